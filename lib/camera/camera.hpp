@@ -1,0 +1,48 @@
+#pragma once
+
+#include <array>
+#include <cmath>
+#include <cstdint>
+#include <string_view>
+
+#include "math/angles.hpp"
+
+namespace lktrack {
+
+enum class CameraModel : std::uint8_t { pinhole, opencv, fisheye };
+
+/// In the order of CameraModel.
+inline constexpr std::array<std::string_view, 3> camera_model_names = {"pinhole", "opencv", "fisheye"};
+
+/// Intrinsics in OpenCV's conventions: pixel (0, 0) is the centre of the top-left pixel.
+struct Camera {
+  CameraModel model = CameraModel::pinhole;
+  int width = 0;
+  int height = 0;
+  double fx = 0;
+  double fy = 0;
+  double cx = 0;
+  double cy = 0;
+  /// opencv: k1 k2 p1 p2 k3 k4 k5 k6. fisheye: k1 k2 k3 k4. The rest is 0.
+  double distortion[8]{};
+};
+
+/// A pinhole camera with its principal point in the middle. `pixel_aspect` is a pixel's width over its
+/// height.
+inline Camera centred_camera(int width, int height, double focal, double pixel_aspect = 1) {
+  return {CameraModel::pinhole, width, height, focal, focal * pixel_aspect, (width - 1) / 2.0,
+          (height - 1) / 2.0};
+}
+
+/// The focal length at which `extent` pixels span `degrees`.
+inline double focal_from_fov(double degrees, double extent) {
+  return extent / 2 / std::tan(to_radians(degrees) / 2);
+}
+
+/// The prior for an unknown camera: 65° across the longer side, as a phone's main lens films.
+inline Camera usual_camera(int width, int height, double pixel_aspect = 1) {
+  return centred_camera(width, height, focal_from_fov(65, std::fmax(width, height / pixel_aspect)),
+                        pixel_aspect);
+}
+
+}  // namespace lktrack

@@ -1,0 +1,98 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "camera/camera.hpp"
+#include "math/se3.hpp"
+
+namespace lktrack {
+
+/// How the camera moves at a frame. Only `free` translates.
+enum class Motion : std::uint8_t { stationary, rotation, free };
+
+/// The values of the `motion` column, in the order of Motion.
+inline constexpr std::array<std::string_view, 3> motion_names = {"static", "rotation", "free"};
+
+/// One row of the trajectory. The fields after `solved` mean nothing in a lost frame.
+struct FramePose {
+  std::int64_t frame = 0;
+  double time = 0;
+  bool solved = false;
+  int segment = 0;  ///< An index into Solution::segments.
+  Motion motion = Motion::free;
+  SE3d world_from_camera;  ///< x right, y down, z forward.
+  double focal = 0;        ///< fx in pixels. fy keeps the ratio of the segment's camera.
+  int inliers = 0;
+  double rmse = 0;  ///< Of the inliers' reprojection distances, in pixels.
+};
+
+/// A point of the scene. Several tracks share one where it was found again.
+struct Landmark {
+  int segment = 0;
+  Vec3d position;
+  std::vector<std::int64_t> track_ids;
+  double rmse = 0;          ///< In pixels.
+  double parallax_deg = 0;  ///< The widest angle between its rays. Its depth is weak when this is small.
+};
+
+/// A value that was either given, estimated, or left at its prior because the motion does not show it.
+enum class Provenance : std::uint8_t { given, estimated, assumed };
+
+inline constexpr std::array<std::string_view, 3> provenance_names = {"given", "estimated", "assumed"};
+
+/// A camera and how far to trust it. Each sigma is one standard deviation, and 0 unless estimated.
+struct CameraEstimate {
+  Camera camera;  ///< With a zoom, its focal length is the median.
+  Provenance focal = Provenance::given;
+  Provenance distortion = Provenance::given;
+  Provenance principal_point = Provenance::given;
+  Provenance readout = Provenance::given;
+  double readout_seconds = 0;  ///< From the top row to the bottom row.
+  double focal_sigma = 0;
+  double k1_sigma = 0;
+  double principal_point_sigma = 0;
+  double readout_sigma_seconds = 0;
+};
+
+/// Frames that share one coordinate frame and scale.
+struct Segment {
+  std::int64_t first_frame = 0;
+  std::int64_t last_frame = 0;
+  std::int64_t solved_frames = 0;
+  int keyframes = 0;
+  Motion motion = Motion::free;  ///< The most general motion of its frames.
+  CameraEstimate calibration;
+  double rmse = 0;
+  double median_parallax_deg = 0;
+};
+
+struct LostStretch {
+  std::int64_t first_frame = 0;
+  std::int64_t last_frame = 0;
+  std::string reason;
+};
+
+/// A place that was recognised: the camera found again after a loss, or a loop closed.
+struct Revisit {
+  enum class Kind : std::uint8_t { recovery, loop };
+  Kind kind = Kind::loop;
+  std::int64_t frame = 0;
+  std::int64_t earlier_frame = 0;
+  int matches = 0;
+};
+
+struct Solution {
+  std::vector<FramePose> frames;  ///< One for every frame, in order.
+  std::vector<Segment> segments;
+  std::vector<Landmark> landmarks;  ///< Only points with a finite, measured depth.
+  std::vector<LostStretch> losses;
+  std::vector<Revisit> revisits;
+  std::vector<std::string> warnings;
+};
+
+}  // namespace lktrack

@@ -1,0 +1,46 @@
+# Language levels, warnings, sanitizers and the optional CUDA compiler.
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;-Wpedantic;-fno-math-errno>")
+if(LKTRACK_WERROR)
+  add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Werror>"
+                      "$<$<COMPILE_LANGUAGE:CUDA>:--Werror=all-warnings>")
+endif()
+
+if(LKTRACK_SANITIZE)
+  add_compile_options(
+    "$<$<COMPILE_LANGUAGE:CXX>:-fsanitize=${LKTRACK_SANITIZE};-fno-sanitize-recover=all;-O1;-g1>")
+  add_link_options(-fsanitize=${LKTRACK_SANITIZE})
+endif()
+
+if(LKTRACK_CUDA)
+  include(CheckLanguage)
+  check_language(CUDA)
+  if(CMAKE_CUDA_COMPILER)
+    # Turing to Blackwell as machine code, and PTX that later generations compile on first use.
+    if(NOT CMAKE_CUDA_ARCHITECTURES)
+      set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 86-real 90 120-real)
+      set(default_architectures ON)
+    endif()
+    set(CMAKE_CUDA_STANDARD 20)
+    set(CMAKE_CUDA_RUNTIME_LIBRARY Static)
+    enable_language(CUDA)
+    if(default_architectures AND CMAKE_CUDA_COMPILER_VERSION VERSION_LESS 12.8)
+      list(REMOVE_ITEM CMAKE_CUDA_ARCHITECTURES 120-real)
+    endif()
+  else()
+    message(STATUS "No CUDA toolkit found: building the CPU solver only. For the GPU solver, install "
+                   "CUDA 12 or later from https://developer.nvidia.com/cuda-downloads and put nvcc on PATH.")
+    set(LKTRACK_CUDA OFF)
+  endif()
+endif()

@@ -1,0 +1,95 @@
+#!/usr/bin/env bash
+# Builds the static libraries behind the portable binary from Debian's source packages.
+# Debian's own OpenCV and FFmpeg are shared and pull in hundreds of other libraries.
+#
+#   scripts/portable-deps.sh PREFIX
+#
+# A library that is already in PREFIX is skipped, so an interrupted build resumes.
+set -euo pipefail
+
+prefix=$(realpath -m "${1:?usage: portable-deps.sh PREFIX}")
+sources=$prefix/src
+jobs=${JOBS:-$(nproc)}
+export PKG_CONFIG_LIBDIR=$prefix/lib/pkgconfig:/usr/lib/pkgconfig:/usr/share/pkgconfig:/usr/lib/x86_64-linux-gnu/pkgconfig
+export CFLAGS="-ffunction-sections -fdata-sections" CXXFLAGS="-ffunction-sections -fdata-sections"
+
+# Source lists live under the prefix: the machine's own apt settings stay as they are.
+source_apt() {
+  apt-get -qq -o "Dir::Etc::SourceParts=$sources/apt/parts" -o Dir::Etc::SourceList=/dev/null \
+    -o "Dir::State::Lists=$sources/apt/lists" -o APT::Sandbox::User="$(id -un)" "$@"
+}
+
+prepare_source_lists() {
+  mkdir -p "$sources/apt/parts" "$sources/apt/lists/partial"
+  # shellcheck disable=SC2016 # $(REPO_URI) and the others are apt's fields, not the shell's
+  apt-get indextargets --format 'deb-src $(REPO_URI) $(RELEASE) $(COMPONENT)' \
+    'Created-By: Packages' 'Origin: Debian' | sort -u >"$sources/apt/parts/debian.list"
+  source_apt update
+}
+
+cmake_install() {
+  cmake -S . -B out -G Ninja -DCMAKE_BUILD_TYPE=Release -DCMAKE_INSTALL_PREFIX="$prefix" \
+    -DCMAKE_PREFIX_PATH="$prefix" -DCMAKE_INSTALL_LIBDIR=lib -DBUILD_SHARED_LIBS=OFF \
+    -DCMAKE_POSITION_INDEPENDENT_CODE=ON "$@"
+  cmake --build out --target install -j "$jobs"
+}
+
+build_fmtlib() {
+  cmake_install -DFMT_TEST=OFF -DFMT_DOC=OFF
+}
+
+build_spdlog() {
+  cmake_install -DSPDLOG_FMT_EXTERNAL=ON -DSPDLOG_BUILD_EXAMPLE=OFF
+}
+
+build_dav1d() {
+  meson setup out --prefix "$prefix" --libdir lib --buildtype release --default-library static \
+    -Denable_tools=false -Denable_tests=false
+  ninja -C out -j "$jobs" install
+}
+
+# Every video decoder, and no audio or subtitle decoder: lktrack never opens those streams.
+ffmpeg_video_decoders() {
+  sed -n '/video codecs/,/audio codecs/s/^extern.* ff_\(.*\)_decoder;/\1/p' libavcodec/allcodecs.c |
+    grep -Ev '_(v4l2m2m|qsv|mmal|rkmpp|crystalhd|mediacodec)$' | paste -sd,
+}
+
+build_ffmpeg() {
+  ./configure --prefix="$prefix" --enable-pic --disable-autodetect --disable-debug --disable-doc \
+    --disable-programs --disable-network --disable-{avdevice,avfilter,postproc} \
+    --disable-{decoders,encoders,muxers,protocols,hwaccels} \
+    --enable-{zlib,libdav1d,ffnvcodec,nvdec} --enable-protocol=file,pipe \
+    --enable-decoder="$(ffmpeg_video_decoders),libdav1d,av1,vp9" \
+    --enable-hwaccel='*_nvdec' --enable-encoder=mpeg4,mjpeg,png,exr --enable-muxer=mp4,avi
+  make -j "$jobs" install
+  # Only static archives exist here, so their private dependencies belong on every link line.
+  for module in "$prefix"/lib/pkgconfig/lib{av,sw}*.pc; do
+    sed -i "s|^Libs:.*|& -ldav1d -lz -lm -ldl -pthread|" "$module"
+  done
+}
+
+build_opencv() {
+  cmake_install -DBUILD_LIST=core,imgproc,imgcodecs,videoio,video,calib3d -DCPU_DISPATCH=AVX2 \
+    -DWITH_{FFMPEG,OPENCL}=ON -DOPENCV_FFMPEG_SKIP_BUILD_CHECK=ON -DOPENCL_INCLUDE_DIR=/usr/include \
+    -DBUILD_{JAVA,JPEG,PNG,ZLIB,EXAMPLES,TESTS,PERF_TESTS,opencv_apps}=OFF \
+    -DWITH_{GSTREAMER,GTK,V4L,1394,VA,VA_INTEL,VTK,IPP,ITT,ADE,PROTOBUF,QUIRC,EIGEN,LAPACK}=OFF \
+    -DWITH_{JASPER,OPENJPEG,OPENEXR,TIFF,WEBP}=OFF
+}
+
+lists_ready=false
+for package in fmtlib spdlog dav1d ffmpeg opencv; do
+  licence=$prefix/licences/$package
+  [[ -e $licence ]] && continue
+  $lists_ready || prepare_source_lists
+  lists_ready=true
+  echo "Building static $package" >&2
+  mkdir -p "$sources/$package" "$prefix/licences"
+  (
+    cd "$sources/$package"
+    source_apt source "$package"
+    cd ./*/
+    "build_$package"
+    cp debian/copyright "$licence"
+  )
+done
+rm -rf "$sources"
