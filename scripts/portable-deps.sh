@@ -23,7 +23,7 @@ prepare_source_lists() {
   mkdir -p "$sources/apt/parts" "$sources/apt/lists/partial"
   # shellcheck disable=SC2016 # $(REPO_URI) and the others are apt's fields, not the shell's
   apt-get indextargets --format 'deb-src $(REPO_URI) $(RELEASE) $(COMPONENT)' \
-    'Created-By: Packages' 'Origin: Debian' | sort -u >"$sources/apt/parts/debian.list"
+    'Created-By: Packages' 'Label: Debian' | sort -u >"$sources/apt/parts/debian.list"
   source_apt update
 }
 
