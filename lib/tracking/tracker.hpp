@@ -1,0 +1,39 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "core/frame.hpp"
+#include "core/tracks.hpp"
+#include "tracking/device.hpp"
+#include "tracking/options.hpp"
+
+namespace lktrack {
+
+/// Finds corners in a clip and follows them. Use one tracker from one thread at a time.
+///
+/// Results come out some frames late: the device works in runs of frames, and an observation is known to be
+/// its track's last only once the track can no longer be found again. Every frame comes out once, in order.
+/// All methods throw DeviceError if the device fails.
+class Tracker {
+ public:
+  /// Validates the options and compiles the kernels for them. The first frame fixes the size.
+  Tracker(std::shared_ptr<TrackerDevice> device, const TrackerOptions& options);
+  ~Tracker();
+
+  /// Decode into these images and uploads are fastest. Any other image works too.
+  ImageAllocator allocator() const;
+
+  /// Queues a frame and returns those that have completed, usually none or a run of them. Indices must
+  /// increase. The frame's pixels must not change while the tracker holds them.
+  std::vector<FrameTracks> push(Frame frame);
+
+  /// Returns all remaining frames; tracks still alive end with `clip_end`. Call it once.
+  std::vector<FrameTracks> finish();
+
+ private:
+  class Impl;
+  std::unique_ptr<Impl> impl_;
+};
+
+}  // namespace lktrack
