@@ -1,0 +1,86 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/frame.hpp"
+#include "video/options.hpp"
+
+namespace lktrack::video {
+
+/// What is known of a clip once it is open. Sizes and the aspect are those of the upright frame.
+struct ClipInfo {
+  int width = 0;
+  int height = 0;
+  int rotation = 0;         ///< The clockwise turn that made the stored picture upright: 0, 90, 180 or 270.
+  bool mirrored = false;    ///< The stored picture was mirrored left to right before that turn.
+  double pixel_aspect = 1;  ///< A pixel's width over its height.
+  double fps = 0;           ///< The mean rate. Frames carry their own times.
+  /// The frames between start and end, going by the file's header. Good for progress, not for counting.
+  std::optional<std::int64_t> declared_frames;
+  Decoder decoder = Decoder::ffmpeg;  ///< The one picked; never `automatic`.
+  std::string codec;
+  bool hdr = false;
+  bool is_pipe = false;  ///< It cannot be opened a second time.
+};
+
+/// One upright frame in 8-bit colour for display, HDR tone-mapped.
+struct ColourFrame {
+  std::int64_t index = 0;
+  double time = 0;
+  int width = 0;
+  int height = 0;
+  std::vector<std::uint8_t> bgr;  ///< Blue, green, red as OpenCV has them, in rows of 3·width bytes.
+};
+
+/// The frames of a video file, an image, a folder of images, a pattern such as `shot.%04d.png`, or `-`
+/// for standard input. Use it from one thread at a time.
+///
+/// Indices increase, and step by more than 1 where frames are missing. Times never decrease.
+class Source {
+ public:
+  /// Throws InputError if not even one frame can be read, UsageError for invalid options, and DeviceError
+  /// if NVDEC was asked for and is missing.
+  Source(const std::filesystem::path& input, const Options& options);
+  Source(Source&&) noexcept;
+  Source& operator=(Source&&) noexcept;
+  ~Source();
+
+  const ClipInfo& info() const;
+
+  /// Where the pixels of later frames go; the heap until this is called. Only read() calls it, once a frame.
+  void set_allocator(ImageAllocator allocator);
+
+  /// The next frame in full-range gray, or nothing at the end. Damage never throws: see damage().
+  /// Throws UsageError if no frame lies between start and end, and DeviceError if NVDEC fails.
+  std::optional<Frame> read();
+
+  /// The next frame in colour, with the index and time that read() would give it. Frames for which
+  /// `wanted(index)` is false are passed over, which saves their conversion.
+  std::optional<ColourFrame> read_colour(const std::function<bool(std::int64_t)>& wanted = {});
+
+  /// Lines for the user about what has been read so far, such as a change of size. The list only grows.
+  const std::vector<std::string>& warnings() const;
+
+  /// After the last frame: empty, or one line that names the file and says where it is damaged or ends
+  /// early. The frames that were read are good; write their results, then fail with an InputError.
+  const std::string& damage() const;
+
+ private:
+  class Implementation;
+  std::unique_ptr<Implementation> implementation_;
+};
+
+/// Whether a name ends like an image or a video that Source reads, in any letter case.
+bool has_image_extension(const std::filesystem::path& name);
+bool has_video_extension(const std::filesystem::path& name);
+
+/// The files behind an input: the images of a folder or pattern in their order, the file itself, or none
+/// for a pipe or for something that cannot be read.
+std::vector<std::filesystem::path> input_files(const std::filesystem::path& input);
+
+}  // namespace lktrack::video
