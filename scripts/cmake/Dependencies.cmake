@@ -1,5 +1,9 @@
 # Third-party libraries. scripts/setup.sh installs them.
 
+if(LKTRACK_PORTABLE)
+  include(Portable)
+endif()
+
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_package(OpenCV 4 REQUIRED COMPONENTS core imgproc imgcodecs videoio video calib3d)
@@ -11,3 +15,7 @@ find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(yaml-cpp REQUIRED)
 pkg_check_modules(FFmpeg REQUIRED IMPORTED_TARGET libavformat libavcodec libswscale libavutil)
+
+if(LKTRACK_PORTABLE)
+  lktrack_prefer_system_archives()
+endif()
