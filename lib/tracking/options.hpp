@@ -29,6 +29,7 @@ inline constexpr int min_window = 5;
 inline constexpr int max_window = 51;
 inline constexpr int max_levels = 64;
 inline constexpr int max_iterations = 1000;
+inline constexpr std::int64_t max_seed_id = std::int64_t{1} << 52;  ///< JSON readers keep such ids exact.
 }  // namespace tracker_limits
 
 struct TrackerOptions {
@@ -49,6 +50,7 @@ struct TrackerOptions {
   bool descriptors = true;     ///< Fill FrameTracks::descriptors.
 
   int run_length = 0;  ///< Frames queued for each wait on the device; 0 chooses. It never changes a result.
+  bool profile = false;  ///< Time each kernel, for Tracker::kernel_seconds.
 };
 
 /// Throws a UsageError that names the command-line option.

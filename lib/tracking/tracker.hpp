@@ -1,6 +1,8 @@
 #pragma once
 
+#include <map>
 #include <memory>
+#include <string>
 #include <vector>
 
 #include "core/frame.hpp"
@@ -18,7 +20,7 @@ namespace lktrack {
 class Tracker {
  public:
   /// Validates the options and compiles the kernels for them. The first frame fixes the size.
-  Tracker(std::shared_ptr<TrackerDevice> device, const TrackerOptions& options);
+  Tracker(const std::shared_ptr<TrackerDevice>& device, const TrackerOptions& options);
   ~Tracker();
 
   /// Decode into these images and uploads are fastest. Any other image works too.
@@ -30,6 +32,9 @@ class Tracker {
 
   /// Returns all remaining frames; tracks still alive end with `clip_end`. Call it once.
   std::vector<FrameTracks> finish();
+
+  /// The device time of each kernel in the completed frames, with TrackerOptions::profile.
+  std::map<std::string, double> kernel_seconds() const;
 
  private:
   class Impl;

@@ -1,0 +1,167 @@
+// One work-group follows one point, and walks its patch in pieces of VECTOR pixels. On a GPU, 32 lanes take
+// one pixel each, so their loads coalesce; on a CPU, one lane takes eight at a time, in SIMD registers. Sums
+// reach all lanes with the same bits, so a group always branches as one.
+
+#define INLINE static inline __attribute__((always_inline))
+#define LANE ((int)get_local_id(0))
+
+#if VECTOR == 8
+
+#define LANES 1
+#define UNROLL_PIECES
+typedef float8 vfloat;
+typedef int8 vint;
+#define VECTOR_INDEX ((int8)(0, 1, 2, 3, 4, 5, 6, 7))
+
+// PoCL's own loads and conversions go element by element.
+#ifdef __clang__
+#define CONVERT(value, type) __builtin_convertvector(value, type)
+#else
+#define CONVERT(value, type) convert_##type(value)
+#endif
+typedef uchar8 __attribute__((aligned(1))) loose_uchar8;
+typedef ushort8 __attribute__((aligned(2))) loose_ushort8;
+typedef int8 __attribute__((aligned(4))) loose_vint;
+typedef float8 __attribute__((aligned(4))) loose_vfloat;
+typedef int __attribute__((aligned(2))) loose_int;
+
+INLINE vfloat to_float(vint v) { return CONVERT(v, float8); }
+INLINE vint to_int(vfloat v) { return CONVERT(v, int8); }
+INLINE vint load_bytes(global const uchar* p) { return CONVERT(*(global const loose_uchar8*)p, int8); }
+INLINE vint load_pixels(global const ushort* p) { return CONVERT(*(global const loose_ushort8*)p, int8); }
+INLINE void store_pixels(global ushort* p, vint v) { *(global loose_ushort8*)p = CONVERT(v, ushort8); }
+INLINE int first_of(vint v) { return v.s0; }
+INLINE uint bit_mask(vint condition) {
+  const int8 bits = condition & ((int8)1 << VECTOR_INDEX);
+  const int4 a = bits.lo | bits.hi;
+  const int2 b = a.lo | a.hi;
+  return b.x | b.y;
+}
+
+#define GATHER(type, p, i)                                                                              \
+  (*(global const type*)(p + i.s0), *(global const type*)(p + i.s1), *(global const type*)(p + i.s2), \
+   *(global const type*)(p + i.s3), *(global const type*)(p + i.s4), *(global const type*)(p + i.s5), \
+   *(global const type*)(p + i.s6), *(global const type*)(p + i.s7))
+
+INLINE vfloat gather_floats(global const float* p, vint index) { return (float8)GATHER(float, p, index); }
+
+// The pixels at `index` and to the right of it.
+INLINE void gather_pairs(global const ushort* p, vint index, vfloat* left, vfloat* right) {
+  const uint8 offset = as_uint8(index);
+  const vint pairs = (int8)GATHER(loose_int, p, offset);
+  *left = to_float(pairs & 0xffff);
+  *right = to_float(pairs >> 16);
+}
+
+INLINE float4 group_sum(vfloat a, vfloat b, vfloat c, vfloat d, local float* scratch) {
+  const float8 ab = (float8)(a.s02, b.s02, a.s46, b.s46) + (float8)(a.s13, b.s13, a.s57, b.s57);
+  const float8 cd = (float8)(c.s02, d.s02, c.s46, d.s46) + (float8)(c.s13, d.s13, c.s57, d.s57);
+  const float8 all = (float8)(ab.s02, cd.s02, ab.s46, cd.s46) + (float8)(ab.s13, cd.s13, ab.s57, cd.s57);
+  return all.lo + all.hi;
+}
+
+INLINE float group_min(vfloat v, local float* scratch) {
+  const float4 a = v.lo < v.hi ? v.lo : v.hi;
+  const float2 b = a.lo < a.hi ? a.lo : a.hi;
+  return b.x < b.y ? b.x : b.y;
+}
+
+INLINE void sync_lanes(void) {}
+
+#else
+
+#define LANES 32
+#define UNROLL_PIECES _Pragma("unroll")
+typedef float vfloat;
+typedef int vint;
+typedef float loose_vfloat;
+typedef int loose_vint;
+#define VECTOR_INDEX 0
+
+INLINE vfloat to_float(vint v) { return (float)v; }
+INLINE vint to_int(vfloat v) { return (int)v; }
+INLINE vint load_bytes(global const uchar* p) { return *p; }
+INLINE vint load_pixels(global const ushort* p) { return *p; }
+INLINE void store_pixels(global ushort* p, vint v) { *p = (ushort)v; }
+INLINE int first_of(vint v) { return v; }
+INLINE uint bit_mask(vint condition) { return condition; }
+INLINE vfloat gather_floats(global const float* p, vint index) { return p[index]; }
+
+INLINE void gather_pairs(global const ushort* p, vint index, vfloat* left, vfloat* right) {
+  *left = p[index];
+  *right = p[index + 1];
+}
+
+INLINE void sync_lanes(void) { barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE); }
+
+// The value that lane LANE ^ distance holds.
+INLINE float4 exchange(float4 v, int distance, local float* scratch) {
+#ifdef PTX_SHUFFLE
+#define SHUFFLE(part) \
+  asm volatile("shfl.sync.bfly.b32 %0, %1, %2, 31, 0xffffffff;" : "=f"(part) : "f"(part), "r"(distance))
+  float x = v.x, y = v.y, z = v.z, w = v.w;
+  SHUFFLE(x);
+  SHUFFLE(y);
+  SHUFFLE(z);
+  SHUFFLE(w);
+  return (float4)(x, y, z, w);
+#else
+  barrier(CLK_LOCAL_MEM_FENCE);
+  vstore4(v, LANE, scratch);
+  barrier(CLK_LOCAL_MEM_FENCE);
+  return vload4(LANE ^ distance, scratch);
+#endif
+}
+
+INLINE float4 group_sum(vfloat a, vfloat b, vfloat c, vfloat d, local float* scratch) {
+  float4 sum = (float4)(a, b, c, d);
+#pragma unroll
+  for (int distance = LANES / 2; distance > 0; distance /= 2) sum += exchange(sum, distance, scratch);
+  return sum;
+}
+
+INLINE float group_min(vfloat v, local float* scratch) {
+#pragma unroll
+  for (int distance = LANES / 2; distance > 0; distance /= 2) v = fmin(v, exchange(v, distance, scratch).x);
+  return v;
+}
+
+#endif
+
+#define SUM_SCRATCH (4 * LANES)
+#define GROUP_KERNEL kernel __attribute__((reqd_work_group_size(LANES, 1, 1)))
+
+// Pieces that one lane takes of `count` values, and the first value of its i-th piece.
+#define LANE_PIECES(count) ((count) / (VECTOR * LANES))
+#define PIECE_START(i) (((i) * LANES + LANE) * VECTOR)
+
+#define LOAD(space, p) (*(space const loose_vfloat*)(p))
+#define STORE(space, p, v) (*(space loose_vfloat*)(p) = (v))
+
+// Operators compile to single instructions everywhere, where the built-ins' care for NaN does not.
+#define MIN(a, b) ((a) < (b) ? (a) : (b))
+#define MAX(a, b) ((a) > (b) ? (a) : (b))
+#define CLAMP(v, low, high) MIN(MAX(v, low), high)
+#define WHERE(condition, v) ((condition) ? (vfloat)(v) : (vfloat)0)
+
+INLINE float square(float v) { return v * v; }
+INLINE float norm2(float2 v) { return v.x * v.x + v.y * v.y; }
+
+#define IDENTITY ((float4)(1, 0, 0, 1))
+INLINE float2 apply(float4 m, float2 v) { return m.xz * v.x + m.yw * v.y; }
+INLINE float4 multiply(float4 a, float4 b) { return a.xxzz * b.xyxy + a.yyww * b.zwzw; }
+INLINE float determinant(float4 m) { return m.x * m.w - m.y * m.z; }
+INLINE float4 invert(float4 m) { return (float4)(m.w, -m.y, -m.z, m.x) * (1 / determinant(m)); }
+
+// The larger and the smaller singular value. The smaller is negative for a reflection.
+INLINE float2 singular_values(float4 m) {
+  const float turn = sqrt(square(m.x + m.w) + square(m.z - m.y));
+  const float shear = sqrt(square(m.x - m.w) + square(m.z + m.y));
+  return 0.5f * (float2)(turn + shear, turn - shear);
+}
+
+// The larger and the smaller eigenvalue of [xx xy; xy yy].
+INLINE float2 eigenvalues(float xx, float xy, float yy) {
+  const float spread = sqrt(square(xx - yy) + 4 * xy * xy);
+  return 0.5f * (float2)(xx + yy + spread, xx + yy - spread);
+}

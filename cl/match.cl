@@ -1,0 +1,155 @@
+// Finding each track in the current frame: first alone, then with its neighbours' help.
+
+#define BACKWARD_LIMIT 1.0f  // Pixels.
+#define MIN_CORRELATION P_MINCORR
+
+INLINE bool is_live(int state) { return state == SLOT_SEEN || state == SLOT_MISSING; }
+
+INLINE Match no_match(int failure) {
+  const Match match = {IDENTITY, (float2)0, (float2)0, 0, 0, 1, 0, 0, failure};
+  return match;
+}
+
+INLINE void publish(constant Settings* settings, global const Track* track, Match match, global Match* matches,
+                    global float* anchors) {
+  const int slot = get_group_id(0);
+  const bool good = match.failure == END_NONE && track->missed == 0 && match.correlation > P_ANCHOR;
+  if (LANE != 0) return;
+  matches[slot] = match;
+  store_anchor(settings, anchors, slot, good, track->position);
+}
+
+// The plain method: LK forwards from the old position or the caller's estimate, then backwards.
+GROUP_KERNEL void match_plainly(constant Settings* settings, Step step, global const ushort* pyramids,
+                                global const Track* tracks, global Census* census, global Match* matches,
+                                global float* anchors) {
+  local float sums[SUM_SCRATCH], scratch[LK_SCRATCH];
+  const Scene scene = make_scene(settings, step, pyramids, sums);
+  global const Track* track = tracks + get_group_id(0);
+  Match match = no_match(END_LOST);
+  if (track->state == SLOT_SEEN) {
+    float2 from = track->position, to = from + track->velocity;
+    for (int backwards = 0; backwards < 2; ++backwards) {
+      match.failure = follow(&scene, 1 - backwards, backwards, from, settings->lk_levels - 1, scratch, &to);
+      if (backwards) {
+        const bool returned = match.failure == END_NONE && norm2(to - track->position) < square(BACKWARD_LIMIT);
+        match.failure = returned ? END_NONE : END_LOST;
+      } else {
+        if (match.failure == END_NONE && !within(step.picture, to, 0)) match.failure = END_LEFT_IMAGE;
+        if (match.failure != END_NONE) break;
+        match.position = from = to;
+        to -= track->velocity;
+      }
+    }
+    if (match.failure == END_NONE) match.residual = window_residual(&scene, track->position, match.position);
+    if (LANE == 0) atomic_inc(&census->attempted);
+    if (LANE == 0 && match.failure == END_NONE) atomic_inc(&census->matched);
+  }
+  publish(settings, track, match, matches, anchors);
+}
+
+// LK from the frame where the track was last seen, starting `flow` from its position on level `top`; then
+// alignment with its reference. `rate` is the expected change of the warp in a frame.
+INLINE Match attempt(const Scene* scene, global const Track* track, global const Reference* reference,
+                     float2 flow, float4 rate, int top, local float* scratch) {
+  float2 position = track->position + flow;
+  const int failure = follow(scene, track->missed + 1, 0, track->seen, top, scratch, &position);
+  if (failure == END_LOW_TEXTURE) return no_match(failure);
+  const float4 expected = multiply(IDENTITY + rate * (float)(track->missed + 1), track->warp);
+  // The faster a point moves, the less is known of its deformation.
+  const float speed = sqrt(norm2(position - track->position)) / scene->settings->spacing;
+  const float slack = (track->age == 0 ? P_SLACK0 : P_SLACK) + P_SLACKV * speed;
+  Match match = align(scene, reference, position, expected, slack);
+  match.flow = match.position - track->position;
+  if (match.failure == END_NONE && match.correlation < MIN_CORRELATION) match.failure = END_LOST;
+  return match;
+}
+
+INLINE bool is_better(Match match, Match other, float margin) {
+  return match.failure == END_NONE &&
+         (other.failure != END_NONE || 1 - match.correlation < margin * (1 - other.correlation));
+}
+
+// It fits about as well as it did in the frame before.
+INLINE bool is_convincing(global const Track* track, Match match) {
+  return match.failure == END_NONE && 1 - match.correlation < MIN(0.015f + 1.5f * (1 - track->correlation), 0.1f);
+}
+
+// The coarsest level of a search that trusts its start.
+INLINE int near_level(constant Settings* settings) {
+  return MIN(settings->descriptor_level, settings->lk_levels - 1);
+}
+
+// From the track's own velocity: a short search, and the whole pyramid if that does not convince.
+GROUP_KERNEL void match_alone(constant Settings* settings, Step step, global const ushort* pyramids,
+                              global const Track* tracks, global const Reference* references,
+                              global Census* census, global Match* matches, global float* anchors) {
+  local float sums[SUM_SCRATCH], scratch[LK_SCRATCH];
+  const Scene scene = make_scene(settings, step, pyramids, sums);
+  global const Track* track = tracks + get_group_id(0);
+  Match best = no_match(END_LOST);
+  if (track->state == SLOT_SEEN || (track->state == SLOT_MISSING && census->disturbed)) {
+    const bool predictable = track->age > 0 && !census->disturbed;
+    for (int deep = !predictable; deep < 2; ++deep) {
+      const Match match = attempt(&scene, track, references + get_group_id(0), track->velocity, track->warp_rate,
+                                  deep ? settings->lk_levels - 1 : near_level(settings), scratch);
+      if (best.failure != END_NONE || is_better(match, best, 1)) best = match;
+      if (is_convincing(track, best) && norm2(best.flow - track->velocity) < square(3 * settings->spacing)) break;
+    }
+    if (LANE == 0 && track->state == SLOT_SEEN) {
+      atomic_inc(&census->attempted);
+      if (best.failure == END_NONE) atomic_inc(&census->matched);
+    }
+  }
+  publish(settings, track, best, matches, anchors);
+}
+
+// A track that failed, fits poorly or moves unlike its neighbours starts again: from the flow fitted to them,
+// from single neighbours' (it may belong to either side of an edge), and from the global shift.
+GROUP_KERNEL void match_with_neighbours(constant Settings* settings, Step step, global const ushort* pyramids,
+                                        global const Track* tracks, global const Reference* references,
+                                        global Census* census, global const Match* earlier,
+                                        global const float* earlier_anchors, global Match* matches,
+                                        global float* anchors, int round) {
+  local float sums[SUM_SCRATCH], scratch[LK_SCRATCH];
+  const Scene scene = make_scene(settings, step, pyramids, sums);
+  const int slot = get_group_id(0);
+  global const Track* track = tracks + slot;
+  Match best = earlier[slot];
+  const bool expected = is_convincing(track, best) && norm2(best.flow - track->velocity) < square(settings->spacing);
+  // Later rounds pass on what the first one gained, if that was much.
+  const bool worthwhile = round == 0 || P_WORTH * census->rescued > census->attempted || census->disturbed;
+  if (is_live(track->state) && !expected && worthwhile) {
+    Neighbours near;
+    find_neighbours(&scene, earlier_anchors, earlier, slot, track->position, &near);
+    const LocalFlow around = fit_flow(&scene, &near);
+    bool supported = best.failure == END_NONE && count_support(&scene, &near, best.flow, around.gradient) >= P_SUPPORT;
+    vfloat untried[NEIGHBOUR_PIECES];
+    for (int i = 0; i < NEIGHBOUR_PIECES; ++i) untried[i] = near.weight[i];
+    if (best.failure == END_NONE) strike_out(&scene, &near, best.flow, untried);
+    const int singles = track->missed == 0 ? P_SINGLES : 0;
+    const bool jolted = round == 0 && track->missed == 0 && mostly_unmatched(census);
+    bool changed = false;
+    for (int start = 0; start <= singles + jolted && !(supported && is_convincing(track, best)); ++start) {
+      float2 flow = around.flow;
+      int top = start == 0 ? near_level(settings) : 0;
+      if (start > singles) {
+        flow = best_shift(&scene, census);
+        top = MAX(MIN(settings->thumbnail_level, settings->lk_levels) - 1, 0);
+      } else if (around.count == 0 || (start > 0 && !nearest_untried(&scene, &near, untried, &flow))) {
+        continue;
+      }
+      strike_out(&scene, &near, flow, untried);
+      if (start == 0 && supported && norm2(flow - best.flow) < 1 && track->age > 0) continue;
+      if (!within(step.picture, track->position + flow, -2)) continue;
+      const Match match = attempt(&scene, track, references + slot, flow, around.gradient, top, scratch);
+      if (match.failure != END_NONE) continue;
+      const bool agrees = count_support(&scene, &near, match.flow, around.gradient) >= P_SUPPORT;
+      if (!is_better(match, best, agrees == supported ? 0.95f : agrees ? P_FAVOUR : 1 / P_FAVOUR)) continue;
+      changed = changed || best.failure != END_NONE || norm2(match.flow - best.flow) > 1;
+      best = match, supported = agrees;
+    }
+    if (LANE == 0 && changed && round == 0) atomic_inc(&census->rescued);
+  }
+  publish(settings, track, best, matches, anchors);
+}

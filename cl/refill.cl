@@ -1,0 +1,143 @@
+// The one step that sees all tracks: cuts, room for tracks that were found again, and ids for new ones.
+// It is a single work-group, in which each lane takes a stretch of the slots and of the cells, in order.
+
+#define REFILL_LANES (VECTOR == 1 ? 256 : 1)
+
+// The sum of `value` over the lanes before this one, and in `total` over all.
+INLINE int scan_lanes(int value, local int* scratch, int* total) {
+  int sum = value;
+  for (int distance = 1; distance < REFILL_LANES; distance *= 2) {
+    sync_lanes();
+    scratch[LANE] = sum;
+    sync_lanes();
+    if (LANE >= distance) sum += scratch[LANE - distance];
+  }
+  sync_lanes();
+  scratch[LANE] = sum;
+  sync_lanes();
+  *total = scratch[REFILL_LANES - 1];
+  return sum - value;
+}
+
+// This lane's part of [first, end).
+INLINE int2 stretch_of(int first, int end) {
+  const int length = (end - first + REFILL_LANES - 1) / REFILL_LANES;
+  return MIN((int2)(LANE, LANE + 1) * length + first, (int2)end);
+}
+
+// Hardly any track survives, and no shift makes the pictures alike.
+INLINE bool is_cut(constant Settings* settings, global const Census* census) {
+  return mostly_unmatched(census) && P_CUTSHARE * (census->seen + census->found) < census->attempted &&
+         best_correlation(census) < P_CUTCORR;
+}
+
+INLINE void end_all(constant Settings* settings, global Track* tracks) {
+  for (int slot = LANE; slot < settings->slots; slot += REFILL_LANES) {
+    global Track* track = tracks + slot;
+    if (track->state == SLOT_WAITING || (track->state == SLOT_FREE && track->end == END_NONE)) continue;
+    track->state = SLOT_FREE;
+    track->end = END_CUT;
+  }
+}
+
+// Corners that were found again come before new ones, but never exceed the limit: the rest end.
+INLINE void turn_away(constant Settings* settings, global Track* tracks, int room, local int* scratch) {
+  const int2 slots = stretch_of(settings->seeds, settings->slots);
+  int found = 0, total;
+  for (int slot = slots.x; slot < slots.y; ++slot) found += tracks[slot].state == SLOT_FOUND;
+  int rank = scan_lanes(found, scratch, &total);
+  for (int slot = slots.x; slot < slots.y; ++slot) {
+    if (tracks[slot].state != SLOT_FOUND || rank++ < room) continue;
+    tracks[slot].state = SLOT_FREE;
+    tracks[slot].end = tracks[slot].doubt;
+  }
+}
+
+// The lowest priority among the `wanted` best corners, and how many of that priority are among them.
+INLINE int2 find_threshold(int cells, global const int* priorities, int wanted, local int* histogram,
+                           local int* scratch) {
+  local int* result = histogram + PRIORITIES;
+  for (int i = LANE; i < PRIORITIES + 2; i += REFILL_LANES) histogram[i] = 0;
+  sync_lanes();
+  for (int cell = LANE; cell < cells; cell += REFILL_LANES) {
+    if (priorities[cell] > 0) atomic_inc(histogram + PRIORITIES - 1 - priorities[cell]);
+  }
+  sync_lanes();
+  const int2 bins = stretch_of(0, PRIORITIES);
+  int count = 0, total;
+  for (int bin = bins.x; bin < bins.y; ++bin) count += histogram[bin];
+  int better = scan_lanes(count, scratch, &total);
+  for (int bin = bins.x; bin < bins.y; better += histogram[bin++]) {
+    if (better >= wanted || better + histogram[bin] < wanted) continue;
+    result[0] = PRIORITIES - 1 - bin;
+    result[1] = wanted - better;
+  }
+  sync_lanes();
+  return (int2)(result[0], result[1]);
+}
+
+// Lists the free slots, lowest first. Returns their number.
+INLINE int list_free_slots(constant Settings* settings, global const Track* tracks, global int* free_slots,
+                           local int* scratch) {
+  const int2 slots = stretch_of(settings->seeds, settings->slots);
+  int count = 0, total;
+  for (int slot = slots.x; slot < slots.y; ++slot) count += tracks[slot].state == SLOT_FREE;
+  int rank = scan_lanes(count, scratch, &total);
+  for (int slot = slots.x; slot < slots.y; ++slot) {
+    if (tracks[slot].state == SLOT_FREE) free_slots[rank++] = slot;
+  }
+  return total;
+}
+
+kernel __attribute__((reqd_work_group_size(REFILL_LANES, 1, 1))) void refill(
+    constant Settings* settings, Step step, global Track* tracks, global Census* census, global int* occupants,
+    global uint* candidates, global const int* priorities, global int* free_slots) {
+  local int scratch[REFILL_LANES], histogram[PRIORITIES + 2];
+  const Census counts = *census;
+  const bool cut = is_cut(settings, census), searched = wants_corners(settings, census);
+  const bool disturbed = !cut && (counts.attempted == 0 ? counts.missing > 0 : 2 * counts.seen < counts.attempted);
+  const int cells = settings->columns * settings->rows;
+  int born = 0;
+  DEBUG_REFILL
+  if (cut) {
+    end_all(settings, tracks);
+  } else if (settings->max_features > 0 && counts.seen + counts.found > settings->max_features) {
+    turn_away(settings, tracks, settings->max_features - counts.seen, scratch);
+  }
+  sync_lanes();
+  if (searched) {
+    int starting = 0;
+    for (int slot = LANE; slot < settings->seeds; slot += REFILL_LANES) {
+      starting += tracks[slot].state == SLOT_WAITING && tracks[slot].start == step.index;
+    }
+    if (settings->seeds > 0) scan_lanes(starting, scratch, &starting);
+    // After a bad frame, some room is kept for the tracks that may come back.
+    const int alive = cut ? 0 : counts.seen + counts.found + (disturbed ? 2 * counts.missing / 3 : 0);
+    const int free_count = list_free_slots(settings, tracks, free_slots, scratch);
+    const int wanted = MIN(settings->max_features - alive - starting, free_count);
+    if (wanted > 0) {
+      const int2 threshold = find_threshold(cells, priorities, wanted, histogram, scratch);
+      const int2 own = stretch_of(0, cells);
+      int better = 0, equal = 0, all_better, all_equal;
+      for (int cell = own.x; cell < own.y; ++cell) {
+        better += priorities[cell] > threshold.x;
+        equal += priorities[cell] == threshold.x;
+      }
+      better = scan_lanes(better, scratch, &all_better);
+      equal = scan_lanes(equal, scratch, &all_equal);
+      born = all_better + threshold.y;
+      int rank = better + MIN(equal, threshold.y);
+      for (int cell = own.x; cell < own.y; ++cell) {
+        if (priorities[cell] < threshold.x || (priorities[cell] == threshold.x && equal++ >= threshold.y)) continue;
+        global Track* track = tracks + free_slots[rank];
+        track->state = SLOT_NEW;
+        track->id = counts.next_id + rank++;
+        track->position = corner_position(settings, cell % settings->columns, cell / settings->columns, candidates[cell]);
+      }
+    }
+  }
+  sync_lanes();
+  for (int cell = LANE; cell < cells; cell += REFILL_LANES) occupants[cell] = EMPTY_CELL, candidates[cell] = 0;
+  const Census next = {0, 0, 0, 0, 0, 0, 0, disturbed, counts.next_id + born, cut};
+  if (LANE == 0) *census = next;
+}

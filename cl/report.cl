@@ -1,0 +1,76 @@
+// The last step of a frame: starts new tracks, renews patches and descriptors, and writes the host's records.
+
+#define DESCRIPTOR_PERIOD 4   // Frames between two looks at whether a descriptor still holds.
+#define DESCRIPTOR_CHANGE 40  // Bits.
+
+// A new corner is expected to move with the tracks around it. A seed has its caller's estimate, or none.
+INLINE void start_track(const Scene* scene, Track* track, global const Match* matches,
+                        global const float* anchors, bool follows_others) {
+  track->warp_rate = 0;
+  if (track->state == SLOT_NEW) track->velocity = 0;
+  if (follows_others) {
+    Neighbours near;
+    find_neighbours(scene, anchors, matches, get_group_id(0), track->position, &near);
+    const LocalFlow around = fit_flow(scene, &near);
+    if (around.count >= 8) {
+      // The neighbours' places are those of the frame before.
+      track->velocity = apply(invert(IDENTITY + around.gradient), around.flow);
+      track->warp_rate = around.gradient;
+    }
+  }
+  track->age = 0;
+  track->error = 0;
+  track->renew = true;
+}
+
+// True if the track's descriptor was replaced.
+INLINE bool renew_descriptor(const Scene* scene, global const DescriptorPattern* pattern, Track* track) {
+  uint words[DESCRIPTOR_BITS / 32];
+  describe(scene, pattern, track->position, words);
+  int change = 0;
+  for (int i = 0; i < DESCRIPTOR_BITS / 32; ++i) change += popcount(words[i] ^ track->descriptor[i]);
+  if (track->age > 0 && change < DESCRIPTOR_CHANGE) return false;
+  for (int i = 0; i < DESCRIPTOR_BITS / 32; ++i) track->descriptor[i] = words[i];
+  return true;
+}
+
+GROUP_KERNEL void report(constant Settings* settings, Step step, global const ushort* pyramids,
+                         global const uchar* mask, global Track* tracks, global Reference* references,
+                         global const Census* census, global const Match* matches, global const float* anchors,
+                         global const DescriptorPattern* pattern, global Record* records) {
+  local float sums[SUM_SCRATCH];
+  const Scene scene = make_scene(settings, step, pyramids, sums);
+  const int slot = get_group_id(0);
+  Track track = tracks[slot];
+  int flags = census->cut ? RECORD_CUT : 0;
+  const bool due = track.state == SLOT_WAITING && track.start == step.index;
+  if (track.state == SLOT_NEW || (due && !(step.masked && on_mask(settings, mask, track.position)))) {
+    start_track(&scene, &track, matches, anchors, settings->affine && !census->cut && !track.guessed);
+    flags |= RECORD_OBSERVED;
+  } else if (track.state == SLOT_SEEN || track.state == SLOT_FOUND) {
+    ++track.age;
+    flags |= RECORD_OBSERVED;
+  }
+  if (flags & RECORD_OBSERVED) {
+    track.state = SLOT_SEEN;
+    track.seen = track.position;
+    track.missed = 0;
+    if (settings->descriptors && (track.renew || track.age % DESCRIPTOR_PERIOD == 0) &&
+        renew_descriptor(&scene, pattern, &track)) {
+      flags |= RECORD_DESCRIBED;
+    }
+    if (settings->affine && track.renew) {
+      store_reference(&scene, track.position, references + slot);
+      track.warp = settings->spacing * IDENTITY;
+      track.correlation = 1;
+    }
+    track.renew = false;
+  }
+  sync_lanes();
+  if (LANE != 0) return;
+  Record record = {track.id, track.position.x, track.position.y, track.error, flags, track.end};
+  for (int i = 0; i < DESCRIPTOR_BITS / 32; ++i) record.descriptor[i] = track.descriptor[i];
+  records[step.first_record + slot] = record;
+  track.end = END_NONE;
+  tracks[slot] = track;
+}

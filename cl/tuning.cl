@@ -1,0 +1,33 @@
+#define P_BELL 12.0f
+#define P_ENERGY 0.05f
+#define P_TOL 1.0f
+#define P_TOLD 0.03f
+#define P_MINCORR 0.75f
+#define P_ANCHOR 0.85f
+#define P_SLACK0 0.04f
+#define P_SLACK 0.015f
+#define P_SLACKV 0.001f
+#define P_WORTH 20
+#define P_SUPPORT 3
+#define P_SINGLES 2
+#define P_FAVOUR 2.0f
+#define P_UNCERTAIN 0.5f
+#define P_UNCERTAIN_SEED 1.0f
+#define P_MISFIT 3.0f
+#define P_MISFLOOR 0.5f
+#define P_CORE 0.5f
+#define P_CORE_SEED 2.0f
+#define P_ALONE 0.9f
+#define P_GROW 1.5f
+#define P_SHRINK 0.65f
+#define P_FADED 0.88f
+#define P_RATE 0.4f
+#define P_PATIENCE 2
+#define P_MINSCORE 0.3f
+#define P_NEAR 0.8f
+#define P_SPREAD 12
+#define P_CUTSHARE 20
+#define P_CUTCORR 0.7f
+#define P_DETREND 1.0f
+#define DEBUG_JUDGE
+#define DEBUG_REFILL

@@ -1,0 +1,17 @@
+# In the order of their dependencies: together they are one OpenCL program.
+set(kernels layout.h tuning.cl lanes.cl image.cl pyramid.cl lucas_kanade.cl reference.cl neighbours.cl shift.cl match.cl
+            judge.cl corners.cl refill.cl descriptor.cl report.cl)
+list(TRANSFORM kernels PREPEND "${PROJECT_SOURCE_DIR}/cl/")
+set(embedded "${CMAKE_CURRENT_BINARY_DIR}/kernel_source.cpp")
+add_custom_command(
+  OUTPUT "${embedded}"
+  COMMAND "${CMAKE_COMMAND}" "-DFILES=${kernels}" "-DOUTPUT=${embedded}" -P "${CMAKE_CURRENT_SOURCE_DIR}/Embed.cmake"
+  DEPENDS ${kernels} Embed.cmake
+  COMMENT "Embedding the OpenCL kernels"
+  VERBATIM)
+
+lktrack_add_module(tracking
+  SOURCES descriptor_pattern.cpp device.cpp image_pool.cpp kernels.cpp ledger.cpp letterbox.cpp options.cpp plan.cpp
+          program_cache.cpp seeds.cpp tracker.cpp "${embedded}"
+  PUBLIC lktrack_core
+  PRIVATE OpenCL::OpenCL fmt::fmt)

@@ -1,0 +1,123 @@
+#include "tracking/kernels.hpp"
+
+#include <climits>
+
+#include "tracking/plan.hpp"
+
+namespace lktrack::tracking {
+namespace {
+
+constexpr int neighbour_rounds = 2;
+
+constexpr int divide_up(int value, int divisor) {
+  return (value + divisor - 1) / divisor;
+}
+
+template <class T>
+cl::Buffer copy_to_device(const cl::Context& context, const T* values, std::size_t count = 1) {
+  return {context, CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR, count * sizeof(T), const_cast<T*>(values)};
+}
+
+}  // namespace
+
+Kernels::Kernels(const TrackerDevice::Impl& device, cl::Program program, cl::CommandQueue queue,
+                 const Settings& settings, const std::vector<Track>& tracks)
+    : context_(device.context),
+      program_(std::move(program)),
+      queue_(std::move(queue)),
+      cpu_(device.vector > 1),
+      settings_(settings) {
+  const std::size_t slots = settings.slots, cells = static_cast<std::size_t>(settings.columns) * settings.rows;
+  const DescriptorPattern pattern = make_descriptor_pattern();
+  constants_ = copy_to_device(context_, &settings);
+  pattern_ = copy_to_device(context_, &pattern);
+  tracks_ = copy_to_device(context_, tracks.data(), slots);
+  pyramids_ = {context_, CL_MEM_READ_WRITE, sizeof(cl_ushort) * PYRAMID_RING * settings.pyramid_size};
+  references_ = {context_, CL_MEM_READ_WRITE, (settings.affine ? slots : 1) * sizeof(Reference)};
+  census_ = filled(sizeof(Census));
+  occupants_ = filled(cells * sizeof(cl_int), INT_MAX);
+  candidates_ = filled(cells * sizeof(cl_uint));
+  priorities_ = filled(cells * sizeof(cl_int));
+  free_slots_ = filled(slots * sizeof(cl_int));
+  for (Pass& pass : passes_) pass = {filled(slots * sizeof(Match)), filled(2 * slots * sizeof(cl_float))};
+}
+
+cl::Buffer Kernels::filled(std::size_t bytes, cl_int value) const {
+  const std::vector<cl_int> words((bytes + 3) / 4, value);
+  return copy_to_device(context_, words.data(), words.size());
+}
+
+template <class... Arguments>
+void Kernels::launch(const char* name, const Range& range, const Arguments&... arguments) {
+  cl::Kernel& kernel = kernels_[name];
+  if (kernel() == nullptr) kernel = cl::Kernel(program_, name);
+  kernel.setArg(0, constants_);
+  kernel.setArg(1, step_);
+  cl_uint index = 2;
+  (kernel.setArg(index++, arguments), ...);
+  cl::Event* event = log_ == nullptr ? nullptr : &log_->emplace_back(Launch{name, {}}).event;
+  queue_.enqueueNDRangeKernel(kernel, cl::NullRange, range.global, range.local, nullptr, event);
+}
+
+Kernels::Range Kernels::groups(int count) const {
+  const std::size_t lanes = cpu_ ? 1 : 32;
+  return {count * lanes, lanes};
+}
+
+Kernels::Range Kernels::level_range(int level) const {
+  const Level& shape = settings_.levels[level];
+  const int rows = shape.height + 2 * settings_.padding;
+  if (cpu_) return {cl::NDRange(1, rows), cl::NDRange(1, 1)};
+  return {cl::NDRange(64 * divide_up(shape.stride, 64), 4 * divide_up(rows, 4)), cl::NDRange(64, 4)};
+}
+
+void Kernels::build_pyramid(const cl::Buffer& frame) {
+  launch("import_frame", level_range(0), pyramids_, frame, frame_guard);
+  const char* reduce = settings_.levels[1].scale == 0.5F ? "halve_level" : "shrink_level";
+  for (int level = 1; level < levels_needed(settings_); ++level) launch(reduce, level_range(level), pyramids_, level);
+}
+
+const Kernels::Pass& Kernels::match_tracks() {
+  const Range slots = groups(settings_.slots);
+  const Pass& first = passes_[0];
+  if (settings_.affine) {
+    launch("match_alone", slots, pyramids_, tracks_, references_, census_, first.matches, first.anchors);
+  } else {
+    launch("match_plainly", slots, pyramids_, tracks_, census_, first.matches, first.anchors);
+  }
+  launch("search_shift", groups(SHIFT_STEPS * SHIFT_STEPS), pyramids_, census_);
+  if (!settings_.affine) return first;
+  for (int round = 0; round < neighbour_rounds; ++round) {
+    const Pass &from = passes_[round % 2], &to = passes_[1 - round % 2];
+    launch("match_with_neighbours", slots, pyramids_, tracks_, references_, census_, from.matches, from.anchors,
+           to.matches, to.anchors, round);
+  }
+  return passes_[neighbour_rounds % 2];
+}
+
+void Kernels::add_corners(const cl::Buffer& mask) {
+  if (settings_.max_features > 0) {
+    const Level& level = settings_.levels[settings_.corner_level];
+    const int lanes = cpu_ ? 1 : 64, cells = settings_.columns * settings_.rows;
+    const cl::NDRange tiles(lanes * divide_up(level.width, TILE_WIDTH), divide_up(level.height, TILE_HEIGHT));
+    launch("find_corners", {tiles, cl::NDRange(lanes, 1)}, pyramids_, census_, candidates_);
+    launch("rank_corners", {cl::NDRange(lanes * divide_up(cells, lanes)), cl::NDRange(lanes)}, mask, tracks_, census_,
+           occupants_, candidates_, priorities_);
+  }
+  const cl::NDRange one_group(cpu_ ? 1 : 256);
+  launch("refill", {one_group, one_group}, tracks_, census_, occupants_, candidates_, priorities_, free_slots_);
+}
+
+void Kernels::enqueue(const Step& step, const cl::Buffer& frame, const cl::Buffer& mask, const cl::Buffer& records,
+                      std::vector<Launch>* log) {
+  step_ = step;
+  log_ = log;
+  build_pyramid(frame);
+  const Pass& pass = match_tracks();
+  const Range slots = groups(settings_.slots);
+  launch("judge", slots, pyramids_, mask, tracks_, census_, pass.matches, pass.anchors, occupants_);
+  add_corners(mask);
+  launch("report", slots, pyramids_, mask, tracks_, references_, census_, pass.matches, pass.anchors, pattern_, records);
+}
+
+}  // namespace lktrack::tracking

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <vector>
+
+#include "tracking/layout.hpp"
+#include "tracking/opencl.hpp"
+
+namespace lktrack::tracking {
+
+/// Bytes to spare before and after a frame on the device, for vector loads at its ends.
+inline constexpr int frame_guard = 64;
+
+struct Launch {
+  const char* kernel;
+  cl::Event event;
+};
+
+/// The tracker's state on the device, and the launches that take it through one frame.
+class Kernels {
+ public:
+  Kernels(const TrackerDevice::Impl& device, cl::Program program, cl::CommandQueue queue, const Settings& settings,
+          const std::vector<Track>& tracks);
+
+  /// Queues a frame. Its records go to `records`, and its launches to `log` unless that is null.
+  void enqueue(const Step& step, const cl::Buffer& frame, const cl::Buffer& mask, const cl::Buffer& records,
+               std::vector<Launch>* log);
+
+  /// A buffer that starts as `value` in every word.
+  cl::Buffer filled(std::size_t bytes, cl_int value = 0) const;
+
+  const cl::Buffer& pyramids() const { return pyramids_; }
+
+ private:
+  struct Range {
+    cl::NDRange global;
+    cl::NDRange local;
+  };
+
+  /// The matches of one pass over the tracks.
+  struct Pass {
+    cl::Buffer matches;
+    cl::Buffer anchors;
+  };
+
+  Range groups(int count) const;
+  Range level_range(int level) const;
+  void build_pyramid(const cl::Buffer& frame);
+  const Pass& match_tracks();
+  void add_corners(const cl::Buffer& mask);
+
+  /// Every kernel takes the settings and the step first.
+  template <class... Arguments>
+  void launch(const char* name, const Range& range, const Arguments&... arguments);
+
+  cl::Context context_;
+  cl::Program program_;
+  cl::CommandQueue queue_;
+  std::map<std::string_view, cl::Kernel> kernels_;
+  bool cpu_;
+  Settings settings_;
+  Step step_{};
+  std::vector<Launch>* log_ = nullptr;
+  cl::Buffer constants_, pattern_, pyramids_, tracks_, references_, census_;
+  cl::Buffer occupants_, candidates_, priorities_, free_slots_;
+  std::array<Pass, 2> passes_;
+};
+
+}  // namespace lktrack::tracking

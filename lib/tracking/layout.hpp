@@ -1,0 +1,17 @@
+#pragma once
+
+#define CL_TARGET_OPENCL_VERSION 120
+#include <CL/cl_platform.h>
+
+namespace lktrack::tracking {
+
+using float2 = cl_float2;
+using float4 = cl_float4;
+using uint = cl_uint;
+using ushort = cl_ushort;
+
+// NOLINTBEGIN(modernize-use-using): OpenCL C compiles it too.
+#include "../../cl/layout.h"
+// NOLINTEND(modernize-use-using)
+
+}  // namespace lktrack::tracking

@@ -1,0 +1,84 @@
+#include "tracking/ledger.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+
+namespace lktrack::tracking {
+namespace {
+
+static_assert(static_cast<int>(TrackEnd::cut) == END_CUT && static_cast<int>(TrackEnd::lost) == END_LOST);
+static_assert(sizeof(Descriptor) == sizeof(Record::descriptor));
+
+constexpr float withdrawn = -1;  // As an observation's error.
+
+/// Adding 0 turns −0 into 0.
+float to_thousandths(float value) {
+  return static_cast<float>(std::rint(1000.0 * value) / 1000 + 0.0);
+}
+
+}  // namespace
+
+Ledger::Ledger(int slots, std::vector<std::int64_t> seed_ids) : seed_ids_(std::move(seed_ids)), open_(slots) {
+  if (!seed_ids_.empty()) first_corner_id_ = *std::ranges::max_element(seed_ids_) + 1;
+}
+
+void Ledger::close(std::size_t slot, TrackEnd end) {
+  OpenTrack& track = open_[slot];
+  FrameTracks& frame = held_.at(held_.size() - (added_ - track.last_seen));
+  Observation& last = *std::ranges::lower_bound(frame.observations, track.id, {}, &Observation::track_id);
+  last.end = end;
+  const bool still_image = end == TrackEnd::clip_end && added_ == 1;
+  if (track.length == 1 && slot >= seed_ids_.size() && !still_image) {
+    last.error = withdrawn;
+    const auto descriptor = std::ranges::lower_bound(frame.descriptors, track.id, {}, &TrackDescriptor::track_id);
+    if (descriptor != frame.descriptors.end() && descriptor->track_id == track.id) frame.descriptors.erase(descriptor);
+  }
+  track.length = 0;
+}
+
+void Ledger::add(std::int64_t frame, double time, std::span<const Record> records, std::vector<FrameTracks>& done) {
+  for (const std::size_t slot : order_) {
+    if (records[slot].end != END_NONE) close(slot, static_cast<TrackEnd>(records[slot].end));
+  }
+  std::erase_if(order_, [&](std::size_t slot) { return open_[slot].length == 0; });
+  const auto old_tracks = static_cast<std::ptrdiff_t>(order_.size());
+  for (std::size_t slot = 0; slot < records.size(); ++slot) {
+    if (!(records[slot].flags & RECORD_OBSERVED) || open_[slot].length > 0) continue;
+    open_[slot].id = slot < seed_ids_.size() ? seed_ids_[slot] : first_corner_id_ + records[slot].id;
+    order_.push_back(slot);
+  }
+  const auto by_id = [&](std::size_t a, std::size_t b) { return open_[a].id < open_[b].id; };
+  std::sort(order_.begin() + old_tracks, order_.end(), by_id);
+  std::inplace_merge(order_.begin(), order_.begin() + old_tracks, order_.end(), by_id);
+
+  FrameTracks& tracks = held_.emplace_back(FrameTracks{frame, time, (records[0].flags & RECORD_CUT) != 0, {}, {}});
+  tracks.observations.reserve(order_.size());
+  for (const std::size_t slot : order_) {
+    const Record& record = records[slot];
+    OpenTrack& track = open_[slot];
+    if (!(record.flags & RECORD_OBSERVED)) continue;
+    track.last_seen = added_;
+    ++track.length;
+    tracks.observations.push_back({track.id, to_thousandths(record.x), to_thousandths(record.y), to_thousandths(record.error)});
+    if (!(record.flags & RECORD_DESCRIBED)) continue;
+    std::memcpy(tracks.descriptors.emplace_back(TrackDescriptor{track.id}).bits.data(), record.descriptor, sizeof(Descriptor));
+  }
+  ++added_;
+  release(MAX_GAP + 1, done);
+}
+
+void Ledger::finish(std::vector<FrameTracks>& done) {
+  for (const std::size_t slot : order_) close(slot, TrackEnd::clip_end);
+  order_.clear();
+  release(0, done);
+}
+
+void Ledger::release(std::size_t keep, std::vector<FrameTracks>& done) {
+  for (; held_.size() > keep; held_.pop_front()) {
+    std::erase_if(held_.front().observations, [](const Observation& seen) { return seen.error == withdrawn; });
+    done.push_back(std::move(held_.front()));
+  }
+}
+
+}  // namespace lktrack::tracking

@@ -1,0 +1,123 @@
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+#include <optional>
+#include <sstream>
+
+#include "core/errors.hpp"
+#include "tracking/opencl.hpp"
+
+namespace lktrack::tracking {
+namespace {
+
+namespace fs = std::filesystem;
+
+fs::path from_environment(const char* name) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? "" : value;
+}
+
+/// Empty if the user has no home.
+fs::path user_cache(const char* program) {
+  if (const fs::path base = from_environment("XDG_CACHE_HOME"); !base.empty()) return base / program;
+  if (const fs::path home = from_environment("HOME"); !home.empty()) return home / ".cache" / program;
+  return {};
+}
+
+bool make_writable_folder(const fs::path& folder) {
+  std::error_code ignored;
+  fs::create_directories(folder, ignored);
+  return fs::is_directory(folder, ignored) && access(folder.c_str(), W_OK) == 0;
+}
+
+std::string checksum(std::string_view bytes) {
+  return fmt::format("{:016x}", std::hash<std::string_view>()(bytes));
+}
+
+/// A file is a binary after its checksum: drivers crash on damaged binaries rather than refuse them.
+std::optional<cl::Program> load_binary(const fs::path& path, const cl::Context& context, const cl::Device& device,
+                                       const std::string& flags) try {
+  std::ifstream file(path, std::ios::binary);
+  std::string expected;
+  std::ostringstream rest;
+  if (!std::getline(file, expected) || !(rest << file.rdbuf()) || checksum(rest.view()) != expected) return {};
+  cl::Program program(context, {device}, {{rest.view().begin(), rest.view().end()}});
+  program.build({device}, flags.c_str());
+  return program;
+} catch (const cl::Error&) {
+  return {};
+}
+
+/// Through a temporary name, since other processes may be reading or writing the same file.
+void save_binary(const fs::path& path, const cl::Program& program) {
+  std::string temporary = path.string() + ".XXXXXX";
+  if (!make_writable_folder(path.parent_path())) return;
+  const std::vector<unsigned char> binary = program.getInfo<CL_PROGRAM_BINARIES>().at(0);
+  const int descriptor = mkstemp(temporary.data());
+  if (descriptor < 0) return;
+  close(descriptor);
+  const std::string bytes(binary.begin(), binary.end());
+  std::ofstream file(temporary, std::ios::binary);
+  file << checksum(bytes) << '\n' << bytes << std::flush;
+  std::error_code failure;
+  if (file) fs::rename(temporary, path, failure);
+  if (!file || failure) fs::remove(temporary, failure);
+}
+
+cl::Program compile(const cl::Context& context, const cl::Device& device, const std::string& source,
+                    const std::string& flags) {
+  cl::Program program(context, source);
+  try {
+    program.build({device}, flags.c_str());
+  } catch (const cl::BuildError&) {
+    std::string log = program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device).substr(0, 400);
+    std::replace(log.begin(), log.end(), '\n', ' ');
+    throw DeviceError(fmt::format("OpenCL device {} cannot compile the kernels; choose another with --tracker: {}",
+                                  device.getInfo<CL_DEVICE_NAME>(), log));
+  }
+  return program;
+}
+
+/// Removed when the process ends.
+struct TemporaryCache {
+  std::string path;
+  ~TemporaryCache() {
+    std::error_code ignored;
+    if (!path.empty()) fs::remove_all(path, ignored);
+  }
+};
+
+}  // namespace
+
+cl::Program build_cached(const cl::Context& context, const cl::Device& device, const std::string& flags) {
+  std::string source = kernel_source();
+  if (const char* file = getenv("TRK_SOURCE")) return compile(context, device, (std::ostringstream() << std::ifstream(file).rdbuf()).str(), flags);  // TUNE
+  fs::path folder = from_environment("LKTRACK_CACHE_DIR");
+  if (folder.empty()) folder = user_cache("lktrack");
+  if (folder.empty() || device.getInfo<CL_DEVICE_TYPE>() == CL_DEVICE_TYPE_CPU) return compile(context, device, source, flags);
+  const std::string identity = device.getInfo<CL_DEVICE_NAME>() + device.getInfo<CL_DEVICE_VERSION>() +
+                               device.getInfo<CL_DRIVER_VERSION>() + flags + source;
+  const fs::path path = folder / (checksum(identity) + ".bin");
+  if (std::optional<cl::Program> program = load_binary(path, context, device, flags)) return *program;
+  cl::Program program = compile(context, device, source, flags);
+  save_binary(path, program);
+  return program;
+}
+
+void prepare_pocl_cache() {
+  static TemporaryCache temporary;
+  fs::path folder = from_environment("POCL_CACHE_DIR");
+  if (folder.empty()) folder = user_cache("pocl/kcache");
+  if (folder.empty() || make_writable_folder(folder)) return;
+  std::error_code failure;
+  std::string name = fs::temp_directory_path(failure) / "lktrack-kernels-XXXXXX";
+  if (failure || mkdtemp(name.data()) == nullptr) return;
+  temporary.path = name;
+  setenv("POCL_CACHE_DIR", name.c_str(), 1);
+}
+
+}  // namespace lktrack::tracking

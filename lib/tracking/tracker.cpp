@@ -1,0 +1,200 @@
+#include "tracking/tracker.hpp"
+
+#include <fmt/core.h>
+
+#include <optional>
+
+#include "core/errors.hpp"
+#include "tracking/kernels.hpp"
+#include "tracking/ledger.hpp"
+#include "tracking/letterbox.hpp"
+#include "tracking/plan.hpp"
+#include "tracking/seeds.hpp"
+
+namespace lktrack {
+
+using namespace tracking;
+
+// Two runs take turns: while the device works on one, the other's results are read and its frames uploaded.
+class Tracker::Impl {
+ public:
+  Impl(std::shared_ptr<TrackerDevice> shared, const TrackerOptions& options)
+      : device(std::move(shared)),
+        options_(options),
+        program_(device->impl().program(options.window)),
+        uploads_(device->impl().context, device->impl().device),
+        compute_(device->impl().context, device->impl().device, options.profile ? CL_QUEUE_PROFILING_ENABLE : 0) {}
+
+  /// The device may still be using the frames' memory.
+  ~Impl() {
+    clFinish(uploads_());
+    clFinish(compute_());
+  }
+
+  void push(Frame frame, std::vector<FrameTracks>& done) {
+    if (!clip_) start(frame);
+    check_size(frame, frame.image, "frame");
+    if (!frame.mask.empty()) check_size(frame, frame.mask, "the mask of frame");
+    Run& run = runs_[filling_];
+    upload(std::move(frame), run);
+    if (static_cast<int>(run.frames.size()) < run_length_) return;
+    submit(run);
+    filling_ = 1 - filling_;
+    collect(runs_[filling_], done);
+  }
+
+  void finish(std::vector<FrameTracks>& done) {
+    if (!clip_) return;
+    submit(runs_[filling_]);
+    collect(runs_[1 - filling_], done);
+    collect(runs_[filling_], done);
+    clip_->ledger.finish(done);
+  }
+
+  const std::shared_ptr<TrackerDevice> device;
+  std::map<std::string, double> kernel_seconds;
+
+ private:
+  /// The device's copies of one frame. A mask that has not changed is not sent again.
+  struct Staging {
+    cl::Buffer image;
+    cl::Buffer mask;
+    GrayImage sent_mask;
+  };
+
+  struct Run {
+    std::vector<Frame> frames;
+    std::vector<Step> steps;
+    std::vector<Staging> staging;
+    cl::Buffer records;
+    GrayImage results;  ///< Pinned bytes, for the records.
+    cl::Event uploaded;
+    cl::Event finished;
+    std::vector<Launch> launches;
+  };
+
+  struct Clip {
+    Kernels kernels;
+    Ledger ledger;
+  };
+
+  void start(const Frame& first) {
+    validate_frame_size(first.image.width, first.image.height);
+    settings_ = plan_settings(options_, first.image.width, first.image.height);
+    run_length_ = options_.run_length > 0 ? options_.run_length : plan_run_length(settings_, device->impl().vector == 1);
+    clip_ = std::make_unique<Clip>(
+        Clip{{device->impl(), program_, compute_, settings_, initial_tracks(settings_, options_.seeds, first.index)},
+             {settings_.slots, assign_seed_ids(options_.seeds)}});
+  }
+
+  void check_size(const Frame& frame, const GrayImage& image, const char* what) const {
+    const Level& full = settings_.levels[0];
+    if (!image.empty() && image.width == full.width && image.height == full.height) return;
+    throw InputError(fmt::format("{} {} is {}x{}, but the clip is {}x{}", what, frame.index, image.width, image.height,
+                                 full.width, full.height));
+  }
+
+  void upload(Frame pushed, Run& run) {
+    const std::size_t place = run.frames.size();
+    const Frame& frame = run.frames.emplace_back(std::move(pushed));
+    const std::size_t bytes = frame.image.size();
+    if (place == run.staging.size()) run.staging.push_back({clip_->kernels.filled(bytes + 2 * frame_guard), {}, {}});
+    Staging& staging = run.staging[place];
+    if (!frame.mask.empty() && frame.mask.pixels != staging.sent_mask.pixels) {
+      if (staging.mask() == nullptr) staging.mask = {device->impl().context, CL_MEM_READ_ONLY, bytes};
+      staging.sent_mask = frame.mask;
+      uploads_.enqueueWriteBuffer(staging.mask, CL_FALSE, 0, bytes, frame.mask.pixels.get());
+    }
+    uploads_.enqueueWriteBuffer(staging.image, CL_FALSE, frame_guard, bytes, frame.image.pixels.get(), nullptr, &run.uploaded);
+    uploads_.flush();
+
+    Step step{{}, frame.index, ring_, !frame.mask.empty(), static_cast<int>(place) * settings_.slots};
+    std::ranges::copy(letterbox_.update(frame.image), step.picture.s);
+    run.steps.push_back(step);
+    ring_ = (ring_ + 1) % PYRAMID_RING;
+  }
+
+  void submit(Run& run) {
+    if (run.frames.empty()) return;
+    const int frame_bytes = settings_.slots * static_cast<int>(sizeof(Record));
+    if (run.results.empty()) {
+      run.results = device->allocator()(frame_bytes, run_length_);
+      run.records = {device->impl().context, CL_MEM_WRITE_ONLY, run.results.size()};
+    }
+    const std::vector<cl::Event> uploaded = {run.uploaded};
+    compute_.enqueueBarrierWithWaitList(&uploaded);
+    for (std::size_t i = 0; i < run.steps.size(); ++i) {
+      const Staging& staging = run.staging[i];
+      clip_->kernels.enqueue(run.steps[i], staging.image, run.steps[i].masked ? staging.mask : staging.image,
+                             run.records, options_.profile ? &run.launches : nullptr);
+    }
+    compute_.enqueueReadBuffer(run.records, CL_FALSE, 0, run.frames.size() * frame_bytes, run.results.pixels.get(),
+                               nullptr, &run.finished);
+    compute_.flush();
+  }
+
+  void collect(Run& run, std::vector<FrameTracks>& done) {
+    if (run.frames.empty()) return;
+    run.finished.wait();
+    for (int i = 0; const Frame& frame : run.frames) {
+      const auto* records = reinterpret_cast<const Record*>(run.results.row(i++));
+      clip_->ledger.add(frame.index, frame.time, {records, static_cast<std::size_t>(settings_.slots)}, done);
+    }
+    for (const auto& [kernel, event] : run.launches) {
+      const cl_ulong begin = event.getProfilingInfo<CL_PROFILING_COMMAND_START>();
+      kernel_seconds[kernel] += 1e-9 * static_cast<double>(event.getProfilingInfo<CL_PROFILING_COMMAND_END>() - begin);
+    }
+    run.frames.clear();
+    run.steps.clear();
+    run.launches.clear();
+  }
+
+  TrackerOptions options_;
+  cl::Program program_;
+  cl::CommandQueue uploads_;
+  cl::CommandQueue compute_;
+  Settings settings_{};
+  std::unique_ptr<Clip> clip_;  ///< From the first frame on.
+  Letterbox letterbox_;
+  std::array<Run, 2> runs_;
+  int filling_ = 0;
+  int run_length_ = 0;
+  int ring_ = 0;
+};
+
+Tracker::Tracker(const std::shared_ptr<TrackerDevice>& device, const TrackerOptions& options) {
+  validate(options);
+  try {
+    impl_ = std::make_unique<Impl>(device, options);
+  } catch (const cl::Error& error) {
+    device->impl().fail(error);
+  }
+}
+
+Tracker::~Tracker() = default;
+
+ImageAllocator Tracker::allocator() const {
+  return impl_->device->allocator();
+}
+
+std::vector<FrameTracks> Tracker::push(Frame frame) try {
+  std::vector<FrameTracks> done;
+  impl_->push(std::move(frame), done);
+  return done;
+} catch (const cl::Error& error) {
+  impl_->device->impl().fail(error);
+}
+
+std::vector<FrameTracks> Tracker::finish() try {
+  std::vector<FrameTracks> done;
+  impl_->finish(done);
+  return done;
+} catch (const cl::Error& error) {
+  impl_->device->impl().fail(error);
+}
+
+std::map<std::string, double> Tracker::kernel_seconds() const {
+  return impl_->kernel_seconds;
+}
+
+}  // namespace lktrack
