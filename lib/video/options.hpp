@@ -35,14 +35,15 @@ struct Options {
   std::optional<Position> end;    ///< The last frame read is the last at or before this.
   /// Replaces the clip's own times by an even rate. Images default to 30 frames a second.
   std::optional<double> fps;
-  std::filesystem::path timestamps;  ///< A TUM, EuRoC or KITTI list with one time a frame.
+  std::filesystem::path timestamps;  ///< A TUM, EuRoC or KITTI list; frames get its times as they are.
   std::int64_t first_frame = 0;      ///< The number of the clip's first frame.
   std::filesystem::path mask;        ///< One image, or a sequence or video with a mask for each frame.
 
   // The budget. It changes the speed, never a pixel. A batch divides the machine's among its clips.
-  int threads = 0;                              ///< 0: the cores that the process may use.
-  std::size_t memory = std::size_t{512} << 20;  ///< Bytes of frames decoded ahead of the reader.
-  int gpu = 0;                                  ///< The CUDA device for NVDEC.
+  int threads = 0;  ///< 0: the cores that the process may use.
+  std::size_t memory = std::size_t{640}
+                       << 20;  ///< Bytes for the decoders and the frames that they have ready.
+  int gpu = 0;                 ///< The CUDA device for NVDEC.
 
   /// Polled while waiting on a pipe, from any thread. Once it returns true, the clip ends there.
   std::function<bool()> interrupted;

@@ -67,7 +67,7 @@ class Source {
   const std::vector<std::string>& warnings() const;
 
   /// After the last frame: empty, or one line that names the file and says where it is damaged or ends
-  /// early. The frames that were read are good; write their results, then fail with an InputError.
+  /// early. Write the results of the frames that were read, then fail with an InputError.
   const std::string& damage() const;
 
  private:

@@ -1,0 +1,78 @@
+#include "video/av_log.hpp"
+
+extern "C" {
+#include <libavcodec/avcodec.h>
+#include <libavformat/avformat.h>
+}
+
+#include <mutex>
+#include <set>
+#include <string_view>
+#include <utility>
+
+namespace lktrack::video {
+namespace {
+
+// Contexts made by OpenCV or by a host program log here too, so `opaque` is trusted only if it is listed.
+struct Listeners {
+  std::mutex mutex;
+  std::set<void*> all;
+};
+
+Listeners& listeners() {
+  static auto* instance = new Listeners;  // Never freed: a decoder's threads may log during exit.
+  return *instance;
+}
+
+thread_local bool oversize_reported = false;
+
+/// Most logged errors are about metadata, and ordinary files have them. These are about pixels.
+bool reports_lost_pixels(const AVCodecContext& codec, int level, std::string_view message) {
+  if (message.starts_with("concealing ")) return true;
+  if (level > AV_LOG_ERROR) return false;
+  if (codec.codec_id == AV_CODEC_ID_HEVC) {
+    // A stream that starts at an open GOP lacks references that nothing uses.
+    return !message.starts_with("Could not find ref") && message.find("SEI") == std::string_view::npos &&
+           message.find("VPS") == std::string_view::npos;
+  }
+  return message.starts_with("error while decoding MB") || message.starts_with("decode_slice_header error");
+}
+
+void route_log_line(void* context, int level, const char* format, va_list /*arguments*/) {
+  if (level > AV_LOG_INFO || context == nullptr) return;
+  const std::string_view message = format;
+  if (message.starts_with("Picture size") && message.find("exceeds") != std::string_view::npos) {
+    oversize_reported = true;
+  }
+  const AVClass* kind = *static_cast<const AVClass**>(context);
+  void* listener = nullptr;
+  if (kind == avcodec_get_class()) {
+    const auto& codec = *static_cast<AVCodecContext*>(context);
+    if (reports_lost_pixels(codec, level, message)) listener = codec.opaque;
+  } else if (kind == avformat_get_class() && level <= AV_LOG_ERROR) {
+    listener = static_cast<AVFormatContext*>(context)->opaque;
+  }
+  if (listener == nullptr) return;
+  const std::lock_guard lock(listeners().mutex);
+  if (listeners().all.contains(listener)) static_cast<DamageListener*>(listener)->hear();
+}
+
+}  // namespace
+
+DamageListener::DamageListener() {
+  static std::once_flag installed;
+  std::call_once(installed, av_log_set_callback, route_log_line);
+  const std::lock_guard lock(listeners().mutex);
+  listeners().all.insert(this);
+}
+
+DamageListener::~DamageListener() {
+  const std::lock_guard lock(listeners().mutex);
+  listeners().all.erase(this);
+}
+
+bool take_oversize_report() {
+  return std::exchange(oversize_reported, false);
+}
+
+}  // namespace lktrack::video

@@ -1,0 +1,150 @@
+#include "video/clip.hpp"
+
+#include <fmt/core.h>
+
+#include <opencv2/core/utility.hpp>
+
+#include "core/errors.hpp"
+#include "video/codec.hpp"
+#include "video/demuxer.hpp"
+#include "video/image_packets.hpp"
+#include "video/opencv_decoder.hpp"
+#include "video/parallel_decoder.hpp"
+
+namespace lktrack::video {
+
+Clip::Clip(const std::filesystem::path& input, const Options& options)
+    : input_(input),
+      threads_(options.threads > 0 ? options.threads : cv::getNumberOfCPUs()),
+      memory_(options.memory),
+      packets_(open_packets(options)),
+      warnings_(stream().warnings) {
+  if (options.decoder == Decoder::nvdec) nvdec_ = open_nvdec(options.gpu);
+  decode_sample(options.decoder);
+  check_frame_size(stream().name, sample_.width, sample_.height);
+  describe(options);
+}
+
+std::unique_ptr<PacketSource> Clip::open_packets(const Options& options) {
+  take_oversize_report();
+  std::optional<ImageList> list = list_images(input_);
+  if (!list) return open_demuxer(input_, options.interrupted);
+  files_ = list->files;
+  positions_ = list->positions;
+  return open_images(input_, std::move(*list));
+}
+
+void Clip::decode_sample(Decoder wanted) {
+  const bool by_ffmpeg = sample_with_ffmpeg();
+  if (!by_ffmpeg && take_oversize_report()) {
+    throw InputError(fmt::format("{} has frames over the limit of {} megapixels; scale it down",
+                                 stream().name, max_frame_pixels / 1000000));
+  }
+  const bool opencv_as_fallback =
+      !by_ffmpeg && wanted == Decoder::automatic && stream().codec->codec_id == AV_CODEC_ID_TIFF;
+  info_.decoder = opencv_as_fallback             ? Decoder::opencv
+                  : wanted == Decoder::automatic ? Decoder::ffmpeg
+                                                 : wanted;
+  if (info_.decoder == Decoder::opencv && stream().is_still) {
+    if (sample_with_opencv()) return;
+    if (by_ffmpeg) throw InputError(fmt::format("OpenCV cannot read {}; use --decoder auto", stream().name));
+  } else if (by_ffmpeg) {
+    if (info_.decoder == Decoder::opencv) check_opencv_accepts(stream(), *sample_.frame);
+    return;
+  }
+  const std::string cause = shortfall();
+  throw InputError(fmt::format("{} has no frame that can be decoded: {}", stream().name,
+                               cause.empty() ? "it is damaged or cut short" : cause));
+}
+
+bool Clip::sample_with_ffmpeg() {
+  constexpr std::size_t max_bytes = 256 << 20, max_packets = 2000;
+  Codec codec(stream(), stream().codec->codec_id, {1, false, nvdec_});
+  const AvPointer<AVPacket> shown = own(av_packet_alloc());
+  // A key frame alone is enough, once the decoder is told not to wait for more. Where it is not, as with a
+  // picture in two fields, the second attempt just goes on until a frame comes out.
+  for (const bool drain_at_once : {true, false}) {
+    std::size_t bytes = 0;
+    for (std::size_t i = 0; i < max_packets && bytes < max_bytes; ++i) {
+      const Packet* packet = drain_at_once && i > 0 ? nullptr : packets_.peek(i);
+      if (packet != nullptr) {
+        av_packet_unref(shown.get());
+        if (av_packet_ref(shown.get(), packet->data.get()) < 0) throw std::bad_alloc();
+        shown->flags &= ~AV_PKT_FLAG_DISCARD;
+        bytes += shown->size;
+        sample_.stamp = packet->stamp;
+      }
+      codec.send(packet != nullptr ? shown.get() : nullptr, static_cast<std::int64_t>(i));
+      if (codec.receive(sample_.frame) == 0) {
+        sample_.width = sample_.frame->width;
+        sample_.height = sample_.frame->height;
+        coded_fps_ = codec.fps();
+        return true;
+      }
+      if (packet == nullptr) break;
+    }
+    codec.reset();
+  }
+  return false;
+}
+
+bool Clip::sample_with_opencv() {
+  sample_ = decode_image_with_opencv(*packets_.peek(0));
+  return sample_.frame != nullptr;
+}
+
+void Clip::describe(const Options& options) {
+  const AVFrame& frame = *sample_.frame;
+  const Orientation orientation = stream().orientation != Orientation{}
+                                      ? stream().orientation
+                                      : own_orientation(sample_).value_or(Orientation{});
+  const bool swap = orientation.swaps_axes();
+  layout_ = {swap ? frame.height : frame.width, swap ? frame.width : frame.height, orientation,
+             stream().is_still};
+  info_.width = layout_.width;
+  info_.height = layout_.height;
+  info_.rotation = orientation.rotation;
+  info_.mirrored = orientation.mirrored;
+
+  double aspect = stream().pixel_aspect > 0 ? stream().pixel_aspect : av_q2d(frame.sample_aspect_ratio);
+  if (!(aspect >= 0.1 && aspect <= 10)) aspect = 1;
+  info_.pixel_aspect = swap ? 1 / aspect : aspect;
+
+  const auto plausible = [](double fps) { return fps >= 1e-4 && fps <= 1e6; };
+  const bool has_rate = plausible(stream().fps) || (!stream().is_still && plausible(coded_fps_));
+  info_.fps = !has_rate ? 30 : plausible(stream().fps) ? stream().fps : coded_fps_;
+  if (!has_rate && !stream().has_timestamps && !stream().is_still && !options.fps &&
+      options.timestamps.empty()) {
+    warnings_.push_back(fmt::format(
+        "{} has neither times nor a rate; assuming 30 frames a second (see --fps)", stream().name));
+  }
+  info_.declared_frames = stream().frames;
+  info_.codec = avcodec_get_name(stream().codec->codec_id);
+  info_.hdr = is_hdr(frame);
+  info_.is_pipe = stream().is_pipe || input_ == "-";
+  if (is_interlaced(frame)) {
+    warnings_.push_back(
+        fmt::format("{} is interlaced; the earlier field of each frame is tracked", stream().name));
+  }
+}
+
+void Clip::skip_before(const Position& start) {
+  if (stream().is_still) return packets_.source().skip_before(start.frame);
+  // An interlaced stream may have a packet for each field, and VP8 has packets that show nothing.
+  const AVCodecID codec = stream().codec->codec_id;
+  const bool frame_a_packet = codec != AV_CODEC_ID_VP8 && !is_interlaced(*sample_.frame);
+  if (frame_a_packet && info_.decoder != Decoder::opencv) packets_.skip_runs_before(start);
+}
+
+std::unique_ptr<PictureStream> Clip::decode(bool colour) {
+  const DecodeBudget budget{threads_, memory_};
+  if (info_.decoder == Decoder::opencv && stream().is_still) return decode_images_with_opencv(packets_);
+  if (info_.decoder == Decoder::opencv) {
+    return decode_video_with_opencv(input_ == "-" ? "/dev/stdin" : input_,
+                                    decode_in_order(packets_, *sample_.frame, budget, {}), warnings_);
+  }
+  if (colour) return decode_in_order(packets_, *sample_.frame, budget, {1, false, nvdec_});
+  return decode_for_gray(packets_, layout_, *sample_.frame, budget, nvdec_);
+}
+
+}  // namespace lktrack::video

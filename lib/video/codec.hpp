@@ -1,0 +1,52 @@
+#pragma once
+
+#include "video/av_log.hpp"
+#include "video/nvdec.hpp"
+#include "video/options.hpp"
+#include "video/packet.hpp"
+
+namespace lktrack::video {
+
+/// The limit for libavcodec, which counts the padding of its buffers too.
+inline constexpr std::int64_t max_coded_pixels = max_frame_pixels + max_frame_pixels / 16;
+
+/// Throws InputError if a frame of this size is beyond the limits.
+void check_frame_size(const std::string& name, int width, int height);
+
+struct CodecOptions {
+  int threads = 1;
+  bool luma_only = false;  ///< The colour planes will not be read.
+  NvdecDevice nvdec{};     ///< Null for software.
+};
+
+/// One libavcodec decoder.
+class Codec {
+ public:
+  /// Throws InputError if this build has no decoder for the stream.
+  Codec(const StreamInfo& stream, AVCodecID id, const CodecOptions& options);
+
+  /// The packet's picture will have `number` as its pts. Null asks for the remaining pictures.
+  int send(const AVPacket* packet, std::int64_t number);
+  /// As avcodec_receive_frame, but the frame is always in host memory.
+  int receive(AvPointer<AVFrame>& frame);
+  /// Makes a drained decoder ready for another stream of the same kind.
+  void reset() { avcodec_flush_buffers(context_.get()); }
+
+  AVCodecID id() const { return context_->codec_id; }
+  /// The rate that the bitstream itself declares, or 0.
+  double fps() const;
+  /// Whether it has patched over damage since the last call.
+  bool take_complaint() { return listener_.take(); }
+
+ private:
+  void check_hardware(int status) const;
+
+  std::string name_;
+  CodecOptions options_;
+  DamageListener listener_;
+  AvPointer<AVCodecContext> context_;
+  AvPointer<AVPacket> numbered_ = own(av_packet_alloc());
+  FrameDownloader downloader_;
+};
+
+}  // namespace lktrack::video

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+
+#include "video/packet.hpp"
+
+namespace lktrack::video {
+
+/// The packets of a video file or pipe, from its first key frame on. Throws InputError.
+std::unique_ptr<PacketSource> open_demuxer(const std::filesystem::path& path,
+                                           std::function<bool()> interrupted);
+
+}  // namespace lktrack::video

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "video/packet.hpp"
+
+namespace lktrack::video {
+
+struct Place {
+  std::int64_t position = -1;  ///< From 0.
+  double time = 0;             ///< Seconds from the first frame.
+};
+
+/// Numbers and times pictures, and counts the frames that damage has taken.
+class Timeline {
+ public:
+  /// `fps` spaces frames that have no timestamp. A stream that declares no length may end in half a frame.
+  Timeline(double fps, bool declares_length) : fps_(fps), declares_length_(declares_length) {}
+
+  /// Takes every picture in order. Only good ones get a place.
+  std::optional<Place> place(const Picture& picture);
+  /// Call at the end of the stream.
+  void finish();
+
+  /// Forgets the losses so far: they lie before the frames that are wanted.
+  void forgive() { lost_ = 0; }
+  std::int64_t lost() const { return lost_; }
+  const Place& first_loss() const { return first_loss_; }
+  /// The first frame at which the container's clock jumped back.
+  std::optional<std::int64_t> clock_reset() const { return clock_reset_; }
+
+ private:
+  void advance(const Stamp& stamp);
+  void advance_by_clock(double clock, std::int64_t skipped);
+  void note_loss(std::int64_t count);
+
+  double fps_;
+  bool declares_length_;
+  Place last_;
+  Place anchor_{0, 0};  ///< Frames without a time are spaced from here, so that rounding does not add up.
+  std::optional<double> origin_;  ///< The container's clock at time 0.
+  std::optional<double> last_duration_;
+  std::int64_t skipped_ = 0;
+  int watch_ = 0;                 ///< For this many more pictures, a gap in time means lost frames.
+  std::int64_t undecodable_ = 0;  ///< Failed packets for which no gap has shown yet.
+  std::int64_t lost_ = 0;
+  Place first_loss_;
+  std::optional<std::int64_t> clock_reset_;
+};
+
+}  // namespace lktrack::video
