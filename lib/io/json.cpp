@@ -1,0 +1,112 @@
+#include "io/json.hpp"
+
+#include <stdexcept>
+
+#include "io/calibration/calibration.hpp"
+#include "io/text.hpp"
+
+namespace lktrack {
+namespace {
+
+constexpr std::array<std::string_view, 3> known_intrinsics_names = {"none", "focal", "all"};
+
+template <class Enum>
+Enum enum_from_json(std::span<const std::string_view> names, const Json& json) {
+  if (const auto value = from_name<Enum>(names, json.get<std::string>())) return *value;
+  throw std::invalid_argument("unknown value " + dump_json(json));
+}
+
+Camera camera_from_json(const Json& json) {
+  Camera camera{enum_from_json<CameraModel>(camera_model_names, json.at("model")),
+                json.at("width"),
+                json.at("height"),
+                json.at("fx"),
+                json.at("fy"),
+                json.at("cx"),
+                json.at("cy")};
+  const auto distortion = json.at("distortion").get<std::vector<double>>();
+  if (std::min(camera.width, camera.height) < 1 || std::min(camera.fx, camera.fy) <= 0 ||
+      distortion.size() > std::size(camera.distortion)) {
+    throw std::invalid_argument("the camera's size, focal length or distortion is impossible");
+  }
+  std::ranges::copy(distortion, camera.distortion);
+  return camera;
+}
+
+}  // namespace
+
+std::string dump_json(const Json& value, int indent) {
+  return value.dump(indent, ' ', false, Json::error_handler_t::replace) + (indent < 0 ? "" : "\n");
+}
+
+Json camera_json(const Camera& camera) {
+  return {{"model", name_of(camera_model_names, camera.model)},
+          {"width", camera.width},
+          {"height", camera.height},
+          {"fx", camera.fx},
+          {"fy", camera.fy},
+          {"cx", camera.cx},
+          {"cy", camera.cy},
+          {"distortion", io::distortion_coefficients(camera)}};
+}
+
+Json calibration_json(const CameraEstimate& estimate) {
+  Json json = camera_json(estimate.camera);
+  json["readout_ms"] = 1000 * estimate.readout_seconds;
+  json["source"] = {{"focal", name_of(provenance_names, estimate.focal)},
+                    {"distortion", name_of(provenance_names, estimate.distortion)},
+                    {"principal_point", name_of(provenance_names, estimate.principal_point)},
+                    {"readout", name_of(provenance_names, estimate.readout)}};
+  json["sigma"] = {{"focal", estimate.focal_sigma},
+                   {"k1", estimate.k1_sigma},
+                   {"principal_point", estimate.principal_point_sigma},
+                   {"readout_ms", 1000 * estimate.readout_sigma_seconds}};
+  return json;
+}
+
+Json solution_json(const Solution& solution) {
+  Json segments = Json::array(), losses = Json::array(), revisits = Json::array();
+  for (const Segment& segment : solution.segments) {
+    segments.push_back({{"segment", segments.size()},
+                        {"first_frame", segment.first_frame},
+                        {"last_frame", segment.last_frame},
+                        {"solved_frames", segment.solved_frames},
+                        {"keyframes", segment.keyframes},
+                        {"motion", name_of(motion_names, segment.motion)},
+                        {"rmse", segment.rmse},
+                        {"median_parallax_deg", segment.median_parallax_deg},
+                        {"camera", calibration_json(segment.calibration)}});
+  }
+  for (const LostStretch& loss : solution.losses) {
+    losses.push_back(
+        {{"first_frame", loss.first_frame}, {"last_frame", loss.last_frame}, {"reason", loss.reason}});
+  }
+  for (const Revisit& revisit : solution.revisits) {
+    revisits.push_back({{"kind", revisit.kind == Revisit::Kind::loop ? "loop" : "recovery"},
+                        {"frame", revisit.frame},
+                        {"earlier_frame", revisit.earlier_frame},
+                        {"matches", revisit.matches}});
+  }
+  return {{"segments", segments}, {"losses", losses}, {"revisits", revisits}};
+}
+
+Json setup_json(const OdometryOptions& options) {
+  return {{"camera", camera_json(options.camera)},
+          {"known", name_of(known_intrinsics_names, options.known)},
+          {"zoom", options.zoom},
+          {"readout_seconds", options.readout_seconds ? Json(*options.readout_seconds) : Json()},
+          {"readout_along_x", options.readout_along_x}};
+}
+
+OdometryOptions setup_from_json(const Json& json) {
+  OdometryOptions options;
+  options.camera = camera_from_json(json.at("camera"));
+  options.known = enum_from_json<KnownIntrinsics>(known_intrinsics_names, json.at("known"));
+  options.zoom = json.at("zoom");
+  if (!json.at("readout_seconds").is_null())
+    options.readout_seconds = json.at("readout_seconds").get<double>();
+  options.readout_along_x = json.at("readout_along_x");
+  return options;
+}
+
+}  // namespace lktrack

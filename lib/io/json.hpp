@@ -1,0 +1,31 @@
+#pragma once
+
+// The JSON form of the plain result types, shared by results, summaries and probes.
+
+#include <filesystem>
+#include <nlohmann/json.hpp>
+#include <string>
+
+#include "core/solution.hpp"
+#include "odometry/odometry.hpp"
+
+namespace lktrack {
+
+using Json = nlohmann::ordered_json;
+
+/// One line, or with an indent a document that ends in a newline. File names need not be UTF-8, so bytes
+/// that are not become U+FFFD.
+std::string dump_json(const Json& value, int indent = -1);
+
+Json camera_json(const Camera& camera);
+Json calibration_json(const CameraEstimate& estimate);
+
+/// `segments`, `losses` and `revisits`.
+Json solution_json(const Solution& solution);
+
+/// All that solving needs besides the tracks.
+Json setup_json(const OdometryOptions& options);
+/// Throws Json::exception or std::invalid_argument.
+OdometryOptions setup_from_json(const Json& json);
+
+}  // namespace lktrack

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "core/solution.hpp"
+
+namespace lktrack {
+
+enum class TrajectoryFormat : std::uint8_t { csv, json, tum, kitti, chan };
+
+/// From the name's extension; CSV for a stream. Throws UsageError.
+TrajectoryFormat trajectory_format(const std::filesystem::path& path);
+
+/// TUM, KITTI and chan files cannot mark a change of coordinates, so they hold one segment.
+constexpr bool holds_one_segment(TrajectoryFormat format) {
+  return format != TrajectoryFormat::csv && format != TrajectoryFormat::json;
+}
+
+/// Throws OutputError for KITTI if any frame is not in `segment`, since its rows are known by their order.
+std::string format_trajectory(const Solution& solution, TrajectoryFormat format, int segment);
+
+/// `"trajectory":[…],"segments":[…],…`, to stand between the braces of a document.
+std::string trajectory_json_members(const Solution& solution);
+
+}  // namespace lktrack
