@@ -1,0 +1,10 @@
+lktrack_add_module(export
+  SOURCES blender.cpp colmap.cpp exports.cpp level.cpp mp4_writer.cpp nerfstudio.cpp overlay.cpp ply.cpp
+          report.cpp scene.cpp stmap.cpp undistort.cpp views.cpp
+  PUBLIC lktrack_io lktrack_video
+  PRIVATE opencv_core opencv_imgproc opencv_imgcodecs PkgConfig::FFmpeg)
+
+include(Embed)
+foreach(file blender_scene.py report.html report.js)
+  lktrack_embed_text(lktrack_export ${file})
+endforeach()

@@ -1,0 +1,111 @@
+// blender_scene.py with its data filled in, and the undistorted frames beside it.
+
+#include <fmt/format.h>
+
+#include "core/errors.hpp"
+#include "export/exporter.hpp"
+#include "export/level.hpp"
+#include "export/undistort.hpp"
+#include "io/axes.hpp"
+#include "io/json.hpp"
+#include "io/output_file.hpp"
+#include "io/text.hpp"
+
+namespace lktrack {
+namespace {
+
+constexpr std::string_view blender_script =
+#include "blender_scene.py.inc"
+    ;
+
+std::string background_name(std::int64_t frame) {
+  return fmt::format("frame_{:06}.jpg", frame);
+}
+
+std::string blender_poses(const Scene& scene, const SE3d& upright_from_world) {
+  std::string text;
+  Quaterniond previous;
+  for (const FramePose* pose : scene.poses()) {
+    auto [q, t] = upright_from_world * pose->world_from_camera * flip_y_and_z;
+    if (dot(q, previous) < 0) q = -q;  // Blender interpolates the four numbers as they are.
+    previous = q;
+    text += fmt::format("[{}, {:.9g}],\n", pose->frame,
+                        fmt::join(std::array{t[0], t[1], t[2], q.w, q.x, q.y, q.z, pose->focal}, ", "));
+  }
+  return text;
+}
+
+std::string blender_points(const Scene& scene, const SE3d& upright_from_world) {
+  std::string text;
+  for (const std::size_t point : scene.points()) {
+    const Landmark& landmark = scene.solution.landmarks[point];
+    const Vec3d position = upright_from_world * landmark.position;
+    const std::int64_t track = landmark.track_ids.at(0);
+    text += fmt::format("[{:.8g}, {}, {}],\n", fmt::join(position.values, ", "),
+                        fmt::join(scene.colour(point), ", "), track <= INT32_MAX ? track : -1);
+  }
+  return text;
+}
+
+class BlenderExporter final : public Exporter {
+ public:
+  explicit BlenderExporter(const std::filesystem::path& path)
+      : Exporter(path), script_(path), frames_(blender_frames_folder(path)) {}
+
+  std::string_view obstacle(const Scene& scene) const override {
+    constexpr std::int64_t last_blender_frame = 1'048'574;
+    if (scene.poses().empty() || scene.poses().back()->frame <= last_blender_frame)
+      return scene.lacks_poses();
+    return "Blender's frame numbers end at 1048574; lower --first-frame";
+  }
+
+  /// Lost frames inside the segment get a picture too, or the background would blink.
+  void add(const Scene& scene, const FrameTracks& tracks, const cv::Mat& picture) override {
+    if (tracks.frame < scene.poses().front()->frame || tracks.frame > scene.poses().back()->frame) return;
+    if (const FramePose* pose = scene.pose(tracks.frame)) lens_ = camera_at(scene.solution, *pose);
+    frames_.write(background_name(tracks.frame),
+                  undistorter_.undistort(picture, lens_, without_distortion(lens_)));
+  }
+
+  void finish(const Scene& scene) override {
+    const Camera& camera = scene.camera();
+    const Levelling levelling = level_scene(scene);
+    const auto first_picture =
+        blender_frames_folder(path()).filename() / background_name(scene.poses()[0]->frame);
+    // JSON of numbers and strings is also Python, and the names in it stay text.
+    std::string data = dump_json({{"width", camera.width},
+                                  {"height", camera.height},
+                                  {"cx", camera.cx},
+                                  {"cy", camera.cy},
+                                  {"pixel_aspect", camera.fy / camera.fx},
+                                  {"fps", scene.clip.fps > 0 ? scene.clip.fps : 30},
+                                  {"depth", typical_depth(scene)},
+                                  {"levelled_by", levelling.found_floor ? "floor" : "camera"},
+                                  {"first_picture", first_picture.string()}});
+    data.pop_back();
+    data += fmt::format(",\n\"poses\": [\n{}],\n\"points\": [\n{}]}}",
+                        blender_poses(scene, levelling.upright_from_world),
+                        blender_points(scene, levelling.upright_from_world));
+    std::string script(blender_script);
+    script_.write(script.replace(script.find("= {}") + 2, 2, data));
+    frames_.commit();
+    script_.commit();
+  }
+
+ private:
+  OutputFile script_;
+  OutputFolder frames_;
+  Camera lens_;
+  Undistorter undistorter_;
+};
+
+}  // namespace
+
+std::unique_ptr<Exporter> make_blender_exporter(const std::filesystem::path& script) {
+  if (extension_of(script) != ".py") {
+    throw UsageError(fmt::format("--export blender={}: the name must end in .py", script.string()));
+  }
+  return std::make_unique<BlenderExporter>(script);
+}
+
+}  // namespace lktrack

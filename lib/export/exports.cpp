@@ -1,0 +1,123 @@
+#include "export/exports.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/errors.hpp"
+#include "export/exporter.hpp"
+#include "io/text.hpp"
+
+namespace lktrack {
+namespace {
+
+std::filesystem::path transforms_file(const std::filesystem::path& path) {
+  return extension_of(path) == ".json" ? path : path / "transforms.json";
+}
+
+std::unique_ptr<Exporter> make_exporter(const ExportFile& file, int most_views) {
+  switch (file.kind) {
+    case ExportKind::colmap:
+      return make_colmap_exporter(file.path, most_views);
+    case ExportKind::nerfstudio:
+      return make_nerfstudio_exporter(transforms_file(file.path), most_views);
+    case ExportKind::blender:
+      return make_blender_exporter(file.path);
+    case ExportKind::stmap:
+      return make_stmap_exporter(file.path);
+    case ExportKind::ply:
+      break;
+  }
+  return make_ply_exporter(file.path);
+}
+
+void require_pictures(const ReopenClip& reopen, std::string_view option) {
+  if (reopen) return;
+  throw UsageError(fmt::format(
+      "{} reads the video a second time, so the input must be a file or a folder of images", option));
+}
+
+}  // namespace
+
+Exports::Exports(const ExportOptions& options, ReopenClip reopen) : reopen_(std::move(reopen)) {
+  for (const ExportFile& file : options.files) {
+    if (file.kind != ExportKind::ply && file.kind != ExportKind::stmap) {
+      require_pictures(reopen_, fmt::format("--export {}", name_of(export_kind_names, file.kind)));
+    }
+    exporters_.push_back(make_exporter(file, options.frames));
+  }
+  if (!options.overlay.empty()) {
+    require_pictures(reopen_, "--overlay");
+    exporters_.push_back(make_overlay_exporter(options.overlay, options.trail_colour));
+  }
+  if (!options.report.empty()) exporters_.push_back(make_report_exporter(options.report));
+}
+
+Exports::~Exports() = default;
+
+void Exports::write(const ExportSource& source, std::vector<std::filesystem::path>& written,
+                    const std::function<bool(std::int64_t)>& proceed) {
+  Scene scene(source);
+  std::string refusals;
+  std::erase_if(exporters_, [&](const std::unique_ptr<Exporter>& exporter) {
+    const std::string_view obstacle = exporter->obstacle(scene);
+    if (obstacle.empty()) return false;
+    refusals += fmt::format("{}cannot write {}: {}", refusals.empty() ? "" : "; ", exporter->path().string(),
+                            obstacle);
+    return true;
+  });
+  for (const auto& exporter : exporters_) exporter->begin(scene);
+  if (!replay(scene, proceed)) return;
+  for (const auto& exporter : exporters_) {
+    exporter->finish(scene);
+    written.push_back(exporter->path());
+  }
+  if (!refusals.empty()) throw OutputError(refusals);
+}
+
+bool Exports::replay(Scene& scene, const std::function<bool(std::int64_t)>& proceed) {
+  std::optional<video::Source> clip;
+  if (reopen_ && std::ranges::any_of(exporters_, &Exporter::looks_at_pictures)) clip = reopen_();
+  tracks_.rewind();
+  std::int64_t done = 0;
+  while (const std::optional<FrameTracks> tracks = tracks_.next()) {
+    if (!proceed(done++)) return false;
+    std::optional<video::ColourFrame> frame;
+    cv::Mat picture;
+    if (clip) {
+      frame = clip->read_colour([&](std::int64_t index) { return index >= tracks->frame; });
+      if (!frame || frame->index != tracks->frame || frame->width != scene.clip.width ||
+          frame->height != scene.clip.height) {
+        throw InputError(
+            fmt::format("{} has changed at frame {} since it was tracked", scene.name, tracks->frame));
+      }
+      picture = cv::Mat(frame->height, frame->width, CV_8UC3, frame->bgr.data());
+    }
+    scene.observe(*tracks, frame ? &*frame : nullptr);
+    for (const auto& exporter : exporters_) exporter->add(scene, *tracks, picture);
+  }
+  return true;
+}
+
+std::vector<std::filesystem::path> export_paths(const ExportOptions& options) {
+  std::vector<std::filesystem::path> paths = {options.overlay, options.report};
+  for (const auto& [kind, path] : options.files) {
+    if (kind == ExportKind::colmap) {
+      paths.push_back(path / "images");
+    } else if (kind == ExportKind::nerfstudio) {
+      // It may share its pictures with a colmap export, which chooses the same ones.
+      const std::filesystem::path pictures = transforms_file(path).parent_path() / "images";
+      const bool is_shared = std::ranges::any_of(options.files, [&](const ExportFile& other) {
+        return other.kind == ExportKind::colmap && other.path / "images" == pictures;
+      });
+      paths.insert(paths.end(), {transforms_file(path), is_shared ? "" : pictures});
+    } else if (kind == ExportKind::stmap) {
+      std::ranges::copy(stmap_files(path), std::back_inserter(paths));
+    } else {
+      paths.insert(paths.end(), {path, kind == ExportKind::blender ? blender_frames_folder(path) : ""});
+    }
+  }
+  return paths;
+}
+
+}  // namespace lktrack

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <filesystem>
+#include <string_view>
+#include <vector>
+
+namespace lktrack {
+
+enum class ExportKind : std::uint8_t { colmap, nerfstudio, blender, ply, stmap };
+
+/// In the order of ExportKind.
+inline constexpr std::array<std::string_view, 5> export_kind_names = {"colmap", "nerfstudio", "blender",
+                                                                      "ply", "stmap"};
+
+enum class TrailColour : std::uint8_t { age, error };
+
+/// In the order of TrailColour.
+inline constexpr std::array<std::string_view, 2> trail_colour_names = {"age", "error"};
+
+struct ExportFile {
+  ExportKind kind = ExportKind::ply;
+  std::filesystem::path path;
+};
+
+/// The outputs that are made after the solve. An empty path is not written.
+struct ExportOptions {
+  std::vector<ExportFile> files;
+  int frames = 150;  ///< The most images in a colmap or nerfstudio export.
+  std::filesystem::path overlay;
+  TrailColour trail_colour = TrailColour::age;
+  std::filesystem::path report;
+
+  bool empty() const { return files.empty() && overlay.empty() && report.empty(); }
+};
+
+}  // namespace lktrack

@@ -1,0 +1,73 @@
+#include "export/undistort.hpp"
+
+#include <opencv2/imgcodecs.hpp>
+#include <opencv2/imgproc.hpp>
+
+#include "camera/projection.hpp"
+
+namespace lktrack {
+namespace {
+
+bool sees_whole_border(const Camera& lens, const Camera& pinhole) {
+  constexpr int steps = 32;
+  constexpr double slack = 0.5;  // A pixel reaches this far past its centre.
+  const double right = lens.width - 1, bottom = lens.height - 1;
+  for (int step = 0; step <= steps; ++step) {
+    const double x = right * step / steps, y = bottom * step / steps;
+    for (const Vec2d& pixel : {Vec2d{x, 0}, Vec2d{x, bottom}, Vec2d{0, y}, Vec2d{right, y}}) {
+      const std::optional<Vec2d> seen = transfer_pixel(pinhole, lens, pixel);
+      if (!seen || std::min((*seen)[0], (*seen)[1]) < -slack || (*seen)[0] > right + slack ||
+          (*seen)[1] > bottom + slack) {
+        return false;
+      }
+    }
+  }
+  return true;
+}
+
+}  // namespace
+
+Camera inscribed_pinhole(const Camera& lens) {
+  const auto zoomed = [&](double zoom) {
+    return centred_camera(lens.width, lens.height, zoom * lens.fx, lens.fy / lens.fx);
+  };
+  // Where nothing needs correcting, the pixels stay as they are.
+  if (sees_whole_border(lens, zoomed(1)) && !sees_whole_border(lens, zoomed(0.995))) return zoomed(1);
+  // A fisheye sees more than a pinhole can usefully show: stop before the centre loses half its detail.
+  double too_wide = 0.6, fits = 4;
+  for (int step = 0; step < 20; ++step) {
+    const double middle = (too_wide + fits) / 2;
+    (sees_whole_border(lens, zoomed(middle)) ? fits : too_wide) = middle;
+  }
+  return zoomed(fits);
+}
+
+std::optional<Vec2d> transfer_pixel(const Camera& from, const Camera& to, const Vec2d& pixel) {
+  Vec3d ray;
+  if (!unproject(from, pixel, ray)) return std::nullopt;
+  const auto [point, slope, d_k1, d_k2] = distort(to, {ray[0], ray[1]});
+  if (!(slope[0] * slope[3] > slope[1] * slope[2] && slope[0] + slope[3] > 0)) return std::nullopt;
+  return Vec2d{to.fx * point[0] + to.cx, to.fy * point[1] + to.cy};
+}
+
+std::string Undistorter::undistort(const cv::Mat& picture, const Camera& lens, const Camera& pinhole) {
+  const bool is_identity = lens.model == CameraModel::pinhole && lens.fx == pinhole.fx &&
+                           lens.cx == pinhole.cx && lens.cy == pinhole.cy;
+  cv::Mat result;
+  if (!is_identity) {
+    if (focals_ != std::array{lens.fx, pinhole.fx}) {
+      focals_ = {lens.fx, pinhole.fx};
+      map_.create(picture.size(), CV_32FC2);
+      map_.forEach<cv::Vec2f>([&](cv::Vec2f& source, const int* at) {
+        const Vec2d pixel = transfer_pixel(pinhole, lens, {1.0 * at[1], 1.0 * at[0]}).value_or(Vec2d{-9, -9});
+        source = cv::Vec2d(pixel[0], pixel[1]);
+      });
+    }
+    cv::remap(picture, result, map_, cv::noArray(), cv::INTER_CUBIC, cv::BORDER_REPLICATE);
+  }
+  std::vector<std::uint8_t> bytes;
+  cv::imencode(".jpg", is_identity ? picture : result, bytes, {cv::IMWRITE_JPEG_QUALITY, 95});
+  return {bytes.begin(), bytes.end()};
+}
+
+}  // namespace lktrack

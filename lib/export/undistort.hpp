@@ -1,0 +1,36 @@
+#pragma once
+
+#include <opencv2/core/mat.hpp>
+#include <optional>
+#include <string>
+
+#include "camera/camera.hpp"
+#include "math/matrix.hpp"
+
+namespace lktrack {
+
+/// The same size, focal length and principal point, without the distortion.
+inline Camera without_distortion(const Camera& lens) {
+  return {CameraModel::pinhole, lens.width, lens.height, lens.fx, lens.fy, lens.cx, lens.cy};
+}
+
+/// The widest centred pinhole camera, of the same size, whose every pixel the lens sees. Splatting would
+/// model black borders as part of the scene.
+Camera inscribed_pinhole(const Camera& lens);
+
+/// Where the ray through a pixel of one camera meets another at the same place. Nothing past the fold of
+/// either lens model.
+std::optional<Vec2d> transfer_pixel(const Camera& from, const Camera& to, const Vec2d& pixel);
+
+/// Resamples pictures for a pinhole camera, and keeps its map while the cameras stay the same.
+class Undistorter {
+ public:
+  /// As a JPEG file.
+  std::string undistort(const cv::Mat& picture, const Camera& lens, const Camera& pinhole);
+
+ private:
+  std::array<double, 2> focals_{};
+  cv::Mat map_;
+};
+
+}  // namespace lktrack

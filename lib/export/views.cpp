@@ -1,0 +1,94 @@
+#include "export/views.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <opencv2/imgproc.hpp>
+#include <unordered_set>
+
+#include "camera/projection.hpp"
+#include "export/level.hpp"
+#include "io/axes.hpp"
+
+namespace lktrack {
+namespace {
+
+/// Blur takes the energy out of the Laplacian.
+double sharpness_of(const cv::Mat& picture) {
+  cv::Mat gray, laplacian;
+  cv::cvtColor(picture, gray, cv::COLOR_BGR2GRAY);
+  cv::Laplacian(gray, laplacian, CV_16S, 3);
+  return cv::norm(laplacian, cv::NORM_L2SQR);
+}
+
+/// The observations that the solver would call inliers, one for each point.
+std::vector<View::Feature> features_of(const Scene& scene, const FrameTracks& tracks, const View& view) {
+  constexpr double largest_error = 2;
+  const Camera lens = camera_at(scene.solution, *view.pose);
+  const SE3d cam_from_world = inverse(view.pose->world_from_camera);
+  std::vector<View::Feature> features;
+  std::unordered_set<std::size_t> taken;
+  for (const Observation& seen : tracks.observations) {
+    const std::optional<std::size_t> point = scene.point_of(seen.track_id);
+    if (!point || scene.solution.landmarks[*point].segment != scene.segment) continue;
+    const std::optional<Vec2d> pixel = transfer_pixel(lens, view.camera, {seen.x, seen.y});
+    const Vec3d in_camera = cam_from_world * scene.solution.landmarks[*point].position;
+    if (!pixel || in_camera[2] <= 0) continue;
+    const auto [x, y] = pixel->values;
+    const double error = norm(project(view.camera, in_camera) - *pixel);
+    const bool is_inside = x >= 0 && y >= 0 && x <= lens.width - 1 && y <= lens.height - 1;
+    if (is_inside && error < largest_error && taken.insert(*point).second)
+      features.push_back({*pixel, *point, error});
+  }
+  return features;
+}
+
+}  // namespace
+
+std::vector<int> split_by_motion(const Scene& scene, int count) {
+  const std::vector<const FramePose*>& poses = scene.poses();
+  const int frames = static_cast<int>(poses.size());
+  const double depth = typical_depth(scene);
+  std::vector<double> travelled(frames);  // In radians of image motion.
+  for (int i = 1; i < frames; ++i) {
+    const SE3d &before = poses[i - 1]->world_from_camera, &after = poses[i]->world_from_camera;
+    travelled[i] = travelled[i - 1] + angle_between(before.rotation, after.rotation) +
+                   norm(after.translation - before.translation) / depth + 1e-9;
+  }
+  count = std::min(count, frames);
+  std::vector<int> stretches(frames);
+  for (int i = 1; i < frames; ++i) {
+    // No stretch is left empty, however sudden the motion.
+    const int even = static_cast<int>(travelled[i] / travelled.back() * count);
+    stretches[i] = std::min({std::max(even, count - (frames - i)), stretches[i - 1] + 1, count - 1});
+  }
+  return stretches;
+}
+
+void ViewExporter::add(const Scene& scene, const FrameTracks& tracks, const cv::Mat& picture) {
+  if (scene.pose(tracks.frame) == nullptr) return;
+  if (const double sharpness = sharpness_of(picture); sharpness > best_sharpness_) {
+    best_sharpness_ = sharpness;
+    picture.copyTo(best_picture_);
+    best_tracks_ = tracks;
+  }
+  const int stretch = stretches_[poses_seen_++];
+  if (poses_seen_ == stretches_.size() || stretches_[poses_seen_] != stretch) keep_sharpest(scene);
+}
+
+void ViewExporter::keep_sharpest(const Scene& scene) {
+  const FramePose* pose = scene.pose(best_tracks_.frame);
+  const Camera lens = camera_at(scene.solution, *pose);
+  View view{pose, inscribed_pinhole(lens), fmt::format("frame_{:06}.jpg", pose->frame), {}};
+  view.features = features_of(scene, best_tracks_, view);
+  folder_.write("images/" + view.name, undistorter_.undistort(best_picture_, lens, view.camera));
+  views_.push_back(std::move(view));
+  best_sharpness_ = -1;
+}
+
+void ViewExporter::finish(const Scene& scene) {
+  describe(scene, views_, folder_);
+  folder_.commit();
+}
+
+}  // namespace lktrack

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "export/exporter.hpp"
+#include "export/undistort.hpp"
+#include "io/output_file.hpp"
+
+namespace lktrack {
+
+/// One undistorted image of a data set for splatting.
+struct View {
+  struct Feature {
+    Vec2d pixel;
+    std::size_t point = 0;
+    double error = 0;  ///< The distance to the point's projection.
+  };
+
+  const FramePose* pose = nullptr;
+  Camera camera;
+  std::string name;  ///< Within images/.
+  std::vector<Feature> features;
+};
+
+/// Splits a segment's frames into `count` stretches of equal motion, and gives each frame's stretch.
+std::vector<int> split_by_motion(const Scene& scene, int count);
+
+/// The part that COLMAP and nerfstudio exports share: a folder whose images/ holds the sharpest frame of each
+/// stretch of motion.
+class ViewExporter : public Exporter {
+ public:
+  ViewExporter(const std::filesystem::path& path, const std::filesystem::path& folder, int most_views)
+      : Exporter(path), folder_(folder), most_views_(most_views) {}
+
+  std::string_view obstacle(const Scene& scene) const final { return scene.lacks_points(); }
+  void begin(const Scene& scene) final { stretches_ = split_by_motion(scene, most_views_); }
+  void add(const Scene& scene, const FrameTracks& tracks, const cv::Mat& picture) final;
+  void finish(const Scene& scene) final;
+
+ private:
+  virtual void describe(const Scene& scene, const std::vector<View>& views, OutputFolder& folder) = 0;
+  void keep_sharpest(const Scene& scene);
+
+  OutputFolder folder_;
+  int most_views_;
+  std::vector<int> stretches_;
+  std::size_t poses_seen_ = 0;
+  double best_sharpness_ = -1;
+  cv::Mat best_picture_;
+  FrameTracks best_tracks_;
+  Undistorter undistorter_;
+  std::vector<View> views_;
+};
+
+}  // namespace lktrack
