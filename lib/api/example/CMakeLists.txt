@@ -1,0 +1,6 @@
+cmake_minimum_required(VERSION 3.23)
+project(lktrack_example CXX)
+
+find_package(lktrack REQUIRED)
+add_executable(example example.cpp)
+target_link_libraries(example PRIVATE lktrack::lktrack)

@@ -1,0 +1,132 @@
+#include "pipeline/assess.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/errors.hpp"
+#include "pipeline/gaps.hpp"
+
+namespace lktrack {
+namespace {
+
+bool is_finite_pose(const FramePose& pose) {
+  const SE3d& motion = pose.world_from_camera;
+  return std::isfinite(norm(motion.translation) + length(motion.rotation) + pose.focal + pose.rmse);
+}
+
+/// The last guard of the promise that no NaN reaches an output.
+void drop_non_finite(Solution& solution) {
+  for (FramePose& pose : solution.frames) {
+    if (!pose.solved || is_finite_pose(pose)) continue;
+    pose.solved = false;
+    --solution.segments.at(pose.segment).solved_frames;
+    solution.losses.push_back({pose.frame, pose.frame, "the solver diverged"});
+  }
+  std::erase_if(solution.landmarks,
+                [](const Landmark& point) { return !std::isfinite(norm(point.position) + point.rmse); });
+}
+
+/// Frames that the input lacks are lost too.
+void add_missing_frames(Solution& solution) {
+  std::vector<LostStretch> gaps;
+  fill_gaps(solution.frames, [&](const FramePose& added) {
+    if (gaps.empty() || gaps.back().last_frame + 1 != added.frame) {
+      gaps.push_back({added.frame, added.frame, "missing from the input"});
+    }
+    gaps.back().last_frame = added.frame;
+  });
+  solution.losses.insert(solution.losses.end(), gaps.begin(), gaps.end());
+  std::ranges::sort(solution.losses, {}, &LostStretch::first_frame);
+}
+
+std::string describe_losses(const JobReport& report, const Solution& solution) {
+  constexpr std::size_t most_listed = 3;
+  std::string text =
+      fmt::format("{} of {} frames are lost", report.frames - report.solved_frames, report.frames);
+  for (std::size_t i = 0; i < std::min(solution.losses.size(), most_listed); ++i) {
+    const LostStretch& loss = solution.losses[i];
+    text += fmt::format("{} {}", i == 0 ? ":" : ",", loss.first_frame);
+    if (loss.last_frame != loss.first_frame) text += fmt::format("-{}", loss.last_frame);
+    text += fmt::format(" ({})", loss.reason);
+  }
+  if (solution.losses.size() > most_listed) text += ", and more; --summary lists them all";
+  return text;
+}
+
+const Landmark& landmark_of_track(const Solution& solution, std::int64_t track) {
+  for (const Landmark& point : solution.landmarks) {
+    if (std::ranges::count(point.track_ids, track) > 0) return point;
+  }
+  throw UsageError(
+      fmt::format("--scale: track {} has no 3D point, so the scale stays arbitrary; "
+                  "choose a long track on something near that does not move",
+                  track));
+}
+
+}  // namespace
+
+void assess_solution(JobReport& report) {
+  if (!report.solution) return;
+  Solution& solution = *report.solution;
+  drop_non_finite(solution);
+  add_missing_frames(solution);
+  report.frames = std::max(report.frames, std::ssize(solution.frames));
+  double squares = 0, inliers = 0;
+  for (const FramePose& pose : solution.frames) {
+    if (!pose.solved) continue;
+    ++report.solved_frames;
+    squares += pose.rmse * pose.rmse * pose.inliers;
+    inliers += pose.inliers;
+  }
+  report.rmse = inliers > 0 ? std::sqrt(squares / inliers) : 0;
+  report.warnings.insert(report.warnings.end(), solution.warnings.begin(), solution.warnings.end());
+  if (report.solved_frames < report.frames) report.warnings.push_back(describe_losses(report, solution));
+}
+
+std::optional<int> choose_segment(const Solution& solution, std::optional<int> wanted) {
+  const int count = static_cast<int>(solution.segments.size());
+  if (count == 0) return std::nullopt;
+  if (wanted && *wanted >= count) {
+    throw UsageError(fmt::format("--segment {}: the last segment of this clip is {}", *wanted, count - 1));
+  }
+  const auto largest = std::ranges::max_element(solution.segments, {}, &Segment::solved_frames);
+  return wanted.value_or(static_cast<int>(largest - solution.segments.begin()));
+}
+
+void apply_scale(Solution& solution, const ScaleReference& reference) {
+  const Landmark& first = landmark_of_track(solution, reference.first_track);
+  const Landmark& second = landmark_of_track(solution, reference.second_track);
+  const int segment = first.segment;
+  const double distance = norm(first.position - second.position);
+  if (second.segment != segment || distance == 0) {
+    throw UsageError(fmt::format("--scale: tracks {} and {} are {}, so the scale stays arbitrary",
+                                 reference.first_track, reference.second_track,
+                                 distance == 0 ? "one point" : "in different segments"));
+  }
+  const double factor = reference.metres / distance;
+  for (FramePose& pose : solution.frames) {
+    if (pose.solved && pose.segment == segment) pose.world_from_camera.translation *= factor;
+  }
+  for (Landmark& point : solution.landmarks) {
+    if (point.segment == segment) point.position *= factor;
+  }
+}
+
+void check_gates(const JobOptions& options, JobReport& report) {
+  const auto fail = [&](std::string message) {
+    report.failures.push_back({Outcome::gate, std::move(message)});
+  };
+  if (options.min_solved && report.solved_share() < *options.min_solved) {
+    fail(fmt::format("{} of {} frames are solved, and --min-solved asks for {:g}%", report.solved_frames,
+                     report.frames, 100 * *options.min_solved));
+  }
+  if (options.max_rmse && report.solved_frames == 0) {
+    fail("no frame is solved, so --max-rmse cannot be met");
+  } else if (options.max_rmse && report.rmse > *options.max_rmse) {
+    fail(fmt::format("the reprojection error is {:.3f} px, and --max-rmse allows {:g}", report.rmse,
+                     *options.max_rmse));
+  }
+}
+
+}  // namespace lktrack

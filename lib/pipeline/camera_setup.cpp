@@ -1,0 +1,59 @@
+#include "pipeline/camera_setup.hpp"
+
+#include <fmt/core.h>
+
+#include "core/errors.hpp"
+#include "io/calibration/calibration.hpp"
+
+namespace lktrack {
+namespace {
+
+std::optional<double> given_focal(const CameraOptions& options, const video::ClipInfo& clip) {
+  if (options.fov) return focal_from_fov(*options.fov, clip.width);
+  if (!options.focal_mm || !options.sensor_width) return options.focal;
+  // In a clip that was turned upright, the sensor's width runs down the frame.
+  const double sensor_pixels = clip.rotation % 180 == 0 ? clip.width : clip.height / clip.pixel_aspect;
+  return *options.focal_mm / *options.sensor_width * sensor_pixels;
+}
+
+}  // namespace
+
+void validate(const CameraOptions& options) {
+  if (!options.file.empty() + !!options.focal + !!options.fov + !!options.focal_mm > 1) {
+    throw UsageError("give only one of --camera, --focal, --fov and --focal-mm");
+  }
+  if (options.focal_mm.has_value() != options.sensor_width.has_value()) {
+    throw UsageError(
+        "--focal-mm and --sensor-width go together; for a 35 mm equivalent, use --sensor-width 36");
+  }
+}
+
+OdometryOptions make_setup(const CameraOptions& options, const video::ClipInfo& clip,
+                           std::vector<std::string>& warnings) {
+  OdometryOptions setup;
+  setup.camera = usual_camera(clip.width, clip.height, clip.pixel_aspect);
+  if (!options.file.empty()) {
+    const io::FittedCamera fitted =
+        io::fit_calibration(io::read_calibration(options.file),
+                            {clip.width, clip.height, clip.rotation, clip.mirrored, clip.pixel_aspect});
+    warnings.insert(warnings.end(), fitted.notes.begin(), fitted.notes.end());
+    setup.camera = fitted.camera;
+    setup.known = KnownIntrinsics::all;
+  } else if (const std::optional<double> focal = given_focal(options, clip)) {
+    setup.camera = centred_camera(clip.width, clip.height, *focal, clip.pixel_aspect);
+    setup.known = KnownIntrinsics::focal;
+    if (options.focal && *focal < clip.width / 10.0) {
+      warnings.push_back(
+          fmt::format("--focal is in pixels, and {} is a field of view of {:.0f}°; for millimetres, "
+                      "use --focal-mm with --sensor-width",
+                      *focal, to_degrees(2 * std::atan(clip.width / 2.0 / *focal))));
+    }
+  }
+  setup.zoom = options.zoom;
+  if (options.readout_ms) setup.readout_seconds = *options.readout_ms / 1000;
+  setup.readout_along_x = clip.rotation % 180 != 0;
+  setup.close_loops = options.loops;
+  return setup;
+}
+
+}  // namespace lktrack

@@ -1,0 +1,198 @@
+// video → tracking → odometry and writing, each on its own thread. Frames are read on the caller's.
+
+#include <fmt/core.h>
+#include <sched.h>
+
+#include <algorithm>
+#include <atomic>
+
+#include "core/errors.hpp"
+#include "io/result_reader.hpp"
+#include "io/text.hpp"
+#include "io/track_rows.hpp"
+#include "pipeline/job_frame.hpp"
+#include "pipeline/solve_stage.hpp"
+#include "tracking/tracker.hpp"
+
+namespace lktrack {
+namespace {
+
+TrackerOptions tracker_options_of(const JobOptions& options) {
+  if (!options.points.empty() && !options.add_points.empty()) {
+    throw UsageError("--points tracks only its points, and --add-points corners too; give one of them");
+  }
+  TrackerOptions tracker = options.tracker;
+  tracker.detect_corners = options.points.empty();
+  const std::filesystem::path& points = tracker.detect_corners ? options.add_points : options.points;
+  if (!points.empty()) tracker.seeds = read_points(points);
+  tracker.descriptors = options.output.solve && options.camera.loops;
+  validate(tracker);
+  return tracker;
+}
+
+class ClipRun {
+ public:
+  ClipRun(const JobOptions& options, const JobHooks& hooks, JobOutputs& outputs, JobReport& report)
+      : options_(options),
+        hooks_(hooks),
+        outputs_(outputs),
+        report_(report),
+        tracker_options_(tracker_options_of(options)),
+        solver_(options.output.solve ? std::make_unique<SolveStage>(options, queued_frames()) : nullptr),
+        writer_(queued_frames(), [this](auto& inbox) { write(inbox); }),
+        tracker_(16, [this](auto& inbox) { track(inbox); }) {}
+
+  /// False if it was interrupted.
+  bool run() {
+    video::Source source = open_source();
+    try {
+      decode(source);
+      if (solver_ && hooks_.interrupted() && outputs_.keeps_tracks()) solver_->abandon();
+      tracker_.finish();
+      writer_.finish();
+      if (solver_) {
+        solver_->finish(report_, [&] {
+          hooks_.progress({"solving", 0, 0});
+          return hooks_.interrupted() && outputs_.keeps_tracks();
+        });
+      }
+    } catch (const DeviceError&) {
+      tracker_.stop();
+      writer_.finish();
+      if (report_.frames > 0 && outputs_.keeps_tracks()) outputs_.finish_partial(report_);
+      throw;
+    }
+    report_.warnings.insert(report_.warnings.end(), source.warnings().begin(), source.warnings().end());
+    if (!source.damage().empty()) report_.failures.push_back({Outcome::input, source.damage()});
+    warn_of_untracked_points();
+    return !hooks_.interrupted();
+  }
+
+ private:
+  /// About 25 MB of observations, which lets the tracker run on through a long adjustment.
+  std::size_t queued_frames() const {
+    return std::clamp<std::size_t>(
+        1'000'000 / (tracker_options_.max_features + tracker_options_.seeds.size() + 1), 32, 2000);
+  }
+
+  video::Source open_source() {
+    const Stopwatch stopwatch(report_.seconds.open_input);
+    video::Options video_options = options_.video;
+    video_options.interrupted = hooks_.interrupted;
+    // Two cores are kept busy by the other stages, and threads in the decoder would only add their overhead.
+    if (video_options.threads == 0 && usable_cores() <= 2) video_options.threads = 1;
+    video::Source source(options_.input, video_options);
+    report_.clip = source.info();
+    report_.decoder = name_of(video::decoder_names, report_.clip.decoder);
+    validate_frame_size(report_.clip.width, report_.clip.height);
+    const OdometryOptions setup = make_setup(options_.camera, report_.clip, report_.warnings);
+    outputs_.begin(setup);
+    if (solver_) solver_->set_up(setup);
+    return source;
+  }
+
+  /// Starts into ordinary memory, and does not wait for the device to offer its own.
+  void decode(video::Source& source) {
+    bool pinned = false;
+    while (!hooks_.interrupted()) {
+      if (!pinned && allocator_ready_) {
+        source.set_allocator(allocator_);
+        pinned = true;
+      }
+      std::optional<Frame> frame = timed(report_.seconds.decode, [&] { return source.read(); });
+      if (!frame) break;
+      tracker_.push(std::move(*frame));
+      hooks_.progress({"tracking", tracked_frames_, report_.clip.declared_frames.value_or(0)});
+    }
+  }
+
+  void track(Stage<Frame>::Inbox& inbox) {
+    Tracker tracker = timed(report_.seconds.open_tracker, [&] {
+      const std::shared_ptr<TrackerDevice> device = hooks_.open_device(options_.tracker_device);
+      report_.tracker = fmt::format("{} ({})", type_name(device->info().type), device->info().name);
+      return Tracker(device, tracker_options_);
+    });
+    allocator_ = tracker.allocator();
+    allocator_ready_ = true;
+    while (std::optional<Frame> frame = inbox.pop()) {
+      hand_on(timed(report_.seconds.track, [&] { return tracker.push(std::move(*frame)); }));
+    }
+    hand_on(timed(report_.seconds.track, [&] { return tracker.finish(); }));
+  }
+
+  void hand_on(std::vector<FrameTracks> run) {
+    for (FrameTracks& frame : run) {
+      round_as_written(frame);
+      const SharedTracks shared = std::make_shared<const FrameTracks>(std::move(frame));
+      if (solver_) solver_->push(shared);
+      writer_.push(shared);
+      ++tracked_frames_;
+    }
+  }
+
+  void write(Stage<SharedTracks>::Inbox& inbox) {
+    while (const std::optional<SharedTracks> shared = inbox.pop()) {
+      const Stopwatch stopwatch(report_.seconds.write);
+      const FrameTracks& frame = **shared;
+      outputs_.add(frame);
+      if (report_.frames++ == 0) first_frame_ = frame.frame;
+      last_frame_ = frame.frame;
+      if (frame.cut) report_.cuts.push_back(frame.frame);
+      report_.observations += std::ssize(frame.observations);
+      report_.tracks += std::ssize(frame.observations) -
+                        std::ranges::count(frame.observations, TrackEnd::none, &Observation::end);
+    }
+  }
+
+  void warn_of_untracked_points() {
+    const auto missed = std::ranges::count_if(tracker_options_.seeds, [&](const SeedPoint& seed) {
+      const std::int64_t frame = seed.frame.value_or(first_frame_);
+      return frame < first_frame_ || frame > last_frame_ || seed.x < -0.5 || seed.y < -0.5 ||
+             seed.x > report_.clip.width - 0.5 || seed.y > report_.clip.height - 0.5;
+    });
+    if (missed > 0) {
+      report_.warnings.push_back(fmt::format(
+          "{} of the {} given points lie outside the {}x{} picture or frames {}-{}, and have no track",
+          missed, tracker_options_.seeds.size(), report_.clip.width, report_.clip.height, first_frame_,
+          last_frame_));
+    }
+    if (report_.observations == 0) report_.warnings.emplace_back("nothing in the picture could be tracked");
+  }
+
+  const JobOptions& options_;
+  const JobHooks& hooks_;
+  JobOutputs& outputs_;
+  JobReport& report_;  // Each stage writes its own fields.
+  const TrackerOptions tracker_options_;
+  ImageAllocator allocator_;
+  std::atomic<bool> allocator_ready_ = false;
+  std::atomic<std::int64_t> tracked_frames_ = 0;
+  std::int64_t first_frame_ = 0, last_frame_ = 0;
+  // The tracker feeds the other two, so it is declared last and stops first.
+  std::unique_ptr<SolveStage> solver_;
+  Stage<SharedTracks> writer_;
+  Stage<Frame> tracker_;
+};
+
+}  // namespace
+
+int usable_cores() {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+}
+
+JobReport run_clip_job(const JobOptions& options, const JobHooks& hooks) {
+  ReopenClip reopen;
+  if (!is_stream_name(options.input)) {
+    reopen = [&] {
+      video::Options again = options.video;
+      again.mask.clear();
+      return video::Source(options.input, again);
+    };
+  }
+  return run_job(options, hooks, reopen, [&](JobOutputs& outputs, JobReport& report) {
+    return ClipRun(options, hooks, outputs, report).run();
+  });
+}
+
+}  // namespace lktrack

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "export/options.hpp"
+#include "solver/backend.hpp"
+#include "tracking/options.hpp"
+#include "video/options.hpp"
+
+namespace lktrack {
+
+/// In the order of SolverKind.
+inline constexpr std::array<std::string_view, 3> solver_kind_names = {"auto", "cuda", "cpu"};
+
+/// At most one of `file`, `focal`, `fov` and `focal_mm`. With none, the camera is estimated.
+struct CameraOptions {
+  std::filesystem::path file;
+  std::optional<double> focal;  ///< fx in pixels.
+  std::optional<double> fov;    ///< Across the upright frame's width, in degrees.
+  std::optional<double> focal_mm;
+  std::optional<double> sensor_width;  ///< In millimetres, along the rows of the stored picture.
+  bool zoom = false;
+  std::optional<double> readout_ms;  ///< Estimated if not given.
+  bool loops = true;
+
+  bool is_given() const { return !file.empty() || focal || fov || focal_mm; }
+};
+
+/// The distance between the points behind two tracks.
+struct ScaleReference {
+  std::int64_t first_track = 0;
+  std::int64_t second_track = 0;
+  double metres = 0;
+};
+
+/// An empty path is not written.
+struct OutputOptions {
+  std::filesystem::path result;  ///< Tracks as CSV, or tracks and trajectory as JSON.
+  std::filesystem::path trajectory;
+  std::filesystem::path summary;
+  std::filesystem::path camera;
+  bool tracks = true;
+  bool solve = true;
+  std::optional<int> segment;  ///< For outputs that hold only one; by default the largest.
+  std::optional<ScaleReference> scale;
+  ExportOptions exports;
+};
+
+struct JobOptions {
+  std::filesystem::path input;
+  video::Options video;
+  TrackerOptions tracker;
+  std::filesystem::path points;
+  std::filesystem::path add_points;
+  CameraOptions camera;
+  OutputOptions output;
+  std::string tracker_device = "auto";
+  SolverKind solver = SolverKind::automatic;
+  int gpu = 0;  ///< The solver's, counted through the usable ones.
+  std::optional<double> min_solved;
+  std::optional<double> max_rmse;
+  std::optional<std::array<int, 2>> size;  ///< Of the frames behind a track file.
+};
+
+}  // namespace lktrack

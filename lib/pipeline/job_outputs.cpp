@@ -1,0 +1,139 @@
+#include "pipeline/job_outputs.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/errors.hpp"
+#include "io/calibration/calibration.hpp"
+#include "io/trajectory_writer.hpp"
+#include "pipeline/assess.hpp"
+#include "pipeline/paths.hpp"
+#include "pipeline/stopwatch.hpp"
+#include "pipeline/summary.hpp"
+
+namespace lktrack {
+namespace {
+
+/// Runs a step whose failure should not cost the user the other files. False if it failed.
+bool attempt(JobReport& report, const std::function<void()>& step) {
+  try {
+    step();
+    return true;
+  } catch (...) {
+    report.failures.push_back(current_failure());
+    return false;
+  }
+}
+
+bool has_one_segment_output(const OutputOptions& output) {
+  return !output.exports.files.empty() || !output.camera.empty() ||
+         (!output.trajectory.empty() && holds_one_segment(trajectory_format(output.trajectory)));
+}
+
+void warn_of_other_segments(JobReport& report, const Solution& solution, int segment) {
+  if (solution.segments.size() < 2) return;
+  const Segment& chosen = solution.segments[segment];
+  report.warnings.push_back(fmt::format(
+      "of {} segments, the largest is exported: segment {}, frames {}-{}; --segment picks another",
+      solution.segments.size(), segment, chosen.first_frame, chosen.last_frame));
+}
+
+}  // namespace
+
+JobOutputs::JobOutputs(const JobOptions& options, ReopenClip reopen) : options_(options) {
+  const OutputOptions& output = options.output;
+  if (!output.trajectory.empty()) trajectory_format(output.trajectory);
+  refuse_overwrites(options);
+  if (!output.result.empty()) result_.emplace(output.result);
+  if (!output.trajectory.empty()) trajectory_.emplace(output.trajectory);
+  if (!output.camera.empty()) camera_.emplace(output.camera);
+  if (!output.summary.empty()) summary_.emplace(output.summary);
+  if (!output.exports.empty()) exports_.emplace(output.exports, std::move(reopen));
+}
+
+void JobOutputs::begin(const OdometryOptions& setup) {
+  if (result_) result_->begin(setup);
+}
+
+void JobOutputs::add(const FrameTracks& frame) {
+  if (result_ && options_.output.tracks) result_->add(frame);
+  if (exports_) exports_->add(frame);
+}
+
+std::vector<OutputFile*> JobOutputs::write_results(JobReport& report, std::optional<int> segment) {
+  const Stopwatch stopwatch(report.seconds.write);
+  const Solution* solution = report.solution ? &*report.solution : nullptr;
+  std::vector<OutputFile*> files;
+  if (result_) {
+    result_->end(solution);
+    files.push_back(&result_->file());
+  }
+  if (trajectory_ && solution != nullptr) {
+    const TrajectoryFormat format = trajectory_format(trajectory_->path());
+    const bool has_its_segment = segment || !holds_one_segment(format) || solution->segments.empty();
+    std::string text;
+    if (has_its_segment &&
+        attempt(report, [&] { text = format_trajectory(*solution, format, segment.value_or(0)); })) {
+      trajectory_->write(text);
+      files.push_back(&*trajectory_);
+    }
+  }
+  if (camera_ && report.camera) {
+    camera_->write(io::format_calibration(report.camera->camera));
+    files.push_back(&*camera_);
+  }
+  return files;
+}
+
+void JobOutputs::finish(JobReport& report, const JobHooks& hooks) {
+  const OutputOptions& output = options_.output;
+  std::optional<int> segment;
+  if (report.solution) {
+    Solution& solution = *report.solution;
+    if (output.scale) attempt(report, [&] { apply_scale(solution, *output.scale); });
+    attempt(report, [&] { segment = choose_segment(solution, output.segment); });
+    if (segment) report.camera = solution.segments[*segment].calibration;
+    if (segment && !output.segment && has_one_segment_output(output)) {
+      warn_of_other_segments(report, solution, *segment);
+    }
+    if (camera_ && solution.segments.empty()) {
+      report.failures.push_back(
+          {Outcome::output, fmt::format("cannot write {}: no frame is solved", camera_->path().string())});
+    }
+  }
+  // All are written before any is named, so that a full disk cannot pair new tracks with an old path.
+  for (OutputFile* file : write_results(report, segment)) {
+    file->commit();
+    report.written.push_back(file->path());
+  }
+  if (!exports_) return;
+  const Stopwatch stopwatch(report.seconds.exports);
+  const Solution unsolved;
+  const ExportSource source{options_.input.filename().string(), report.clip,
+                            report.solution ? *report.solution : unsolved, segment, report.warnings};
+  attempt(report, [&] {
+    exports_->write(source, report.written, [&](std::int64_t frames) {
+      hooks.progress({"exporting", frames, report.frames});
+      return !hooks.interrupted();
+    });
+  });
+  if (hooks.interrupted()) report.failures.push_back({Outcome::interrupted, "interrupted while exporting"});
+}
+
+void JobOutputs::write_summary(JobReport& report) {
+  if (!summary_) return;
+  summary_->write(format_summary(options_, report));
+  summary_->commit();
+  report.written.push_back(summary_->path());
+}
+
+void JobOutputs::finish_partial(JobReport& report) {
+  const std::optional<int> segment = report.solution ? choose_segment(*report.solution, {}) : std::nullopt;
+  for (OutputFile* file : write_results(report, segment)) {
+    file->commit_partial();
+    if (!file->is_stream()) report.written.push_back(partial_path(file->path()));
+  }
+}
+
+}  // namespace lktrack

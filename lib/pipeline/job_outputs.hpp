@@ -1,0 +1,39 @@
+#pragma once
+
+#include "export/exports.hpp"
+#include "io/result_writer.hpp"
+#include "pipeline/job.hpp"
+
+namespace lktrack {
+
+/// All the files of a job. They are opened before the work starts, so that one that cannot be written is
+/// found at once, and get their names when it ends.
+class JobOutputs {
+ public:
+  /// `reopen` gives the clip from its start, and is empty if it cannot be read twice.
+  JobOutputs(const JobOptions& options, ReopenClip reopen);
+
+  void begin(const OdometryOptions& setup);
+  void add(const FrameTracks& frame);
+
+  /// Writes and names every file. One that the solution cannot fill, such as KITTI for a path with gaps, adds
+  /// a failure to the report and does not hold up the others.
+  void finish(JobReport& report, const JobHooks& hooks);
+  /// Last of all, since it records the time and the outcome.
+  void write_summary(JobReport& report);
+
+  /// Whether finish_partial() can save tracks, from which the path can be solved later.
+  bool keeps_tracks() { return result_ && options_.output.tracks && !result_->file().is_stream(); }
+  /// Saves what there is as NAME.partial.*.
+  void finish_partial(JobReport& report);
+
+ private:
+  std::vector<OutputFile*> write_results(JobReport& report, std::optional<int> segment);
+
+  const JobOptions& options_;
+  std::optional<ResultWriter> result_;
+  std::optional<OutputFile> trajectory_, camera_, summary_;
+  std::optional<Exports> exports_;
+};
+
+}  // namespace lktrack

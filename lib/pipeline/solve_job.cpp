@@ -1,0 +1,101 @@
+// The second half of a job alone: tracks from a file → odometry.
+
+#include <fmt/core.h>
+
+#include <unordered_set>
+
+#include "core/errors.hpp"
+#include "io/result_reader.hpp"
+#include "pipeline/gaps.hpp"
+#include "pipeline/job_frame.hpp"
+#include "pipeline/solve_stage.hpp"
+
+namespace lktrack {
+namespace {
+
+TrackTable load_tracks(const JobOptions& options) {
+  TrackTable table = read_tracks(options.input);
+  if (table.frames.empty())
+    throw InputError(fmt::format("{} has a header but no tracks", options.input.string()));
+  // A table has no row for a frame without tracks, but the solver should see it as it did in the video.
+  if (!table.setup) fill_gaps(table.frames, [](const FrameTracks&) {});
+  if (!table.has_times || options.video.fps) {
+    for (FrameTracks& frame : table.frames) {
+      frame.time = static_cast<double>(frame.frame - table.frames[0].frame) / options.video.fps.value_or(30);
+    }
+  }
+  return table;
+}
+
+/// The options override what lktrack's JSON recorded.
+OdometryOptions setup_for_tracks(const JobOptions& options, const TrackTable& table, JobReport& report) {
+  video::ClipInfo& clip = report.clip;
+  if (options.size) {
+    clip.width = (*options.size)[0];
+    clip.height = (*options.size)[1];
+  } else if (!table.setup) {
+    throw UsageError(
+        fmt::format("{} does not say how large its frames are; add --size WxH", options.input.string()));
+  }
+  if (!table.setup) return make_setup(options.camera, clip, report.warnings);
+
+  OdometryOptions setup = *table.setup;
+  if (options.size && *options.size != std::array{setup.camera.width, setup.camera.height}) {
+    throw UsageError(fmt::format("--size is {}x{}, but {} was tracked at {}x{}", clip.width, clip.height,
+                                 options.input.string(), setup.camera.width, setup.camera.height));
+  }
+  clip.width = setup.camera.width;
+  clip.height = setup.camera.height;
+  clip.rotation = setup.readout_along_x ? 90 : 0;
+  if (setup.known != KnownIntrinsics::all) clip.pixel_aspect = setup.camera.fy / setup.camera.fx;
+  const OdometryOptions given = make_setup(options.camera, clip, report.warnings);
+  if (options.camera.is_given()) {
+    setup.camera = given.camera;
+    setup.known = given.known;
+  }
+  setup.zoom |= given.zoom;
+  if (given.readout_seconds) setup.readout_seconds = given.readout_seconds;
+  return setup;
+}
+
+void count_tracks(const TrackTable& table, JobReport& report) {
+  std::unordered_set<std::int64_t> ids;
+  std::int64_t outside = 0;
+  for (const FrameTracks& frame : table.frames) {
+    for (const Observation& seen : frame.observations) {
+      ids.insert(seen.track_id);
+      outside += seen.x < -1 || seen.y < -1 || seen.x > report.clip.width || seen.y > report.clip.height;
+    }
+    report.observations += std::ssize(frame.observations);
+    if (frame.cut) report.cuts.push_back(frame.frame);
+  }
+  report.frames = std::ssize(table.frames);
+  report.tracks = std::ssize(ids);
+  if (outside > 0) {
+    report.warnings.push_back(fmt::format("{} of {} observations lie outside the {}x{} frame; check --size",
+                                          outside, report.observations, report.clip.width,
+                                          report.clip.height));
+  }
+}
+
+}  // namespace
+
+JobReport run_solve_job(const JobOptions& options, const JobHooks& hooks) {
+  return run_job(options, hooks, {}, [&](JobOutputs& outputs, JobReport& report) {
+    SolveStage solver(options, 64);
+    TrackTable table = timed(report.seconds.open_input, [&] { return load_tracks(options); });
+    OdometryOptions setup = setup_for_tracks(options, table, report);
+    setup.close_loops = false;  // Files hold no descriptors.
+    count_tracks(table, report);
+    solver.set_up(setup);
+    for (std::int64_t i = 0; i < report.frames && !hooks.interrupted(); ++i) {
+      outputs.add(table.frames[i]);
+      solver.push(std::make_shared<const FrameTracks>(std::move(table.frames[i])));
+      hooks.progress({"solving", i, report.frames});
+    }
+    solver.finish(report, hooks.interrupted);
+    return !hooks.interrupted();
+  });
+}
+
+}  // namespace lktrack

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "pipeline/job.hpp"
+
+namespace lktrack {
+
+std::string_view lktrack_version();
+
+/// The JSON document of --summary.
+std::string format_summary(const JobOptions& options, const JobReport& report);
+
+}  // namespace lktrack
