@@ -1,0 +1,89 @@
+#include "batch_clip.hpp"
+
+#include <fmt/core.h>
+
+#include <fstream>
+
+#include "core/errors.hpp"
+#include "io/output_file.hpp"
+#include "job_arguments.hpp"
+#include "pipeline/paths.hpp"
+#include "pipeline/summary.hpp"
+
+namespace lktrack::app {
+namespace {
+
+/// A folder counts as 0, and what is missing as −1.
+std::intmax_t size_on_disk(const std::filesystem::path& path) {
+  std::error_code ignored;
+  return is_directory(path, ignored) ? 0 : static_cast<std::intmax_t>(file_size(path, ignored));
+}
+
+}  // namespace
+
+JobOptions make_batch_job(const BatchClip& clip, const std::filesystem::path& out_dir) {
+  JobOptions job;
+  apply_settings(job_option_groups(job), clip.settings);
+  job.input = clip.input;
+  OutputOptions& output = job.output;
+  if (output.result.empty()) output.result = "tracks.csv";
+  if (output.summary.empty()) output.summary = "summary.json";
+  std::vector paths = {&output.result, &output.trajectory,      &output.summary,
+                       &output.camera, &output.exports.overlay, &output.exports.report};
+  for (ExportFile& file : output.exports.files) paths.push_back(&file.path);
+  for (std::filesystem::path* path : paths) {
+    if (path->has_parent_path() || *path == "-") {
+      throw UsageError(fmt::format(
+          "{}: in a batch, an output is a plain name, which is put after the clip's own", path->string()));
+    }
+    if (!path->empty()) *path = out_dir / (clip.name + "." + path->string());
+  }
+  resolve_outputs(job, {});
+  return job;
+}
+
+Receipt::Receipt(const BatchClip& clip, const JobOptions& job, const std::filesystem::path& out_dir)
+    : path_(out_dir / ("." + clip.name + ".done")) {
+  JobOptions scratch;
+  const std::vector<OptionGroup> groups = job_option_groups(scratch);
+  std::string facts(lktrack_version());
+  for (const auto& [name, value] : clip.settings) {
+    // Files are known by what is below, wherever the batch is started from.
+    const bool is_file = find_option(groups, name)->kind == Option::Kind::input;
+    if (name != "threads") facts += fmt::format("\n{}={}", name, is_file ? "" : value);
+  }
+  for (const std::filesystem::path& file : files_read(job)) {
+    std::error_code ignored;
+    facts += fmt::format("\n{} {} {}", canonical(file, ignored).string(), size_on_disk(file),
+                         last_write_time(file, ignored).time_since_epoch().count());
+  }
+  fingerprint_ = fmt::format("{:016x}", std::hash<std::string>()(facts));
+}
+
+std::optional<Json> Receipt::recall() const {
+  try {
+    const Json receipt = Json::parse(std::ifstream(path_));
+    if (receipt.at("fingerprint") != fingerprint_ || !receipt.at("line").is_object()) return std::nullopt;
+    for (const auto& [name, size] : receipt.at("sizes").items()) {
+      if (size != size_on_disk(path_.parent_path() / name)) return std::nullopt;
+    }
+    return receipt.at("line");
+  } catch (const Json::exception&) {
+    return std::nullopt;
+  }
+}
+
+void Receipt::revoke() const {
+  std::error_code ignored;
+  remove(path_, ignored);
+}
+
+void Receipt::issue(const Json& line, const std::vector<std::filesystem::path>& written) const {
+  Json sizes = Json::object();
+  for (const std::filesystem::path& file : written) {
+    sizes[file.lexically_relative(path_.parent_path())] = size_on_disk(file);
+  }
+  write_file(path_, dump_json({{"fingerprint", fingerprint_}, {"sizes", sizes}, {"line", line}}, 1));
+}
+
+}  // namespace lktrack::app

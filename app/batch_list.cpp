@@ -1,0 +1,116 @@
+#include "batch_list.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "core/errors.hpp"
+#include "io/text.hpp"
+#include "pipeline/paths.hpp"
+#include "video/source.hpp"
+
+namespace lktrack::app {
+namespace fs = std::filesystem;
+namespace {
+
+/// A folder gives its videos and what its subfolders give. With no videos but two or more images, it is a
+/// clip.
+void find_clips(const fs::path& folder, const fs::path& out_dir, std::vector<fs::path>& clips) {
+  std::vector<fs::directory_entry> entries(
+      fs::directory_iterator(folder, fs::directory_options::skip_permission_denied), {});
+  std::erase_if(entries, [](const auto& entry) { return entry.path().filename().string().starts_with('.'); });
+  std::sort(entries.begin(), entries.end());
+  const std::size_t before = clips.size();
+  int images = 0;
+  std::error_code ignored;
+  for (const fs::directory_entry& entry : entries) {
+    if (entry.is_directory(ignored)) continue;
+    if (video::has_video_extension(entry)) clips.push_back(entry);
+    images += video::has_image_extension(entry);
+  }
+  if (clips.size() == before && images >= 2) clips.push_back(folder);
+  if (fs::equivalent(folder, out_dir, ignored)) return;
+  for (const fs::directory_entry& entry : entries) {
+    if (entry.is_directory(ignored) && !entry.is_symlink(ignored) &&
+        !fs::equivalent(entry, out_dir, ignored)) {
+      find_clips(entry, out_dir, clips);
+    }
+  }
+}
+
+/// A clip's name, then ever longer ones that may tell it from another: `day1-clip`, `trip-day1-clip`.
+std::string name_with_folders(const fs::path& input, int folders) {
+  std::string name = clip_name(input);
+  fs::path folder = fs::absolute(input / ".").lexically_normal().parent_path().parent_path();
+  if (name == folder.filename() && !fs::exists(input)) folder = folder.parent_path();  // A bare pattern.
+  for (; folders > 0 && folder.has_filename(); --folders, folder = folder.parent_path()) {
+    name = folder.filename().string() + "-" + name;
+  }
+  return name;
+}
+
+/// Letter case does not count, as it does not on some disks.
+std::vector<std::vector<BatchClip*>> namesakes(std::vector<BatchClip>& clips) {
+  std::map<std::string, std::vector<BatchClip*>> by_name;
+  for (BatchClip& clip : clips) by_name[to_lower_ascii(clip.name)].push_back(&clip);
+  std::vector<std::vector<BatchClip*>> groups;
+  for (auto& [name, group] : by_name) {
+    if (group.size() > 1) groups.push_back(std::move(group));
+  }
+  return groups;
+}
+
+void name_clips(std::vector<BatchClip>& clips) {
+  std::set<const BatchClip*> unnamed;
+  for (BatchClip& clip : clips) {
+    if (!clip.name.empty()) continue;
+    clip.name = clip_name(clip.input);
+    unnamed.insert(&clip);
+  }
+  constexpr int deepest = 32;
+  for (int folders = 1; folders < deepest; ++folders) {
+    for (const std::vector<BatchClip*>& group : namesakes(clips)) {
+      std::set<std::string> places;
+      for (const BatchClip* clip : group) places.insert(name_with_folders(clip->input, deepest));
+      for (BatchClip* clip : group) {
+        if (places.size() > 1 && unnamed.contains(clip)) clip->name = name_with_folders(clip->input, folders);
+      }
+    }
+  }
+  // What is left differs only in its extension, or is one clip with two sets of options.
+  for (auto groups = namesakes(clips); !groups.empty(); groups = namesakes(clips)) {
+    for (const std::vector<BatchClip*>& group : groups) {
+      for (std::size_t i = 1; i < group.size(); ++i) group[i]->name += fmt::format("-{}", i + 1);
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<BatchClip> list_clips(const std::vector<std::string>& inputs,
+                                  const std::vector<Setting>& settings, const fs::path& out_dir) {
+  std::vector<BatchClip> clips;
+  for (const fs::path input : inputs) {
+    if (input == "-") throw UsageError("a batch cannot read a pipe; name files, folders or a manifest");
+    const std::size_t before = clips.size();
+    std::vector<fs::path> found;
+    if (std::error_code ignored; fs::is_directory(input, ignored)) {
+      find_clips(input, out_dir, found);
+    } else if (extension_of(input) == ".csv" || extension_of(input) == ".tsv") {
+      std::ranges::move(read_manifest(input, settings), std::back_inserter(clips));
+    } else {
+      found.push_back(input);
+    }
+    for (const fs::path& path : found) clips.push_back({path, "", settings, std::nullopt});
+    if (clips.size() == before) {
+      clips.push_back({input, "", settings,
+                       Failure{Outcome::input, fmt::format("{} has no clips in it", input.string())}});
+    }
+  }
+  name_clips(clips);
+  return clips;
+}
+
+}  // namespace lktrack::app

@@ -1,0 +1,138 @@
+#include "command.hpp"
+
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+
+#include "console.hpp"
+#include "core/errors.hpp"
+#include "pipeline/summary.hpp"
+
+namespace lktrack::app {
+namespace {
+
+void declare_options(CLI::App& parser, const std::vector<OptionGroup>& groups) {
+  for (const OptionGroup& group : groups) {
+    for (const Option& option : group.options) {
+      const std::string names =
+          (option.letter != 0 ? fmt::format("-{},--", option.letter) : "--") + option.name;
+      CLI::Option* declared =
+          option.kind == Option::Kind::flag
+              ? parser.add_flag(names, option.help)
+              : parser.add_option(names, option.help)->option_text(option.value)->take_all();
+      declared->group(group.title);
+    }
+  }
+}
+
+/// Of an option that is given twice the last counts, unless it is a list.
+std::vector<Setting> collect_settings(const CLI::App& parser, const std::vector<OptionGroup>& groups) {
+  std::vector<Setting> settings;
+  for (const OptionGroup& group : groups) {
+    for (const Option& option : group.options) {
+      const CLI::Option* given = parser.get_option("--" + option.name);
+      if (given->empty()) continue;
+      if (option.kind == Option::Kind::list) {
+        for (const std::string& value : given->results()) settings.push_back({option.name, value});
+      } else if (option.kind != Option::Kind::flag) {
+        settings.push_back({option.name, given->results().back()});
+      } else if (given->as<bool>()) {
+        settings.push_back({option.name, ""});
+      }
+    }
+  }
+  return settings;
+}
+
+/// False if it printed the help or the version.
+bool run_parser(CLI::App& parser, std::span<const std::string> words) {
+  try {
+    parser.parse(std::vector<std::string>(words.rbegin(), words.rend()));
+    return true;
+  } catch (const CLI::CallForHelp&) {
+    print_data(parser.help());
+  } catch (const CLI::CallForVersion& version) {
+    print_data(version.what() + std::string("\n"));
+  } catch (const CLI::FileError& error) {
+    throw InputError(fmt::format("--config: {}", error.what()));
+  } catch (const CLI::ConfigError& error) {
+    throw UsageError(fmt::format("--config: {}; each line is OPTION = VALUE", error.what()));
+  } catch (const CLI::ParseError& error) {
+    throw UsageError(fmt::format("{}; see {} --help", error.what(), parser.get_name()));
+  }
+  return false;
+}
+
+}  // namespace
+
+std::string Command::usage() const {
+  std::string text = name.empty() ? "lktrack" : "lktrack " + name;
+  for (const std::string& input : inputs) text += " " + input;
+  return groups.empty() ? text : text + " [OPTIONS]";
+}
+
+std::optional<Arguments> parse_arguments(const Command& command, std::span<const std::string> words) {
+  CLI::App parser(command.description, command.name.empty() ? "lktrack" : "lktrack " + command.name);
+  parser.get_formatter()->column_width(34);
+  parser.footer(command.notes);
+  parser.set_version_flag("--version", fmt::format("lktrack {}", lktrack_version()), "Print the version");
+  parser.set_config("--config", "", "Read options from a TOML or INI file")->option_text("FILE");
+  parser.allow_config_extras(CLI::config_extras_mode::error);
+  const CLI::Option* quiet = parser.add_flag("-q,--quiet")->description("Print only errors");
+  const CLI::Option* verbose =
+      parser.add_flag("-v,--verbose")->description("Print more, such as the time of each stage");
+  std::vector<CLI::Option*> inputs;
+  for (const std::string& input : command.inputs) {
+    CLI::Option* declared = inputs.emplace_back(parser.add_option(input.substr(0, input.find('.'))));
+    declared->required()->option_text(" ");
+    if (input.ends_with("...")) declared->expected(1, -1)->allow_extra_args();
+  }
+  declare_options(parser, command.groups);
+  if (!run_parser(parser, words)) return std::nullopt;
+
+  set_verbosity(quiet->as<bool>()     ? Verbosity::quiet
+                : verbose->as<bool>() ? Verbosity::verbose
+                                      : Verbosity::normal);
+  Arguments arguments{{}, collect_settings(parser, command.groups)};
+  for (const CLI::Option* input : inputs) {
+    arguments.inputs.insert(arguments.inputs.end(), input->results().begin(), input->results().end());
+  }
+  if (std::ranges::count(arguments.inputs, "") > 0) throw UsageError("the name of an input is empty");
+  return arguments;
+}
+
+std::vector<Setting> parse_settings(const std::vector<OptionGroup>& groups, const std::string& line) {
+  CLI::App parser;
+  parser.set_help_flag();
+  declare_options(parser, groups);
+  try {
+    parser.parse(line);
+  } catch (const CLI::ParseError& error) {
+    throw UsageError(error.what());
+  }
+  return collect_settings(parser, groups);
+}
+
+const Option* find_option(const std::vector<OptionGroup>& groups, std::string_view name) {
+  for (const OptionGroup& group : groups) {
+    const auto found = std::ranges::find(group.options, name, &Option::name);
+    if (found != group.options.end()) return &*found;
+  }
+  return nullptr;
+}
+
+void apply_settings(const std::vector<OptionGroup>& groups, const std::vector<Setting>& settings) {
+  for (const auto& [name, value] : settings) {
+    const Option* option = find_option(groups, name);
+    if (option == nullptr) continue;
+    try {
+      if (value.empty() && option->kind != Option::Kind::flag)
+        throw std::invalid_argument("must not be empty");
+      option->apply(value);
+    } catch (const std::invalid_argument& error) {
+      throw UsageError(fmt::format("--{} '{}': the value {}", name, value, error.what()));
+    }
+  }
+}
+
+}  // namespace lktrack::app

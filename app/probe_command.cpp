@@ -1,0 +1,94 @@
+#include <opencv2/imgcodecs.hpp>
+
+#include "console.hpp"
+#include "core/errors.hpp"
+#include "io/json.hpp"
+#include "io/output_file.hpp"
+#include "job_arguments.hpp"
+#include "option_kinds.hpp"
+#include "pipeline/camera_setup.hpp"
+#include "pipeline/paths.hpp"
+
+namespace lktrack::app {
+namespace {
+
+void save_gray_frame(OutputFile& file, const GrayImage& image) {
+  std::vector<std::uint8_t> bytes;
+  cv::imencode(extension_of(file.path()), cv::Mat(image.height, image.width, CV_8UC1, image.pixels.get()),
+               bytes);
+  file.write({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
+  file.commit();
+}
+
+/// Decodes every frame, since headers often count wrong.
+Json count_frames(video::Source& source, std::optional<OutputFile>& first_frame_file) {
+  std::int64_t frames = 0;
+  Frame first, last;
+  while (std::optional<Frame> frame = source.read()) {
+    last = std::move(*frame);
+    if (frames++ == 0) first = last;
+    show_progress({"reading", frames, source.info().declared_frames.value_or(0)});
+  }
+  if (first_frame_file && frames > 0) save_gray_frame(*first_frame_file, first.image);
+  return {{"frames", frames},
+          {"first_frame", first.index},
+          {"last_frame", last.index},
+          {"first_time", first.time},
+          {"last_time", last.time}};
+}
+
+Outcome probe(const JobOptions& job) {
+  validate(job.camera);
+  refuse_overwrites(job);
+  std::optional<OutputFile> frame_file;
+  if (const std::filesystem::path& path = job.output.result; !path.empty()) {
+    if (extension_of(path) != ".pgm" && extension_of(path) != ".png") {
+      throw UsageError(fmt::format("--save-frame {}: the name must end in .pgm or .png", path.string()));
+    }
+    frame_file.emplace(path);
+  }
+  video::Source source(job.input, job.video);
+  const video::ClipInfo clip = source.info();
+  std::vector<std::string> warnings;
+  const Camera camera = make_setup(job.camera, clip, warnings).camera;
+
+  Json json = {{"format_version", format_version}, {"width", clip.width}, {"height", clip.height}};
+  json.update(count_frames(source, frame_file));
+  json.update({{"fps", clip.fps},
+               {"rotation", clip.rotation},
+               {"mirrored", clip.mirrored},
+               {"pixel_aspect", clip.pixel_aspect},
+               {"codec", clip.codec},
+               {"hdr", clip.hdr},
+               {"decoder", name_of(video::decoder_names, source.info().decoder)}});
+  if (job.camera.is_given()) json["camera"] = camera_json(camera);
+  warnings.insert(warnings.end(), source.warnings().begin(), source.warnings().end());
+  json["warnings"] = warnings;
+  for (const std::string& warning : warnings) log_warning(warning);
+  print_data(dump_json(json, 2));
+  if (!source.damage().empty()) throw InputError(source.damage());
+  return Outcome::done;
+}
+
+}  // namespace
+
+Command probe_command() {
+  const auto job = std::make_shared<JobOptions>();
+  std::vector<OptionGroup> groups =
+      job_option_groups(*job, {"camera", "focal", "fov", "focal-mm", "sensor-width", "start", "end", "fps",
+                               "timestamps", "first-frame", "decoder", "threads"});
+  groups.insert(
+      groups.begin(),
+      {"Output", {output_option("save-frame", "The first gray frame, as .pgm or .png", job->output.result)}});
+  return {"probe",
+          "Print what lktrack sees in a clip and its calibration, as JSON.",
+          {"INPUT"},
+          groups,
+          "Example:\n  lktrack probe clip.mp4 --camera camera.yaml --save-frame first.png",
+          [job](const Arguments& arguments) {
+            job->input = arguments.inputs[0];
+            return probe(*job);
+          }};
+}
+
+}  // namespace lktrack::app

@@ -1,0 +1,30 @@
+#include "job_arguments.hpp"
+#include "pipeline/paths.hpp"
+#include "run_job.hpp"
+
+namespace lktrack::app {
+
+Command track_command() {
+  const auto job = std::make_shared<JobOptions>();
+  return {"",
+          "Track the features of a video and solve its camera.",
+          {"INPUT"},
+          job_option_groups(*job),
+          R"(INPUT is a video, an image, a folder of images, a pattern such as shot.%04d.png, or - for a pipe.
+
+Other commands, each with its own --help:
+  solve, batch, compare, probe, devices, manual, completion
+
+Examples:
+  lktrack clip.mp4 --out tracks.csv            also writes tracks.trajectory.csv
+  lktrack clip.mp4 --camera camera.yaml --no-tracks --trajectory path.tum
+  lktrack clip.mp4 --export colmap=scene --report report.html
+  lktrack frames/ --fps 24 --points points.csv --no-solve --out -)",
+          [job](const Arguments& arguments) {
+            job->input = arguments.inputs[0];
+            resolve_outputs(*job, clip_name(job->input) + ".tracks.csv");
+            return run_in_foreground(run_clip_job, *job);
+          }};
+}
+
+}  // namespace lktrack::app
