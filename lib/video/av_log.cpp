@@ -10,6 +10,8 @@ extern "C" {
 #include <string_view>
 #include <utility>
 
+#include "video/options.hpp"
+
 namespace lktrack::video {
 namespace {
 
@@ -38,11 +40,12 @@ bool reports_lost_pixels(const AVCodecContext& codec, int level, std::string_vie
   return message.starts_with("error while decoding MB") || message.starts_with("decode_slice_header error");
 }
 
-void route_log_line(void* context, int level, const char* format, va_list /*arguments*/) {
+void route_log_line(void* context, int level, const char* format, va_list arguments) {
   if (level > AV_LOG_INFO || context == nullptr) return;
   const std::string_view message = format;
-  if (message.starts_with("Picture size") && message.find("exceeds") != std::string_view::npos) {
-    oversize_reported = true;
+  if (message.starts_with("Picture size %ux%u")) {  // Logged for a size of 0 too.
+    const std::int64_t width = va_arg(arguments, int), height = va_arg(arguments, int);
+    oversize_reported |= width * height > max_frame_pixels;
   }
   const AVClass* kind = *static_cast<const AVClass**>(context);
   void* listener = nullptr;

@@ -49,7 +49,9 @@ void Clip::decode_sample(Decoder wanted) {
     if (sample_with_opencv()) return;
     if (by_ffmpeg) throw InputError(fmt::format("OpenCV cannot read {}; use --decoder auto", stream().name));
   } else if (by_ffmpeg) {
-    if (info_.decoder == Decoder::opencv) check_opencv_accepts(stream(), *sample_.frame);
+    if (info_.decoder == Decoder::opencv && (stream().is_pipe || input_ == "-")) {
+      throw UsageError("--decoder opencv cannot read a pipe; use --decoder auto");
+    }
     return;
   }
   const std::string cause = shortfall();
@@ -122,6 +124,12 @@ void Clip::describe(const Options& options) {
   info_.codec = avcodec_get_name(stream().codec->codec_id);
   info_.hdr = is_hdr(frame);
   info_.is_pipe = stream().is_pipe || input_ == "-";
+  if (uses_only_low_bits(frame)) {
+    warnings_.push_back(
+        fmt::format("{} is 16-bit but starts almost black; if it holds 10- or 12-bit values, scale them to "
+                    "the full range",
+                    stream().name));
+  }
   if (is_interlaced(frame)) {
     warnings_.push_back(
         fmt::format("{} is interlaced; the earlier field of each frame is tracked", stream().name));
@@ -140,8 +148,8 @@ std::unique_ptr<PictureStream> Clip::decode(bool colour) {
   const DecodeBudget budget{threads_, memory_};
   if (info_.decoder == Decoder::opencv && stream().is_still) return decode_images_with_opencv(packets_);
   if (info_.decoder == Decoder::opencv) {
-    return decode_video_with_opencv(input_ == "-" ? "/dev/stdin" : input_,
-                                    decode_in_order(packets_, *sample_.frame, budget, {}), warnings_);
+    return decode_video_with_opencv(input_, layout_, decode_in_order(packets_, *sample_.frame, budget, {}),
+                                    warnings_);
   }
   if (colour) return decode_in_order(packets_, *sample_.frame, budget, {1, false, nvdec_});
   return decode_for_gray(packets_, layout_, *sample_.frame, budget, nvdec_);

@@ -186,6 +186,14 @@ bool is_full_range(const AVFrame& frame) {
          (frame.color_range != AVCOL_RANGE_MPEG && pixels.nb_components < 3);
 }
 
+bool uses_only_low_bits(const AVFrame& frame) {
+  if (frame.format != AV_PIX_FMT_GRAY16BE && frame.format != AV_PIX_FMT_GRAY16LE) return false;
+  cv::Mat high_bytes;
+  cv::extractChannel(plane_of(frame, 0, CV_8UC2), high_bytes, frame.format == AV_PIX_FMT_GRAY16BE ? 0 : 1);
+  const double brightest = cv::norm(high_bytes, cv::NORM_INF);
+  return brightest > 0 && brightest < 16;
+}
+
 Converter::Converter(const FrameLayout& layout) : layout_(layout), buffers_(std::make_unique<Buffers>()) {}
 
 Converter::~Converter() {

@@ -20,6 +20,9 @@ std::optional<Orientation> own_orientation(const Picture& picture);
 bool is_hdr(const AVFrame& frame);
 bool is_interlaced(const AVFrame& frame);
 bool is_full_range(const AVFrame& frame);
+/// Whether a 16-bit gray picture has only values that 12 bits could hold, as machine-vision cameras save
+/// them.
+bool uses_only_low_bits(const AVFrame& frame);
 
 /// Turns decoded pictures into upright 8-bit images of the layout's size. Of an interlaced picture only
 /// the earlier field is used, since the other shows a different moment.

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "video/clean_starts.hpp"
@@ -50,7 +52,8 @@ class Demuxer : public PacketSource {
       packet->after_loss |= cut || !shortfall_.empty();
       // Not every decoder notices that a packet is cut short. All of them refuse an empty one.
       if (cut) av_shrink_packet(&data, 0);
-    } else if (info_.has_timestamps && data.dts != AV_NOPTS_VALUE && ahead_->data->dts > data.dts) {
+    } else if (info_.has_timestamps && data.dts != AV_NOPTS_VALUE && ahead_->data->dts > data.dts &&
+               !ahead_->after_loss) {
       packet->stamp.duration = seconds(ahead_->data->dts) - seconds(data.dts);
     }
     return packet;
@@ -63,11 +66,8 @@ class Demuxer : public PacketSource {
 
   std::optional<double> display_time(const AVPacket& data) const {
     if (!info_.has_timestamps) return {};
-    const bool reordered = info_.codec->video_delay > 0;
-    // AVI stores only decoding times, and what libavformat infers from them is incomplete.
-    const std::int64_t ticks = container_.is("avi") ? (reordered ? AV_NOPTS_VALUE : data.dts)
-                               : data.pts == AV_NOPTS_VALUE && !reordered ? data.dts
-                                                                          : data.pts;
+    const std::int64_t ticks =
+        data.pts == AV_NOPTS_VALUE && info_.codec->video_delay == 0 ? data.dts : data.pts;
     return ticks == AV_NOPTS_VALUE ? std::nullopt : std::optional(seconds(ticks));
   }
 
@@ -98,6 +98,8 @@ class Demuxer : public PacketSource {
       if (data.size == 0) continue;
       cut_ = (data.flags & AV_PKT_FLAG_CORRUPT) != 0;
       packet.after_loss |= cut_;
+      if (container_.is("avi")) packet.after_loss |= retime_by_index(data);
+      packet.stamp.hidden = std::llround(std::min(seconds(hidden_chunks_) * info_.fps, 1e9));
       packet.clean_start = clean_starts_.is_clean_start(data);
       packet.stamp.time = display_time(data);
       return packet;
@@ -106,13 +108,33 @@ class Demuxer : public PacketSource {
     return {};
   }
 
+  /// AVI's times are a count of chunks, which falls behind where damage hides some. The index still has
+  /// them all. Returns whether chunks were lost before this packet.
+  bool retime_by_index(AVPacket& data) {
+    constexpr int chunk_header = 8;
+    const AVIndexEntry* entry = nullptr;
+    while ((entry = avformat_index_get_entry(&container_.video(), index_cursor_)) != nullptr &&
+           entry->pos < data.pos - chunk_header) {
+      ++index_cursor_;
+    }
+    if (data.dts == AV_NOPTS_VALUE) return false;
+    const bool lost =
+        entry != nullptr && entry->pos <= data.pos && entry->timestamp > data.dts + hidden_chunks_;
+    if (lost) hidden_chunks_ = entry->timestamp - data.dts;
+    data.dts += hidden_chunks_;
+    data.pts = AV_NOPTS_VALUE;  // AVI stores none, and what libavformat infers is incomplete.
+    note_extent(data);
+    return lost;
+  }
+
   std::string find_shortfall(int status, bool ended_badly) {
     const AVIOContext& io = *container_.file().io();
     if (io.error < 0) return fmt::format("reading it failed: {}", av_error_text(io.error));
     if (info_.frames_exact) {
       if (packets_ >= avformat_index_get_entries_count(&container_.video()) && !cut_) return {};
-      if (packets_ == 0 && info_.is_pipe)
-        return "an MP4 with its index at the end cannot be read from a pipe";
+      if (packets_ == 0 && info_.is_pipe) {
+        return "an MP4 with its index at the end cannot be read from a pipe; give its name instead";
+      }
       return fmt::format("it declares {} frames", info_.frames.value_or(0));
     }
     if (const std::optional<double> declared = container_.declared_end()) {
@@ -130,6 +152,8 @@ class Demuxer : public PacketSource {
   CleanStartFinder clean_starts_;
   std::optional<Packet> ahead_;  ///< One packet of foresight tells which is the last.
   std::int64_t packets_ = 0;
+  int index_cursor_ = 0;
+  std::int64_t hidden_chunks_ = 0;
   double end_ = 0;
   bool cut_ = false;
   std::string shortfall_;

@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 #include <map>
+#include <set>
 
 #include "core/errors.hpp"
 #include "video/file_names.hpp"
@@ -60,10 +60,21 @@ void number_frames(const std::vector<std::string>& names, ImageList& list) {
       keeps_numbers ? "later frames keep their numbers and times" : "the images are counted as they come"));
 }
 
+bool is_decimal_time(const std::string& name) {
+  const std::size_t point = end_of_digits(name, 0);
+  return point > 0 && point + 1 < name.size() && name[point] == '.' && is_digit(name[point + 1]);
+}
+
 /// Drops strays such as `thumbnail.jpg`, and all but one of several sequences.
 void keep_main_family(std::vector<std::string>& names, std::vector<std::string>& warnings) {
+  std::ranges::sort(names);  // A folder lists its files in no fixed order.
+  // One sequence may mix formats, but 1.jpg beside 1.png makes two sequences.
+  const auto stem = [](const std::string& name) { return name.substr(0, name.rfind('.')); };
+  std::set<std::string> stems;
+  for (const std::string& name : names) stems.insert(stem(name));
   std::map<std::string, std::vector<std::string>> families;
-  for (const std::string& name : names) families[name_family(name)].push_back(name);
+  for (const std::string& name : names)
+    families[name_family(stems.size() == names.size() ? stem(name) : name)].push_back(name);
   const auto largest =
       std::ranges::max_element(families, {}, [](const auto& one) { return one.second.size(); });
   const std::size_t kept = largest->second.size();
@@ -87,8 +98,14 @@ ImageList choose_sequence(std::vector<std::string> names, const std::string& pat
   });
   ImageList list;
   if (names.empty()) return list;
-  std::ranges::sort(names, natural_less);
   keep_main_family(names, list.warnings);
+  // Names such as 1305031102.15.png are times, whose fractions need not have equal lengths.
+  if (std::ranges::all_of(names, is_decimal_time)) {
+    std::ranges::sort(names, {},
+                      [](const std::string& name) { return std::pair(end_of_digits(name, 0), name); });
+  } else {
+    std::ranges::sort(names, natural_less);
+  }
   number_frames(names, list);
   return list;
 }

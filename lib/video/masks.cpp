@@ -66,6 +66,10 @@ GrayImage Masks::at(std::int64_t position) {
   return ahead_->index == position ? to_mask(ahead_->image) : GrayImage{};
 }
 
+bool Masks::hides_all() const {
+  return !fixed_.empty() && cv::countNonZero(cv::Mat(height_, width_, CV_8U, fixed_.pixels.get())) == 0;
+}
+
 GrayImage Masks::to_mask(const GrayImage& image) const {
   GrayImage mask = allocate_image(width_, height_);
   cv::Mat pixels(height_, width_, CV_8U, mask.pixels.get());

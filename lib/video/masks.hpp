@@ -16,6 +16,9 @@ class Masks {
   /// How many frames have a mask, where that is known beforehand and is not all of them.
   std::optional<std::int64_t> count() const { return count_; }
 
+  /// Whether one image hides every pixel of every frame.
+  bool hides_all() const;
+
  private:
   GrayImage to_mask(const GrayImage& image) const;
 

@@ -6,9 +6,6 @@
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/videoio.hpp>
 
-#include "core/errors.hpp"
-#include "video/convert.hpp"
-
 namespace lktrack::video {
 namespace {
 
@@ -37,9 +34,13 @@ AvPointer<AVFrame> frame_from_image(const cv::Mat& image) {
 
 class OpenCvVideo : public PictureStream {
  public:
-  OpenCvVideo(const std::filesystem::path& file, std::unique_ptr<PictureStream> reference,
-              std::vector<std::string>& warnings)
-      : name_(file.string()), reference_(std::move(reference)), warnings_(warnings) {
+  OpenCvVideo(const std::filesystem::path& file, const FrameLayout& layout,
+              std::unique_ptr<PictureStream> reference, std::vector<std::string>& warnings)
+      : name_(file.string()),
+        reference_(std::move(reference)),
+        warnings_(warnings),
+        converter_(layout),
+        expected_gray_(allocate_image(layout.width, layout.height)) {
     // An absolute path cannot be taken for a URL, and the file is already known not to be a playlist.
     capture_.open(std::filesystem::absolute(file).string(), cv::CAP_FFMPEG);
     capture_.set(cv::CAP_PROP_ORIENTATION_AUTO, 0);
@@ -48,34 +49,41 @@ class OpenCvVideo : public PictureStream {
   std::optional<Picture> next() override {
     std::optional<Picture> picture = reference_->next();
     if (!picture || !trusted_) return picture;
-    AvPointer<AVFrame> frame = picture->frame ? capture(*picture) : nullptr;
-    if (frame) {
-      av_frame_copy_props(frame.get(), picture->frame.get());
-      picture->frame = std::move(frame);
+    if (std::optional<Picture> captured = picture->frame ? capture(*picture) : std::nullopt) {
       ++captured_;
-    } else {
-      trusted_ = false;
-      warnings_.push_back(fmt::format(
-          "OpenCV cannot read {} correctly after {} frames; FFmpeg decodes the rest", name_, captured_));
+      return captured;
     }
+    trusted_ = false;
+    warnings_.push_back(
+        fmt::format("OpenCV misreads {} after {} frames; FFmpeg decodes the rest", name_, captured_));
     return picture;
   }
 
  private:
-  AvPointer<AVFrame> capture(const Picture& expected) {
-    // VideoCapture gives up after a few thousand packets of other streams, and recovers when asked again.
+  /// The next frame, if it shows the expected picture.
+  std::optional<Picture> capture(const Picture& expected) {
     constexpr int attempts = 100;
-    for (int attempt = 0; attempt < attempts; ++attempt) {
-      if (!capture_.read(image_)) continue;
-      const bool fits = image_.cols == expected.width && image_.rows == expected.height;
-      return fits ? frame_from_image(image_) : nullptr;
-    }
-    return nullptr;
+    constexpr double rounding = 2.5;  // VideoCapture goes from YUV through 8-bit colour, and truncates.
+    // It gives up after a few thousand packets of other streams, and recovers when asked again.
+    for (int attempt = 0; attempt < attempts && !capture_.read(image_);) ++attempt;
+    if (image_.cols != expected.width || image_.rows != expected.height) return {};
+    Picture picture{expected.kind, expected.stamp, frame_from_image(image_), {}, image_.cols, image_.rows};
+    if (!picture.frame || av_frame_copy_props(picture.frame.get(), expected.frame.get()) < 0) return {};
+    converter_.to_gray(expected, expected_gray_);
+    converter_.to_gray(picture, picture.gray = allocate_image(expected_gray_.width, expected_gray_.height));
+    const auto pixels = [](const GrayImage& image) {
+      return cv::Mat(image.height, image.width, CV_8U, image.pixels.get());
+    };
+    const double error = cv::norm(pixels(picture.gray), pixels(expected_gray_), cv::NORM_L1);
+    if (error > rounding * static_cast<double>(expected_gray_.size())) return {};
+    return picture;
   }
 
   std::string name_;
   std::unique_ptr<PictureStream> reference_;
   std::vector<std::string>& warnings_;
+  Converter converter_;
+  GrayImage expected_gray_;
   cv::VideoCapture capture_;
   cv::Mat image_;
   std::int64_t captured_ = 0;
@@ -98,18 +106,10 @@ class OpenCvImages : public PictureStream {
 }  // namespace
 
 std::unique_ptr<PictureStream> decode_video_with_opencv(const std::filesystem::path& file,
+                                                        const FrameLayout& layout,
                                                         std::unique_ptr<PictureStream> reference,
                                                         std::vector<std::string>& warnings) {
-  return std::make_unique<OpenCvVideo>(file, std::move(reference), warnings);
-}
-
-void check_opencv_accepts(const StreamInfo& stream, const AVFrame& sample) {
-  const AVPixFmtDescriptor& pixels = *av_pix_fmt_desc_get(static_cast<AVPixelFormat>(sample.format));
-  const bool yuv = pixels.nb_components >= 3 && (pixels.flags & AV_PIX_FMT_FLAG_RGB) == 0;
-  const bool clips = yuv && is_full_range(sample) && !std::string_view(pixels.name).starts_with("yuvj");
-  if (!stream.is_pipe && !clips) return;
-  throw InputError(fmt::format("OpenCV cannot read {} ({}); use --decoder auto", stream.name,
-                               clips ? "it would clip its full range" : "it is a pipe"));
+  return std::make_unique<OpenCvVideo>(file, layout, std::move(reference), warnings);
 }
 
 std::unique_ptr<PictureStream> decode_images_with_opencv(PacketQueue& packets) {

@@ -32,6 +32,7 @@ struct Stamp {
   std::optional<double> time;      ///< Seconds on the container's clock.
   std::optional<double> duration;  ///< For a stream that has only decoding times.
   std::int64_t skipped = 0;        ///< Frames so far that were left out before decoding.
+  std::int64_t hidden = 0;         ///< Frames so far that damage hid from the demuxer, where an index tells.
   bool last = false;
   std::optional<Orientation> orientation;  ///< An image file's own.
 };
@@ -65,7 +66,7 @@ struct Picture {
   };
   Kind kind = Kind::good;
   Stamp stamp{};
-  AvPointer<AVFrame> frame{};  ///< A good picture as decoded, unless `gray` has replaced it.
+  AvPointer<AVFrame> frame{};  ///< A good picture as decoded; it may be dropped once there is `gray`.
   GrayImage gray{};
   int width = 0;  ///< As stored.
   int height = 0;

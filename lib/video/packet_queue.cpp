@@ -19,6 +19,7 @@ std::optional<Packet> PacketQueue::pop() {
   Packet packet = std::move(ahead_.front());
   ahead_.pop_front();
   packet.stamp.skipped += skipped_;
+  if (packet.after_loss) start_.reset();  // From here on, packets no longer count frames.
   ++popped_;
   if (!first_time_ && (packet.data->flags & AV_PKT_FLAG_DISCARD) == 0)
     first_time_ = packet.stamp.time.value_or(0);

@@ -27,6 +27,12 @@ class Source::Implementation {
     if (start) clip_.skip_before(*start);
     if (options.mask.empty()) return;
     masks_.emplace(options, info_, start ? start->frame : 0);
+    if (masks_->hides_all()) {
+      clip_.warnings().push_back(
+          fmt::format("the mask {} is all black, so nothing is tracked; white marks what to track, and "
+                      "transparency is ignored",
+                      options.mask.string()));
+    }
     const std::optional<std::int64_t> count = masks_->count();
     if (count && range_.last_position() >= count) {
       throw InputError(

@@ -28,6 +28,9 @@ class Timeline {
   std::optional<std::int64_t> clock_reset() const { return clock_reset_; }
 
  private:
+  bool is_past_the_stop(const Picture& picture);
+  /// Going by the time since the last picture. Negative if this one is not later.
+  double frames_missing_before(const Stamp& stamp) const;
   void advance(const Stamp& stamp);
   void advance_by_clock(double clock, std::int64_t skipped);
   void note_loss(std::int64_t count);
@@ -39,8 +42,11 @@ class Timeline {
   std::optional<double> origin_;  ///< The container's clock at time 0.
   std::optional<double> last_duration_;
   std::int64_t skipped_ = 0;
+  std::int64_t hidden_ = 0;
   int watch_ = 0;                 ///< For this many more pictures, a gap in time means lost frames.
   std::int64_t undecodable_ = 0;  ///< Failed packets for which no gap has shown yet.
+  bool stopping_ = false;         ///< The recording's last packet is incomplete.
+  bool stopped_ = false;
   std::int64_t lost_ = 0;
   Place first_loss_;
   std::optional<std::int64_t> clock_reset_;

@@ -39,13 +39,35 @@ std::optional<double> date_and_time(std::string_view date, std::string_view time
   return ((days * 24 + parts[3]) * 60 + parts[4]) * 60 + parts[5];
 }
 
-std::optional<TimeRow> parse_time_row(std::string line, int number) {
-  // Beside a semicolon, a tab or a space, a comma within the first field is a decimal comma.
-  const std::size_t comma = line.find(','), separator = line.find_first_of("; \t");
-  if (separator != std::string::npos && comma < separator && end_of_digits(line, comma + 1) == separator &&
-      separator > comma + 1 && line.find('.') > separator) {
-    line[comma] = '.';
+/// The place of the comma if the first field is digits, a comma and digits, as a spreadsheet writes 1.5.
+std::size_t decimal_comma(std::string_view line) {
+  const std::size_t start = line.starts_with('"') ? 1 : 0, comma = end_of_digits(line, start);
+  if (comma == start || comma == line.size() || line[comma] != ',') return std::string::npos;
+  const std::size_t end = end_of_digits(line, comma + 1);
+  const bool field_ends =
+      end == line.size() || std::string_view("; \t\"eE").find(line[end]) != std::string::npos;
+  return end > comma + 1 && field_ends ? comma : std::string::npos;
+}
+
+/// Whether commas are decimal. They separate columns if a header has them too, or if they follow a row count.
+bool has_decimal_commas(const std::vector<std::string_view>& lines) {
+  std::size_t rows = 0;
+  bool counted = true;
+  for (const std::string_view line : lines) {
+    const std::size_t comma = decimal_comma(line);
+    if (comma == std::string::npos) {
+      const bool header = rows == 0 && !line.starts_with('#') && line.find(',') != std::string::npos;
+      if (header && line.find_first_of("; \t") == std::string::npos) return false;
+      continue;
+    }
+    counted &= io::parse_number(line.substr(0, comma)) == static_cast<double>(rows++);
   }
+  return !counted || rows < 3;
+}
+
+std::optional<TimeRow> parse_time_row(std::string line, int number, bool decimal_commas) {
+  if (const std::size_t comma = decimal_comma(line); decimal_commas && comma != std::string::npos)
+    line[comma] = '.';
   const std::vector<std::string_view> words = io::split_words(line, " \t,;\"");
   if (words.empty()) return {};
   if (const auto dated = words.size() > 1 ? date_and_time(words[0], words[1]) : std::nullopt) {
@@ -96,9 +118,11 @@ std::vector<double> parse_timestamps(std::string_view text, const std::string& n
   std::vector<TimeRow> rows;
   std::string header;
   int number = 0;
-  for (const std::string_view line : io::split_lines(text)) {
+  const std::vector<std::string_view> lines = io::split_lines(text);
+  const bool decimal_commas = has_decimal_commas(lines);
+  for (const std::string_view line : lines) {
     ++number;
-    if (const std::optional<TimeRow> row = parse_time_row(std::string(line), number)) {
+    if (const std::optional<TimeRow> row = parse_time_row(std::string(line), number, decimal_commas)) {
       rows.push_back(*row);
       continue;
     }
