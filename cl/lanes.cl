@@ -31,6 +31,10 @@ INLINE vint load_bytes(global const uchar* p) { return CONVERT(*(global const lo
 INLINE vint load_pixels(global const ushort* p) { return CONVERT(*(global const loose_ushort8*)p, int8); }
 INLINE void store_pixels(global ushort* p, vint v) { *(global loose_ushort8*)p = CONVERT(v, ushort8); }
 INLINE int first_of(vint v) { return v.s0; }
+INLINE float total(vfloat v) {
+  const float4 a = v.lo + v.hi;
+  return (a.x + a.z) + (a.y + a.w);
+}
 INLINE uint bit_mask(vint condition) {
   const int8 bits = condition & ((int8)1 << VECTOR_INDEX);
   const int4 a = bits.lo | bits.hi;
@@ -84,6 +88,7 @@ INLINE vint load_bytes(global const uchar* p) { return *p; }
 INLINE vint load_pixels(global const ushort* p) { return *p; }
 INLINE void store_pixels(global ushort* p, vint v) { *p = (ushort)v; }
 INLINE int first_of(vint v) { return v; }
+INLINE float total(vfloat v) { return v; }
 INLINE uint bit_mask(vint condition) { return condition; }
 INLINE vfloat gather_floats(global const float* p, vint index) { return p[index]; }
 

@@ -24,6 +24,7 @@ enum {
   SLOT_SEEN,
   SLOT_FOUND,  // Seen again after a gap, if there is room for it.
   SLOT_MISSING,
+  SLOT_GHOST,  // An ended track that still marks its corner as a bad one.
 };
 
 typedef struct {
@@ -88,6 +89,7 @@ typedef struct {
   int guessed;  // Its velocity is the caller's estimate.
   float error;
   float correlation;
+  float drift;  // The variance that renewals have added, in samples².
 } Track;
 
 // A track's stored look. The weights sum to 1, and gradients are for one sample's spacing.
@@ -103,6 +105,7 @@ typedef struct {
 // Where a track may be in the current frame, and the evidence for it.
 typedef struct {
   float4 warp;
+  float4 covariance;  // Of the position, in pixels².
   float2 position;
   float2 flow;
   float correlation;
@@ -125,6 +128,7 @@ typedef struct {
   int disturbed;    // The frame before lost most of its tracks.
   uint next_id;
   int cut;
+  int uncertainty;
 } Census;
 
 enum { RECORD_OBSERVED = 1, RECORD_DESCRIBED = 2, RECORD_CUT = 4 };

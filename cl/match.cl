@@ -6,7 +6,7 @@
 INLINE bool is_live(int state) { return state == SLOT_SEEN || state == SLOT_MISSING; }
 
 INLINE Match no_match(int failure) {
-  const Match match = {IDENTITY, (float2)0, (float2)0, 0, 0, 1, 0, 0, failure};
+  const Match match = {IDENTITY, (float4)0, (float2)0, (float2)0, 0, 0, 1, 0, 0, failure};
   return match;
 }
 
@@ -98,7 +98,7 @@ GROUP_KERNEL void match_alone(constant Settings* settings, Step step, global con
     }
     if (LANE == 0 && track->state == SLOT_SEEN) {
       atomic_inc(&census->attempted);
-      if (best.failure == END_NONE) atomic_inc(&census->matched);
+      if (best.failure == END_NONE) atomic_inc(&census->matched), atomic_add(&census->uncertainty, (int)(1024 * MIN(best.uncertainty, 0.3f)));
     }
   }
   publish(settings, track, best, matches, anchors);

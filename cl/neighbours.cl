@@ -21,6 +21,7 @@ typedef struct {
   float2 flow;
   float misfit;  // Typical of the neighbours.
   float count;
+  float scatter;  // The variance of their flow about the fit.
 } LocalFlow;
 
 INLINE void store_anchor(constant Settings* settings, global float* anchors, int slot, bool good, float2 p) {
@@ -31,7 +32,7 @@ INLINE void store_anchor(constant Settings* settings, global float* anchors, int
 INLINE void find_neighbours(const Scene* scene, global const float* anchors, global const Match* matches,
                             int slot, float2 p, Neighbours* near) {
   const int slots = scene->settings->slots;
-  const float close = square(12 * scene->settings->spacing);
+  const float close = square(P_CLOSE * scene->settings->spacing);
   vfloat least[NEIGHBOUR_PIECES];
   vint best[NEIGHBOUR_PIECES];
 #pragma unroll
@@ -51,7 +52,8 @@ INLINE void find_neighbours(const Scene* scene, global const float* anchors, glo
   for (int i = 0; i < NEIGHBOUR_PIECES; ++i) {
     const vint index = best[i] + PIECE_START(i) + VECTOR_INDEX, real = least[i] < FAR_AWAY;
     const vint field = index * (int)(sizeof(Match) / sizeof(float));
-    const vfloat nearness = close / (close + least[i]);
+    const vfloat doubt = gather_floats(&matches->uncertainty, field) * (1 / P_SURE);
+    const vfloat nearness = close / ((close + least[i]) * (1 + doubt * doubt));
     near->x[i] = WHERE(real, gather_floats(anchors, index) - p.x);
     near->y[i] = WHERE(real, gather_floats(anchors + slots, index) - p.y);
     near->flow_x[i] = WHERE(real, gather_floats((global const float*)&matches->flow, field));
@@ -70,7 +72,7 @@ INLINE vfloat disagreement(const Neighbours* near, int i, float2 flow, float4 gr
 
 // An affine flow by reweighted least squares, with a Cauchy loss whose scale follows the residuals down.
 INLINE LocalFlow fit_flow(const Scene* scene, const Neighbours* near) {
-  LocalFlow fit = {(float4)0, (float2)0, 0, 0};
+  LocalFlow fit = {(float4)0, (float2)0, 0, 0, 0};
   vfloat count = 0, inverse_misfit = 0;
   for (int i = 0; i < NEIGHBOUR_PIECES; ++i) {
     count += WHERE(near->weight[i] > 0, 1);
@@ -101,6 +103,7 @@ INLINE LocalFlow fit_flow(const Scene* scene, const Neighbours* near) {
     fit.flow = mean.zw - apply(fit.gradient, mean.xy);
     if (round > 0) {
       const float error = group_sum(e, 0, 0, 0, scene->sums).x * share;
+      fit.scatter = error;
       if (error < 0.25f) break;
       scale = 0.25f * error + 0.1f;
     } else {

@@ -22,19 +22,19 @@
   global ushort* pyramid = pyramids + (size_t)step.ring * settings->pyramid_size; \
   const int y = CLAMP(row, 0, shape.height - 1)
 
-INLINE vint column_121(global const uchar* p, int up, int down) {
-  return load_bytes(p + up) + 2 * load_bytes(p) + load_bytes(p + down);
+INLINE vint column_161(global const uchar* p, int up, int down) {
+  return load_bytes(p + up) + 6 * load_bytes(p) + load_bytes(p + down);
 }
 
-// [1 2 1] in both directions: σ = 0.7, and exactly PIXEL_UNIT in all.
+// [1 6 1] in both directions, in PIXEL_UNIT: σ = 0.5, enough to make bilinear samples even.
 INLINE vint blur_frame(global const uchar* line, int x, int last, int up, int down) {
-  const vint centre = column_121(line + x, up, down);
-  vint left = column_121(line + x - 1, up, down), right = column_121(line + x + 1, up, down);
+  const vint centre = column_161(line + x, up, down);
+  vint left = column_161(line + x - 1, up, down), right = column_161(line + x + 1, up, down);
   if (x == 0 || x + VECTOR > last) {
     left = x + VECTOR_INDEX == 0 ? centre : left;
     right = x + VECTOR_INDEX == last ? centre : right;
   }
-  return left + 2 * centre + right;
+  return (left + 6 * centre + right + 2) >> 2;
 }
 
 // The frame starts at `offset`, and has VECTOR bytes to spare on either side. The plain method takes it as it is.

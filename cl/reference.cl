@@ -56,19 +56,34 @@ INLINE void store_hessian(const Scene* scene, global Reference* reference, float
   }
 }
 
+INLINE float patch_spacing(constant Settings* settings, bool seed) {
+  return seed ? settings->spacing : P_WIDE * settings->spacing;
+}
+
+// Compression displaces edges, so strong ones get less than their quadratic share. A seed may lie on an
+// object's outline: its weight stays near its own place and brightness.
+INLINE vfloat sample_weight(vfloat u, vfloat v, vfloat contrast, vfloat slope, bool seed) {
+  if (!seed) return bell(u, v, 16) / (1 + 0.3f * slope);
+  return bell(u, v, 11) / ((1 + 0.1f * (u * u + v * v)) * (1 + 0.004f * contrast * contrast) + 0.1f * slope);
+}
+
 // Takes an upright patch around `position` from the current frame.
-INLINE void store_reference(const Scene* scene, float2 position, global Reference* reference) {
+INLINE void store_reference(const Scene* scene, float2 position, bool seed, global Reference* reference) {
   const Image image = image_at(scene, 0, 0);
-  const float spacing = scene->settings->spacing, reach = 0.5f * spacing;
+  const float spacing = patch_spacing(scene->settings, seed), reach = 0.5f * spacing;
   vfloat w = 0, wv = 0;
+  const vfloat centre = sample(&image, position.x, position.y);
   for (int i = 0; i < PATCH_PIECES; ++i) {
     const int at = PIECE_START(i);
     const vfloat u = patch_u(at), v = patch_v(at), x = position.x + spacing * u, y = position.y + spacing * v;
-    const vfloat weight = WHERE(in_picture(scene, x, y), bell(u, v, P_BELL)), value = sample(&image, x, y);
+    const vfloat value = sample(&image, x, y);
+    const vfloat dx = sample(&image, x + reach, y) - sample(&image, x - reach, y);
+    const vfloat dy = sample(&image, x, y + reach) - sample(&image, x, y - reach);
+    const vfloat weight = WHERE(in_picture(scene, x, y), sample_weight(u, v, value - centre, sqrt(dx * dx + dy * dy), seed));
     STORE(global, reference->value + at, value);
     STORE(global, reference->weight + at, weight);
-    STORE(global, reference->dx + at, sample(&image, x + reach, y) - sample(&image, x - reach, y));
-    STORE(global, reference->dy + at, sample(&image, x, y + reach) - sample(&image, x, y - reach));
+    STORE(global, reference->dx + at, dx);
+    STORE(global, reference->dy + at, dy);
     w += weight, wv += weight * value;
   }
   const float2 sum = group_sum(w, wv, 0, 0, scene->sums).xy;
@@ -183,7 +198,7 @@ INLINE float core_shift(const Scene* scene, global const Reference* reference, c
 // good to `slack`, by as much as the residual leaves it in doubt.
 INLINE Match align(const Scene* scene, global const Reference* reference, float2 position, float4 expected,
                    float slack) {
-  Match match = {expected, position, (float2)0, 0, 0, 0, 0, 0, END_LOST};
+  Match match = {expected, (float4)0, position, (float2)0, 0, 0, 0, 0, 0, END_LOST};
   const float4 from_expected = invert(expected);
   Comparison comparison;
   float4 fit;
@@ -219,6 +234,7 @@ INLINE Match align(const Scene* scene, global const Reference* reference, float2
   match.misfit = sqrt((fit.y + 0.1f) / (1 + P_ENERGY * reference->energy));
   match.core_shift = core_shift(scene, reference, &comparison, step, fit.y);
   match.uncertainty = sqrt(eigenvalues(covariance.x, covariance.y, covariance.z).x * (fit.y + 0.1f) / INDEPENDENT_SAMPLES);
+  match.covariance = multiply(multiply(match.warp, covariance.xyyz), match.warp.xzyw) * ((fit.y + 0.1f) / INDEPENDENT_SAMPLES);
   match.failure = END_NONE;
   return match;
 }

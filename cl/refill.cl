@@ -34,9 +34,10 @@ INLINE bool is_cut(constant Settings* settings, global const Census* census) {
 INLINE void end_all(constant Settings* settings, global Track* tracks) {
   for (int slot = LANE; slot < settings->slots; slot += REFILL_LANES) {
     global Track* track = tracks + slot;
-    if (track->state == SLOT_WAITING || (track->state == SLOT_FREE && track->end == END_NONE)) continue;
+    if (track->end != END_NONE) track->end = END_CUT;
+    if (track->state == SLOT_WAITING || track->state == SLOT_FREE) continue;
+    if (track->state != SLOT_GHOST) track->end = END_CUT;
     track->state = SLOT_FREE;
-    track->end = END_CUT;
   }
 }
 
@@ -77,14 +78,14 @@ INLINE int2 find_threshold(int cells, global const int* priorities, int wanted, 
 }
 
 // Lists the free slots, lowest first. Returns their number.
-INLINE int list_free_slots(constant Settings* settings, global const Track* tracks, global int* free_slots,
+INLINE int list_free_slots(constant Settings* settings, global const Track* tracks, int state, global int* free_slots,
                            local int* scratch) {
   const int2 slots = stretch_of(settings->seeds, settings->slots);
   int count = 0, total;
-  for (int slot = slots.x; slot < slots.y; ++slot) count += tracks[slot].state == SLOT_FREE;
+  for (int slot = slots.x; slot < slots.y; ++slot) count += tracks[slot].state == state;
   int rank = scan_lanes(count, scratch, &total);
   for (int slot = slots.x; slot < slots.y; ++slot) {
-    if (tracks[slot].state == SLOT_FREE) free_slots[rank++] = slot;
+    if (tracks[slot].state == state) free_slots[rank++] = slot;
   }
   return total;
 }
@@ -113,7 +114,8 @@ kernel __attribute__((reqd_work_group_size(REFILL_LANES, 1, 1))) void refill(
     if (settings->seeds > 0) scan_lanes(starting, scratch, &starting);
     // After a bad frame, some room is kept for the tracks that may come back.
     const int alive = cut ? 0 : counts.seen + counts.found + (disturbed ? 2 * counts.missing / 3 : 0);
-    const int free_count = list_free_slots(settings, tracks, free_slots, scratch);
+    int free_count = list_free_slots(settings, tracks, SLOT_FREE, free_slots, scratch);
+    free_count += list_free_slots(settings, tracks, SLOT_GHOST, free_slots + free_count, scratch);
     const int wanted = MIN(settings->max_features - alive - starting, free_count);
     if (wanted > 0) {
       const int2 threshold = find_threshold(cells, priorities, wanted, histogram, scratch);
@@ -138,6 +140,6 @@ kernel __attribute__((reqd_work_group_size(REFILL_LANES, 1, 1))) void refill(
   }
   sync_lanes();
   for (int cell = LANE; cell < cells; cell += REFILL_LANES) occupants[cell] = EMPTY_CELL, candidates[cell] = 0;
-  const Census next = {0, 0, 0, 0, 0, 0, 0, disturbed, counts.next_id + born, cut};
+  const Census next = {0, 0, 0, 0, 0, 0, 0, disturbed, counts.next_id + born, cut, 0};
   if (LANE == 0) *census = next;
 }

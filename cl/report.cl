@@ -20,6 +20,7 @@ INLINE void start_track(const Scene* scene, Track* track, global const Match* ma
   }
   track->age = 0;
   track->error = 0;
+  track->drift = 0;
   track->renew = true;
 }
 
@@ -60,8 +61,8 @@ GROUP_KERNEL void report(constant Settings* settings, Step step, global const us
       flags |= RECORD_DESCRIBED;
     }
     if (settings->affine && track.renew) {
-      store_reference(&scene, track.position, references + slot);
-      track.warp = settings->spacing * IDENTITY;
+      store_reference(&scene, track.position, slot < settings->seeds, references + slot);
+      track.warp = patch_spacing(settings, slot < settings->seeds) * IDENTITY;
       track.correlation = 1;
     }
     track.renew = false;

@@ -101,7 +101,7 @@ void Kernels::add_corners(const cl::Buffer& mask) {
     const int lanes = cpu_ ? 1 : 64, cells = settings_.columns * settings_.rows;
     const cl::NDRange tiles(lanes * divide_up(level.width, TILE_WIDTH), divide_up(level.height, TILE_HEIGHT));
     launch("find_corners", {tiles, cl::NDRange(lanes, 1)}, pyramids_, census_, candidates_);
-    launch("rank_corners", {cl::NDRange(lanes * divide_up(cells, lanes)), cl::NDRange(lanes)}, mask, tracks_, census_,
+    launch("rank_corners", {cl::NDRange(lanes * divide_up(cells, lanes)), cl::NDRange(lanes)}, pyramids_, mask, tracks_, census_,
            occupants_, candidates_, priorities_);
   }
   const cl::NDRange one_group(cpu_ ? 1 : 256);

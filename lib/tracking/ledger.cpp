@@ -10,6 +10,7 @@ namespace {
 static_assert(static_cast<int>(TrackEnd::cut) == END_CUT && static_cast<int>(TrackEnd::lost) == END_LOST);
 static_assert(sizeof(Descriptor) == sizeof(Record::descriptor));
 
+constexpr int probation = 4;  // Frames in which a corner may still prove false.
 constexpr float withdrawn = -1;  // As an observation's error.
 
 /// Adding 0 turns −0 into 0.
@@ -23,29 +24,39 @@ Ledger::Ledger(int slots, std::vector<std::int64_t> seed_ids) : seed_ids_(std::m
   if (!seed_ids_.empty()) first_corner_id_ = *std::ranges::max_element(seed_ids_) + 1;
 }
 
+FrameTracks& Ledger::held(std::int64_t ordinal) {
+  return held_.at(held_.size() - (added_ - ordinal));
+}
+
+void Ledger::withdraw(const OpenTrack& track) {
+  for (std::int64_t ordinal = track.first_seen; ordinal <= track.last_seen; ++ordinal) {
+    FrameTracks& frame = held(ordinal);
+    const auto seen = std::ranges::lower_bound(frame.observations, track.id, {}, &Observation::track_id);
+    if (seen != frame.observations.end() && seen->track_id == track.id) seen->error = withdrawn;
+    const auto look = std::ranges::lower_bound(frame.descriptors, track.id, {}, &TrackDescriptor::track_id);
+    if (look != frame.descriptors.end() && look->track_id == track.id) frame.descriptors.erase(look);
+  }
+}
+
 void Ledger::close(std::size_t slot, TrackEnd end) {
   OpenTrack& track = open_[slot];
-  FrameTracks& frame = held_.at(held_.size() - (added_ - track.last_seen));
-  Observation& last = *std::ranges::lower_bound(frame.observations, track.id, {}, &Observation::track_id);
-  last.end = end;
+  std::ranges::lower_bound(held(track.last_seen).observations, track.id, {}, &Observation::track_id)->end = end;
+  const bool false_corner = end == TrackEnd::depth_edge || end == TrackEnd::slid;
   const bool still_image = end == TrackEnd::clip_end && added_ == 1;
-  if (track.length == 1 && slot >= seed_ids_.size() && !still_image) {
-    last.error = withdrawn;
-    const auto descriptor = std::ranges::lower_bound(frame.descriptors, track.id, {}, &TrackDescriptor::track_id);
-    if (descriptor != frame.descriptors.end() && descriptor->track_id == track.id) frame.descriptors.erase(descriptor);
-  }
-  track.length = 0;
+  const bool unproven = track.last_seen - track.first_seen < (false_corner ? probation : 1);
+  if (unproven && slot >= seed_ids_.size() && !still_image) withdraw(track);
+  track.open = false;
 }
 
 void Ledger::add(std::int64_t frame, double time, std::span<const Record> records, std::vector<FrameTracks>& done) {
   for (const std::size_t slot : order_) {
     if (records[slot].end != END_NONE) close(slot, static_cast<TrackEnd>(records[slot].end));
   }
-  std::erase_if(order_, [&](std::size_t slot) { return open_[slot].length == 0; });
+  std::erase_if(order_, [&](std::size_t slot) { return !open_[slot].open; });
   const auto old_tracks = static_cast<std::ptrdiff_t>(order_.size());
   for (std::size_t slot = 0; slot < records.size(); ++slot) {
-    if (!(records[slot].flags & RECORD_OBSERVED) || open_[slot].length > 0) continue;
-    open_[slot].id = slot < seed_ids_.size() ? seed_ids_[slot] : first_corner_id_ + records[slot].id;
+    if (!(records[slot].flags & RECORD_OBSERVED) || open_[slot].open) continue;
+    open_[slot] = {slot < seed_ids_.size() ? seed_ids_[slot] : first_corner_id_ + records[slot].id, added_, added_, true};
     order_.push_back(slot);
   }
   const auto by_id = [&](std::size_t a, std::size_t b) { return open_[a].id < open_[b].id; };
@@ -59,13 +70,12 @@ void Ledger::add(std::int64_t frame, double time, std::span<const Record> record
     OpenTrack& track = open_[slot];
     if (!(record.flags & RECORD_OBSERVED)) continue;
     track.last_seen = added_;
-    ++track.length;
     tracks.observations.push_back({track.id, to_thousandths(record.x), to_thousandths(record.y), to_thousandths(record.error)});
     if (!(record.flags & RECORD_DESCRIBED)) continue;
     std::memcpy(tracks.descriptors.emplace_back(TrackDescriptor{track.id}).bits.data(), record.descriptor, sizeof(Descriptor));
   }
   ++added_;
-  release(MAX_GAP + 1, done);
+  release(MAX_GAP + probation, done);
 }
 
 void Ledger::finish(std::vector<FrameTracks>& done) {

@@ -10,7 +10,8 @@
 namespace lktrack::tracking {
 
 /// Turns the device's records into FrameTracks. It holds each frame back until the fate of its tracks is known,
-/// to mark their last observations and to drop corners that were never seen again, which are mostly noise.
+/// to mark their last observations and to drop corners that were never seen again, which are mostly noise,
+/// or that slid or straddled an edge from the start.
 class Ledger {
  public:
   Ledger(int slots, std::vector<std::int64_t> seed_ids);
@@ -24,10 +25,13 @@ class Ledger {
  private:
   struct OpenTrack {
     std::int64_t id = 0;
-    std::int64_t last_seen = 0;  ///< Counted in frames added.
-    std::int64_t length = 0;     ///< 0 while the slot has no track.
+    std::int64_t first_seen = 0;  ///< An ordinal: frames added before it.
+    std::int64_t last_seen = 0;
+    bool open = false;
   };
 
+  FrameTracks& held(std::int64_t ordinal);
+  void withdraw(const OpenTrack& track);
   void close(std::size_t slot, TrackEnd end);
   void release(std::size_t keep, std::vector<FrameTracks>& done);
 

@@ -34,7 +34,7 @@ inline constexpr std::int64_t max_seed_id = std::int64_t{1} << 52;  ///< JSON re
 
 struct TrackerOptions {
   int max_features = 1000;     ///< Corners are added until this many tracks are alive.
-  int window = 15;             ///< The side of the LK window: odd, from 5 to 51.
+  int window = 13;             ///< The side of the LK window: odd, from 5 to 51.
   int levels = 0;              ///< Of the pyramid, the full image included. 0 chooses from the frame size.
   double pyramid_scale = 0.5;  ///< From one level to the next, 0.5 to 0.9.
   int max_iterations = 20;     ///< On each level.

@@ -72,7 +72,7 @@ Settings plan_settings(const TrackerOptions& options, int width, int height) {
   settings.max_iterations = options.termination == Termination::epsilon ? tracker_limits::max_iterations : options.max_iterations;
   settings.epsilon = options.termination == Termination::iterations ? -1 : static_cast<float>(options.epsilon);
   settings.min_eigenvalue = static_cast<float>(options.min_eigenvalue);
-  settings.spacing = std::max(1.0F, std::sqrt(static_cast<float>(width) * static_cast<float>(height)) / 900);
+  settings.spacing = std::max(1.0F, std::sqrt(static_cast<float>(width) * static_cast<float>(height)) / 1100);
   settings.seeds = static_cast<int>(options.seeds.size());
   settings.max_features = options.detect_corners ? options.max_features : 0;
   const int spare = settings.affine ? settings.max_features / 2 : 0;  // For tracks that are missing.
