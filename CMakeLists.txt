@@ -17,6 +17,7 @@ foreach(folder lib cuda app)
     add_subdirectory(${folder})
   endif()
 endforeach()
+include(Packages)
 
 if(LKTRACK_TESTS)
   enable_testing()

@@ -1,6 +1,8 @@
 find_package(Catch2 2 REQUIRED)
 include(Catch)
 
+add_custom_target(all_tests)  # The test programs, without the benchmarks.
+
 add_library(test_support STATIC support/main.cpp)
 target_include_directories(test_support PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(test_support PUBLIC Catch2::Catch2 lktrack_core)

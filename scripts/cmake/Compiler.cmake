@@ -29,7 +29,7 @@ if(LKTRACK_CUDA)
   check_language(CUDA)
   if(CMAKE_CUDA_COMPILER)
     # Turing to Blackwell as machine code, and PTX that later generations compile on first use.
-    if(NOT CMAKE_CUDA_ARCHITECTURES)
+    if(NOT CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
       set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 86-real 90 120-real)
       set(default_architectures ON)
     endif()

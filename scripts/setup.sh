@@ -1,0 +1,53 @@
+#!/usr/bin/env bash
+# Installs what is missing of the Debian 12 packages that lktrack needs, and says so.
+#
+#   scripts/setup.sh [test] [readers] [lint] [package]
+#
+# With no words, only what building and running need. `test` and `lint` also fill build/venv from PyPI.
+# `readers` are the large programs that exports are checked with.
+set -euo pipefail
+root=$(dirname "$(dirname "$(realpath "$0")")")
+
+packages=(g++ cmake make ninja-build pkgconf libopencv-dev libavcodec-dev libavformat-dev libavutil-dev
+  libswscale-dev ocl-icd-opencl-dev opencl-clhpp-headers pocl-opencl-icd libcli11-dev libeigen3-dev libfmt-dev
+  libspdlog-dev libyaml-cpp-dev nlohmann-json3-dev catch2 libceres-dev)
+needs_python=false
+for group in "$@"; do
+  case $group in
+    test) packages+=(python3-venv ffmpeg locales man-db oclgrind parallel dpkg-dev file) needs_python=true ;;
+    readers) packages+=(blender chromium colmap) ;;
+    lint) packages+=(python3-venv git clang-format clang-tidy shellcheck) needs_python=true ;;
+    package) packages+=(dpkg-dev file xz-utils meson nasm libffmpeg-nvenc-dev libjpeg62-turbo-dev libpng-dev zlib1g-dev) ;;
+    *) echo "setup.sh: unknown group $group; choose from test, readers, lint and package" >&2 && exit 2 ;;
+  esac
+done
+
+install_packages() {
+  local package missing=() as_root=()
+  for package in "${packages[@]}"; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null) == installed* ]] || missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  echo "Installing with apt-get: ${missing[*]}"
+  ((EUID == 0)) || as_root=(sudo)
+  "${as_root[@]}" apt-get -qq update
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get -qq -o DPkg::Lock::Timeout=300 install --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+install_python_tools() {
+  local venv=$root/build/venv wanted=$root/scripts/requirements.txt
+  cmp -s "$wanted" "$venv/requirements.txt" && return
+  echo "Installing into build/venv: $(paste -sd ' ' "$wanted")"
+  /usr/bin/python3 -m venv "$venv"
+  "$venv/bin/pip" install --quiet --requirement "$wanted"
+  cp "$wanted" "$venv"
+}
+
+exec >&2
+if command -v apt-get >/dev/null; then
+  install_packages
+else
+  echo "This system has no apt-get. If the build fails, install its versions of: ${packages[*]}"
+fi
+if $needs_python; then install_python_tools; fi
