@@ -15,7 +15,8 @@ struct Length {
   double value = 0;
   bool is_share = false;
 
-  double along(double path_length) const { return is_share ? value * path_length : value; }
+  /// A camera that stays in place has a path of no length, and is still allowed its rounding.
+  double along(double path_length) const { return is_share ? value * path_length + 1e-12 : value; }
 };
 
 struct CompareOptions {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -22,7 +23,7 @@ class Partners {
     std::ranges::sort(single, {}, &Observation::x);
     for (const Observation& seen : expected.observations) {
       if (partner_.contains(seen.track_id)) continue;
-      const std::ranges::subrange near(std::ranges::lower_bound(single, seen.x - reach, {}, &Observation::x),
+      const std::span near(std::ranges::lower_bound(single, seen.x - reach, {}, &Observation::x),
                                        std::ranges::upper_bound(single, seen.x + reach, {}, &Observation::x));
       const auto nearest =
           std::ranges::min_element(near, {}, [&](auto& other) { return pixel_distance(seen, other); });

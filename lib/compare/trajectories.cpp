@@ -7,6 +7,7 @@
 #include <Eigen/SVD>
 #include <algorithm>
 #include <map>
+#include <span>
 
 #include "core/errors.hpp"
 #include "math/sim3.hpp"
@@ -38,7 +39,7 @@ std::vector<PosePair> pair_poses(const std::vector<FramePose>& expected, const s
   const auto &shorter = actual_is_longer ? expected : actual, &longer = actual_is_longer ? actual : expected;
   std::vector<PosePair> pairs;
   for (const FramePose& pose : shorter) {
-    const std::ranges::subrange near(
+    const std::span near(
         std::ranges::lower_bound(longer, pose.time - tolerance, {}, &FramePose::time),
         std::ranges::upper_bound(longer, pose.time + tolerance, {}, &FramePose::time));
     if (near.empty()) continue;
