@@ -1,0 +1,129 @@
+#pragma once
+
+// Bundle adjustment: the poses, points and intrinsics that minimise the reprojection error.
+
+#include <cstdint>
+#include <vector>
+
+#include "camera/camera.hpp"
+#include "math/se3.hpp"
+
+namespace lktrack {
+
+/// The intrinsics that can be unknowns, as indices into a Vec6d. fy follows fx in proportion.
+/// The first three can also differ from frame to frame.
+enum Intrinsic : int { focal_length, radial_k1, radial_k2, principal_x, principal_y, readout_time };
+
+inline constexpr int intrinsic_count = 6;
+inline constexpr int pose_size = 6;
+inline constexpr int lens_size = 3;
+
+/// Bit i of a mask frees unknown i. A frame's unknowns are (ω, τ, lens).
+using FreeMask = std::uint32_t;
+inline constexpr FreeMask free_rotation = 0007;
+inline constexpr FreeMask free_translation = 0070;
+inline constexpr FreeMask free_pose = free_rotation | free_translation;
+inline constexpr FreeMask free_own_focal = 0100;
+inline constexpr FreeMask free_own_lens = 0700;
+
+LKTRACK_HD constexpr FreeMask bit(int unknown) {
+  return FreeMask{1} << unknown;
+}
+
+struct BundleFrame {
+  SE3d cam_from_world;
+  Vec3d lens;  ///< This frame's additions to the shared focal length, k1 and k2.
+  FreeMask free = free_pose;  ///< Without free_translation the camera's centre stays where it is.
+};
+
+/// The point (u, v, 1)/ρ in the camera frame of its anchor. ρ = 0 is a point at infinity.
+struct BundlePoint {
+  Vec3d uv_rho{0, 0, 1};
+  int anchor = 0;
+  float weight = 1;  ///< Multiplies its squared residuals.
+  float rho_prior = 0;
+  float rho_prior_weight = 0;  ///< In px² for a unit of ρ², like every prior's weight.
+};
+
+struct BundleObservation {
+  int frame = 0;
+  float x = 0;
+  float y = 0;
+  /// Image velocity (px/s) times the row's share of the readout, from −½ at the top to ½ at the bottom.
+  /// A global shutter would have seen (x, y) − readout·slip.
+  float slip_x = 0;
+  float slip_y = 0;
+};
+
+struct SharedIntrinsics {
+  Camera camera;
+  double readout = 0;  ///< In seconds.
+  FreeMask free = 0;   ///< Bits by Intrinsic.
+  Vec6d prior;
+  Vec6d prior_weight;
+};
+
+struct BundleProblem {
+  SharedIntrinsics intrinsics;
+  std::vector<BundleFrame> frames;
+  double own_focal_weight = 0;  ///< Of a prior that holds each frame's own focal length where it started.
+  std::vector<BundlePoint> points;
+  /// Point p owns observations[point_start[p]] up to point_start[p + 1], in rising order of frame.
+  std::vector<int> point_start{0};
+  std::vector<BundleObservation> observations;
+
+  /// Adds a point that owns the observations appended since the previous point.
+  void close_point(const BundlePoint& point) {
+    points.push_back(point);
+    point_start.push_back(static_cast<int>(observations.size()));
+  }
+};
+
+enum class LinearSolver { automatic, dense, pcg };
+
+struct BundleOptions {
+  int max_iterations = 20;
+  double loss_scale = 0;  ///< Of the Cauchy loss, in pixels. 0 is plain least squares.
+  double tolerance = 1e-6;  ///< Stop when a step lowers the cost by less than this share.
+  double initial_damping = 1e-4;
+  LinearSolver linear_solver = LinearSolver::automatic;
+  int max_pcg_iterations = 300;
+  double pcg_tolerance = 1e-3;  ///< The relative residual at which PCG stops.
+  bool intrinsics_information = false;  ///< Fill in BundleStats::intrinsics_information. Implies `dense`.
+};
+
+struct BundleStats {
+  double initial_cost = 0;  ///< Half the sum of the losses and priors.
+  double final_cost = 0;
+  int iterations = 0;
+  bool converged = false;
+  bool used_pcg = false;
+  std::vector<float> errors;           ///< Each observation's reprojection distance, in pixels.
+  std::vector<float> rho_information;  ///< 1/variance of each ρ under 1 px of noise, with the poses known.
+  /// The inverse covariance of the free shared intrinsics under 1 px of noise, priors included, with
+  /// everything else marginalised.
+  Matrix<double, 6, 6> intrinsics_information;
+};
+
+LKTRACK_HD Vec6d intrinsic_values(const Camera& camera, double readout) {
+  return {camera.fx, camera.distortion[0], camera.distortion[1], camera.cx, camera.cy, readout};
+}
+
+/// `camera` with the focal length, k1, k2 and principal point of `values`.
+LKTRACK_HD Camera with_intrinsics(Camera camera, const Vec6d& values) {
+  camera.fy *= values[focal_length] / camera.fx;
+  camera.fx = values[focal_length];
+  camera.distortion[0] = values[radial_k1];
+  camera.distortion[1] = values[radial_k2];
+  camera.cx = values[principal_x];
+  camera.cy = values[principal_y];
+  return camera;
+}
+
+LKTRACK_HD Camera with_focal(Camera camera, double focal) {
+  camera.fy *= focal / camera.fx;
+  camera.fx = focal;
+  return camera;
+}
+
+}  // namespace lktrack

@@ -1,0 +1,172 @@
+#include <memory_resource>
+#include <numeric>
+
+#include "solver/cpu/cpu_solver.hpp"
+#include "solver/cpu/parallel.hpp"
+#include "solver/cpu/tile_cholesky.hpp"
+#include "solver/pcg.hpp"
+#include "solver/schur_steps.hpp"
+#include "solver/workspace_binding.hpp"
+
+namespace lktrack {
+namespace {
+
+constexpr int points_per_range = 256;
+constexpr std::size_t reused_bytes = 8 << 20;
+
+/// The Memory of workspace_binding.hpp.
+class HostMemory {
+ public:
+  explicit HostMemory(std::vector<std::byte>& first_bytes) : arena_(first_bytes.data(), first_bytes.size()) {}
+
+  template <class T>
+  const T* input(const std::vector<T>& values) {
+    return values.data();
+  }
+  template <class T>
+  void scratch(T*& pointer, std::size_t count) {
+    pointer = static_cast<T*>(arena_.allocate(count * sizeof(T), 64));
+  }
+  template <class T>
+  void output(T*& pointer, std::size_t count) {
+    scratch(pointer, count);
+  }
+  template <class T>
+  const T* fetched(const T* pointer) const {
+    return pointer;
+  }
+
+ private:
+  std::pmr::monotonic_buffer_resource arena_;
+};
+
+template <int Block>
+LKTRACK_VECTORISED void eliminate_points(const Workspace<Block>& w, double damping, int first, int end) {
+  for (int point = first; point < end; ++point) eliminate_point(SoloTeam{}, w, w.region->current, damping, point);
+}
+
+/// All blocks in one frame's row. A CPU does best to visit each of the row's terms once and scatter it.
+template <int Block>
+LKTRACK_VECTORISED void sum_frame_row(const Workspace<Block>& w, double damping, int frame) {
+  if (w.has_shared) sum_shared(SoloTeam{}, w, frame);
+  const int row = w.row_of_frame[frame];
+  if (row < 0) return;
+  sum_diagonal(SoloTeam{}, w, w.region->current, damping, row);
+
+  const int first_pair = w.pair_start[row], end_pair = w.pair_start[row + 1];
+  std::vector<Matd<Block, Block>> blocks(end_pair - first_pair);
+  std::vector<int> block_of_frame(frame, -1);
+  for (int pair = first_pair; pair < end_pair; ++pair) {
+    block_of_frame[w.frame_of_row[w.pairs[pair].col]] = pair - first_pair;
+  }
+  for (int i = w.frame_start[frame]; i < w.frame_start[frame + 1]; ++i) {
+    const int index = w.frame_observations[i];
+    const ObservationRows<Block> own = w.rows[index];
+    for (int other = w.point_start[w.point_of_observation[index]]; other < index; ++other) {
+      const int block = block_of_frame[w.observations[other].frame];
+      if (block >= 0) add_pair_term(blocks[block], own, w.rows[other]);
+    }
+  }
+  for (int pair = first_pair; pair < end_pair; ++pair) {
+    store_block(w, blocks[pair - first_pair], row * Block, w.pairs[pair].col * Block, w.pair_blocks, pair);
+  }
+}
+
+template <int Block>
+LKTRACK_VECTORISED void run_pcg(const Workspace<Block>& w) {
+  solve_by_pcg(SoloTeam{}, w);
+}
+
+template <int Block>
+LKTRACK_VECTORISED double starting_cost(const Workspace<Block>& w, int first, int end) {
+  double total = 0;
+  for (int point = first; point < end; ++point) total += point_cost(SoloTeam{}, w, 0, point, w.points[point].uv_rho);
+  return total;
+}
+
+template <int Block>
+LKTRACK_VECTORISED double step_points(const Workspace<Block>& w, int first, int end) {
+  double total = 0;
+  for (int point = first; point < end; ++point) total += step_point(SoloTeam{}, w, w.region->current, point);
+  return total;
+}
+
+template <int Block>
+LKTRACK_VECTORISED void finish_points(const Workspace<Block>& w, int first, int end) {
+  for (int point = first; point < end; ++point) finish_point(SoloTeam{}, w, w.region->current, point);
+}
+
+template <int Block>
+class HostAdjustment {
+ public:
+  HostAdjustment(const Workspace<Block>& workspace, const BundleLayout& layout)
+      : w_(workspace), layout_(layout), threads_(threads_for(layout.point_of_observation.size())) {}
+
+  void run() {
+    TrustRegion& region = *w_.region;
+    start_unknowns(SoloTeam{}, w_);
+    const double cost = total_cost(0, starting_cost<Block>);
+    region = {.damping = w_.options.initial_damping, .initial_cost = cost, .cost = cost};
+    while (!region.converged && region.iterations < w_.options.max_iterations) {
+      region.judge(solve_for_step(region.damping) ? trial_cost() : HUGE_VAL, w_.options.tolerance);
+    }
+    if (w_.options.intrinsics_information && w_.has_shared && solve_for_step(covariance_damping)) {
+      read_information(w_);
+    }
+    finish_frames(SoloTeam{}, w_, region.current);
+    for_each_range(w_.point_count, points_per_range, threads_,
+                   [&](int first, int end) { finish_points(w_, first, end); });
+  }
+
+ private:
+  double total_cost(int copy, double (*cost_of_points)(const Workspace<Block>&, int, int)) {
+    std::vector<double> parts(w_.point_count / points_per_range + 1);
+    for_each_range(w_.point_count, points_per_range, threads_, [&](int first, int end) {
+      parts[first / points_per_range] = cost_of_points(w_, first, end);
+    });
+    return std::accumulate(parts.begin(), parts.end(), intrinsics_cost(SoloTeam{}, w_, copy));
+  }
+
+  double trial_cost() {
+    step_frames(SoloTeam{}, w_, w_.region->current);
+    return total_cost(1 - w_.region->current, step_points<Block>);
+  }
+
+  bool solve_for_step(double damping) {
+    clear_system(SoloTeam{}, w_);
+    for_each_range(w_.point_count, points_per_range, threads_,
+                   [&](int first, int end) { eliminate_points(w_, damping, first, end); });
+    for_each_range(w_.frame_count, 1, threads_, [&](int frame, int /*end*/) { sum_frame_row(w_, damping, frame); });
+    if (w_.has_shared) sum_shared_corner(SoloTeam{}, w_, w_.region->current, damping);
+    if (w_.uses_pcg) {
+      run_pcg(w_);
+      return true;
+    }
+    std::copy_n(w_.right_side, w_.unknowns, w_.step);
+    return solve_by_tiles(layout_, w_.tiles, w_.diagonal_factors, w_.step, threads_);
+  }
+
+  const Workspace<Block>& w_;
+  const BundleLayout& layout_;
+  int threads_;
+};
+
+template <int Block>
+BundleStats adjust_on_host(HostMemory& memory, BundleProblem& problem, const BundleLayout& layout,
+                           const BundleOptions& options) {
+  const Workspace<Block> workspace = bind_workspace<Block>(memory, problem, layout, options);
+  HostAdjustment<Block>(workspace, layout).run();
+  return read_results(workspace, memory, problem);
+}
+
+}  // namespace
+
+BundleStats CpuSolver::adjust(BundleProblem& problem, const BundleOptions& options) {
+  reused_memory_.resize(reused_bytes);
+  HostMemory memory(reused_memory_);
+  const BundleLayout layout = lay_out(problem, options);
+  return layout.block_size == pose_size ? adjust_on_host<pose_size>(memory, problem, layout, options)
+                                        : adjust_on_host<pose_size + lens_size>(memory, problem, layout, options);
+}
+
+}  // namespace lktrack
