@@ -1,0 +1,184 @@
+// Bundle adjustment as one cooperative kernel. Barriers across the grid separate its phases, and every
+// thread follows the same trust region, so the host launches once and waits once.
+
+#include <algorithm>
+
+#include "cuda_solver.cuh"
+#include "solver/pcg.hpp"
+#include "solver/schur_steps.hpp"
+#include "solver/workspace_binding.hpp"
+#include "tile_cholesky.cuh"
+
+namespace lktrack::cuda {
+namespace {
+
+constexpr int point_lanes = 8;
+using PointTeam = LaneTeam<point_lanes>;
+
+/// Up to this size one block factors the system alone, and spares the grid its barriers.
+constexpr int max_unknowns_for_one_block = 3 * tile_size;
+
+// The phases are not inlined, so that each has the registers to itself.
+
+template <int Block>
+__device__ __noinline__ void eliminate_points(const Workspace<Block>& w, int current, double damping) {
+  const PointTeam team;
+  for (int point = team.index(); point < w.point_count; point += team.count()) {
+    eliminate_point(team, w, current, damping, point);
+  }
+}
+
+/// The observation of the same point in an earlier `frame`, or −1.
+template <int Block>
+__device__ int find_partner(const Workspace<Block>& w, int observation, int frame) {
+  int low = w.point_start[w.point_of_observation[observation]], high = observation;
+  while (low < high) {
+    const int middle = (low + high) / 2, found = w.observations[middle].frame;
+    if (found == frame) return middle;
+    if (found < frame) {
+      low = middle + 1;
+    } else {
+      high = middle;
+    }
+  }
+  return -1;
+}
+
+template <int Block, class Team>
+__device__ __noinline__ void sum_pair(const Workspace<Block>& w, int pair) {
+  const Team team;
+  const auto [row, col] = w.pairs[pair];
+  const int frame = w.frame_of_row[row], other_frame = w.frame_of_row[col];
+  Matd<Block, Block> block;
+  for (int i = w.frame_start[frame] + team.rank(); i < w.frame_start[frame + 1]; i += team.size()) {
+    const int own = w.frame_observations[i], partner = find_partner(w, own, other_frame);
+    if (partner >= 0) add_pair_term(block, w.rows[own], w.rows[partner]);
+  }
+  team.sum(block);
+  if (team.rank() == 0) store_block(w, block, row * Block, col * Block, w.pair_blocks, pair);
+}
+
+template <int Block>
+__device__ __noinline__ void sum_blocks(const Workspace<Block>& w, int current, double damping) {
+  const BlockTeam block;
+  for (int row = block.index(); row < w.row_count; row += block.count()) {
+    sum_diagonal(block, w, current, damping, row);
+  }
+  // The rest is dealt out from the last block, which has the least to do so far.
+  const int from_end = block.count() - 1 - block.index();
+  for (int frame = from_end; w.has_shared && frame < w.frame_count; frame += block.count()) {
+    sum_shared(block, w, frame);
+  }
+  if (w.pair_count <= 4 * block.count()) {
+    for (int pair = from_end; pair < w.pair_count; pair += block.count()) sum_pair<Block, BlockTeam>(w, pair);
+  } else {
+    const WarpTeam warp;
+    for (int pair = warp.index(); pair < w.pair_count; pair += warp.count()) sum_pair<Block, WarpTeam>(w, pair);
+  }
+}
+
+template <int Block>
+__device__ __noinline__ bool solve_system(const GridTeam& grid, const Workspace<Block>& w) {
+  __shared__ SharedTile a, b;
+  if (w.uses_pcg) {
+    solve_by_pcg(grid, w);
+    return true;
+  }
+  bool solved = true;
+  if (w.unknowns > max_unknowns_for_one_block) {
+    solved = solve_by_tiles(grid, w, a, b);
+  } else if (grid.block() == 0) {
+    solved = solve_by_tiles(BlockTeam(), w, a, b);
+  }
+  return team_total(grid, solved ? 0.0 : 1.0) == 0;
+}
+
+template <int Block>
+__device__ __noinline__ bool solve_for_step(const GridTeam& grid, const Workspace<Block>& w, int current,
+                                            double damping) {
+  eliminate_points(w, current, damping);
+  clear_system(grid, w);
+  grid.sync();
+  sum_blocks(w, current, damping);
+  grid.sync();
+  if (w.has_shared) {
+    if (grid.rank() < warp_threads) sum_shared_corner(WarpTeam(), w, current, damping);
+    grid.sync();
+  }
+  return solve_system(grid, w);
+}
+
+template <int Block>
+__device__ __noinline__ double starting_cost(const GridTeam& grid, const Workspace<Block>& w) {
+  start_unknowns(grid, w);
+  grid.sync();
+  const PointTeam team;
+  double cost = intrinsics_cost(grid, w, 0);
+  for (int point = team.index(); point < w.point_count; point += team.count()) {
+    cost += point_cost(team, w, 0, point, w.points[point].uv_rho);
+  }
+  return team_total(grid, cost);
+}
+
+template <int Block>
+__device__ __noinline__ double trial_cost(const GridTeam& grid, const Workspace<Block>& w, int current) {
+  step_frames(grid, w, current);
+  grid.sync();
+  const PointTeam team;
+  double cost = intrinsics_cost(grid, w, 1 - current);
+  for (int point = team.index(); point < w.point_count; point += team.count()) {
+    cost += step_point(team, w, current, point);
+  }
+  return team_total(grid, cost);
+}
+
+template <int Block>
+__global__ void __launch_bounds__(block_threads, 1)
+    adjust_kernel(const __grid_constant__ Workspace<Block> w, double* grid_parts) {
+  const GridTeam grid{grid_parts};
+  const double cost = starting_cost(grid, w);
+  TrustRegion region{.damping = w.options.initial_damping, .initial_cost = cost, .cost = cost};
+  while (!region.converged && region.iterations < w.options.max_iterations) {
+    const bool solved = solve_for_step(grid, w, region.current, region.damping);
+    region.judge(solved ? trial_cost(grid, w, region.current) : HUGE_VAL, w.options.tolerance);
+  }
+  if (w.options.intrinsics_information && w.has_shared) {
+    if (solve_for_step(grid, w, region.current, covariance_damping) && grid.rank() == 0) read_information(w);
+  }
+  if (grid.rank() == 0) *w.region = region;
+  finish_frames(grid, w, region.current);
+  const PointTeam team;
+  for (int point = team.index(); point < w.point_count; point += team.count()) {
+    finish_point(team, w, region.current, point);
+  }
+}
+
+template <int Block>
+BundleStats adjust_on_device(DeviceMemory& memory, int max_blocks, BundleProblem& problem,
+                             const BundleLayout& layout, const BundleOptions& options) {
+  // A barrier costs more in a larger grid, so a small problem takes only the blocks that it can fill.
+  const std::size_t useful = std::max(problem.points.size() * point_lanes / block_threads,
+                                      layout.frame_of_row.size() + layout.pairs.size());
+  const int blocks = static_cast<int>(std::min<std::size_t>(useful + 1, max_blocks));
+  double* grid_parts = nullptr;
+  Workspace<Block> workspace = memory.upload([&] {
+    const Workspace<Block> placed = bind_workspace<Block>(memory, problem, layout, options);
+    memory.scratch(grid_parts, 2 * blocks * max_grid_sum);
+    return placed;
+  });
+  void* arguments[] = {&workspace, &grid_parts};
+  check(cudaLaunchCooperativeKernel(adjust_kernel<Block>, blocks, block_threads, arguments, 0, memory.stream()),
+        "starting an adjustment");
+  memory.download();
+  return read_results(workspace, memory, problem);
+}
+
+}  // namespace
+
+BundleStats CudaSolver::adjust(BundleProblem& problem, const BundleOptions& options) {
+  const BundleLayout layout = lay_out(problem, options);
+  const auto run = layout.block_size == pose_size ? adjust_on_device<pose_size> : adjust_on_device<pose_size + lens_size>;
+  return run(memory_, multiprocessors_, problem, layout, options);
+}
+
+}  // namespace lktrack::cuda

@@ -1,0 +1,54 @@
+#include <algorithm>
+#include <string>
+
+#include "core/errors.hpp"
+#include "device_memory.cuh"
+
+namespace lktrack::cuda {
+
+void check(cudaError_t status, const char* doing) {
+  if (status == cudaSuccess) return;
+  throw DeviceError(std::string("the CUDA solver failed while ") + doing + ": " + cudaGetErrorString(status) +
+                    "; free the GPU or use --solver cpu");
+}
+
+DeviceMemory::DeviceMemory(int device) : index_(device) {
+  check(cudaSetDevice(index_), "opening the GPU");
+  cudaStream_t stream = nullptr;
+  check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "creating a stream");
+  stream_.reset(stream);
+  // A waiting thread sleeps instead of spinning: the decoder needs every core.
+  cudaEvent_t done = nullptr;
+  check(cudaEventCreateWithFlags(&done, cudaEventBlockingSync | cudaEventDisableTiming), "creating an event");
+  done_.reset(done);
+}
+
+void DeviceMemory::start_pass(bool is_placing) {
+  is_placing_ = is_placing;
+  used_ = inputs_end_ = outputs_end_ = 0;
+}
+
+void DeviceMemory::reserve() {
+  check(cudaSetDevice(index_), "selecting the GPU");
+  const auto grow = [](Buffer& buffer, std::size_t& bytes, std::size_t needed, cudaError_t (*allocate)(void**, size_t)) {
+    if (buffer && needed <= bytes) return;
+    buffer.reset();
+    bytes = std::max<std::size_t>(needed + needed / 2, 4 << 20);
+    void* memory = nullptr;
+    check(allocate(&memory, bytes), "allocating memory");
+    buffer.reset(static_cast<std::byte*>(memory));
+  };
+  grow(device_, device_bytes_, used_, cudaMalloc);
+  grow(host_, host_bytes_, outputs_end_, cudaMallocHost);
+}
+
+void DeviceMemory::download() {
+  check(cudaGetLastError(), "starting a kernel");
+  check(cudaMemcpyAsync(host_.get() + inputs_end_, device_.get() + inputs_end_, outputs_end_ - inputs_end_,
+                        cudaMemcpyDeviceToHost, stream()),
+        "downloading");
+  check(cudaEventRecord(done_.get(), stream()), "marking the end of its work");
+  check(cudaEventSynchronize(done_.get()), "solving");
+}
+
+}  // namespace lktrack::cuda
