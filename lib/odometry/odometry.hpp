@@ -18,6 +18,7 @@ struct OdometryOptions {
   bool zoom = false;                      ///< The focal length changes from frame to frame.
   std::optional<double> readout_seconds;  ///< Of a rolling shutter. Estimated if not given.
   bool readout_along_x = false;           ///< The clip was turned by 90°, so the sensor's rows are columns.
+  bool readout_reversed = false;          ///< The sensor reads towards −y, or −x.
   bool close_loops = true;                ///< Recognise places. It needs the tracks' descriptors.
 };
 

@@ -1,0 +1,103 @@
+#include <algorithm>
+#include <opencv2/calib3d.hpp>
+
+#include "geometry/opencv_bridge.hpp"
+#include "geometry/triangulation.hpp"
+#include "geometry/two_view.hpp"
+#include "math/angles.hpp"
+
+namespace lktrack {
+namespace {
+
+constexpr std::size_t min_two_view_pairs = 8;
+constexpr int two_view_iterations = 200;
+constexpr double two_view_confidence = 0.9999;
+
+struct ImagePoints {
+  std::vector<cv::Point2d> a, b;
+
+  explicit ImagePoints(const std::vector<RayPair>& pairs) {
+    for (const RayPair& pair : pairs) {
+      a.emplace_back(pair.a[0], pair.a[1]);
+      b.emplace_back(pair.b[0], pair.b[1]);
+    }
+  }
+};
+
+/// Whether some point in front of both cameras lies on both rays.
+bool explains(const SE3d& b_from_a, const RayPair& pair, double tolerance) {
+  const double rho = std::max(triangulate(b_from_a, pair.a, pair.b).rho, 0.0);
+  return angle_between(rotate_unit(b_from_a.rotation, pair.a) + rho * b_from_a.translation, pair.b) < tolerance;
+}
+
+std::size_t support(const SE3d& b_from_a, const std::vector<RayPair>& pairs, double tolerance) {
+  return std::count_if(pairs.begin(), pairs.end(),
+                       [&](const RayPair& pair) { return explains(b_from_a, pair, tolerance); });
+}
+
+void add_essential_motions(const std::vector<RayPair>& pairs, double tolerance, std::vector<SE3d>& motions) {
+  if (pairs.size() < min_two_view_pairs) return;
+  const ImagePoints points(pairs);
+  const cv::Mat essential = cv::findEssentialMat(points.a, points.b, cv::Matx33d::eye(), cv::RANSAC,
+                                                 two_view_confidence, tolerance / 2, two_view_iterations);
+  if (essential.rows < 3 || !cv::checkRange(essential)) return;
+  cv::Matx33d first, second;
+  cv::Vec3d direction;
+  cv::decomposeEssentialMat(essential.rowRange(0, 3), first, second, direction);
+  for (const cv::Matx33d& rotation : {first, second}) {
+    for (const double sign : {1.0, -1.0}) {
+      motions.push_back({rotation_from_opencv(rotation), sign * vector_from_opencv(direction)});
+    }
+  }
+}
+
+void add_plane_motions(const std::vector<RayPair>& pairs, double tolerance, std::vector<SE3d>& motions) {
+  const ImagePoints points(pairs);
+  const cv::Mat homography =
+      cv::findHomography(points.a, points.b, cv::RANSAC, 2 * tolerance, cv::noArray(), two_view_iterations);
+  if (homography.empty() || !cv::checkRange(homography)) return;
+  std::vector<cv::Mat> rotations, translations, normals;
+  cv::decomposeHomographyMat(homography, cv::Matx33d::eye(), rotations, translations, normals);
+  for (std::size_t i = 0; i < rotations.size(); ++i) {
+    const Vec3d translation = vector_from_opencv(translations[i]);
+    if (norm(translation) > 1e-9 && cv::checkRange(rotations[i])) {
+      motions.push_back({rotation_from_opencv(rotations[i]), normalized(translation)});
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<SE3d> relative_pose_candidates(const std::vector<RayPair>& pairs, double tolerance) {
+  if (pairs.size() < min_two_view_pairs) return {};
+  std::vector<SE3d> motions;
+  add_essential_motions(pairs, tolerance, motions);
+  add_plane_motions(pairs, tolerance, motions);
+  const auto sort_by_support = [&] {
+    std::stable_sort(motions.begin(), motions.end(), [&](const SE3d& x, const SE3d& y) {
+      return support(x, pairs, tolerance) > support(y, pairs, tolerance);
+    });
+  };
+  sort_by_support();
+  if (motions.empty()) return {};
+
+  std::vector<RayPair> rest = pairs;
+  std::erase_if(rest, [&](const RayPair& pair) { return explains(motions[0], pair, 2 * tolerance); });
+  if (4 * rest.size() > pairs.size()) {
+    add_essential_motions(rest, tolerance, motions);
+    sort_by_support();
+  }
+
+  const std::size_t most = support(motions[0], pairs, 2 * tolerance);
+  std::vector<SE3d> distinct;
+  for (const SE3d& motion : motions) {
+    const bool is_known = std::any_of(distinct.begin(), distinct.end(), [&](const SE3d& other) {
+      return angle_between(motion.translation, other.translation) < to_radians(10) &&
+             angle_between(motion.rotation, other.rotation) < to_radians(1);
+    });
+    if (!is_known && 2 * support(motion, pairs, 2 * tolerance) > most) distinct.push_back(motion);
+  }
+  return distinct;
+}
+
+}  // namespace lktrack

@@ -1,0 +1,199 @@
+#include "odometry/adjustment.hpp"
+
+#include <algorithm>
+#include <climits>
+#include <numeric>
+
+#include "math/statistics.hpp"
+#include "odometry/intrinsics_prior.hpp"
+#include "odometry/point_weights.hpp"
+
+namespace lktrack {
+namespace {
+
+constexpr std::size_t fixed_observations_per_point = 3;
+/// The dense factor that measures intrinsics is affordable up to this many keyframes.
+constexpr int max_keyframes_to_measure = 300;
+
+/// Part of a map as a bundle problem.
+struct Selection {
+  BundleProblem problem;
+  std::vector<int> keyframes;  ///< Of each frame of the problem, rising.
+  std::vector<int> points;
+};
+
+/// Without a baseline, free depths would let a made-up translation soak up the noise, so they are held.
+/// A vague depth leans towards the typical one. A measured depth is only damped.
+BundlePoint bundle_point(const Map& map, const MapPoint& point, int anchor) {
+  const Keyframe& first = map.keyframes[point.anchor()];
+  const bool has_baseline = std::any_of(point.observations.rbegin(), point.observations.rend(), [&](const auto& seen) {
+    return map.keyframes[seen.frame].station != first.station;
+  });
+  const double sigma = (has_baseline ? 2 : 1e-3) * std::max(first.typical_rho, std::abs(point.uv_rho[2]));
+  const double mean = has_baseline && !map.has_depth(point) ? first.typical_rho : point.uv_rho[2];
+  const float weight = solver_weight(point);
+  return {point.uv_rho, anchor, weight, static_cast<float>(mean), static_cast<float>(weight * std::pow(map.noise / sigma, 2))};
+}
+
+/// Appends the point's observations in free keyframes, and a few others from its anchor on.
+void append_observations(const MapPoint& point, const std::vector<bool>& is_free, std::vector<BundleObservation>& chosen) {
+  const std::size_t fixed = std::count_if(point.observations.begin(), point.observations.end(),
+                                          [&](const BundleObservation& seen) { return !is_free[seen.frame]; });
+  const std::size_t stride = fixed / fixed_observations_per_point + 1;
+  std::size_t passed = 0;
+  for (const BundleObservation& seen : point.observations) {
+    if (is_free[seen.frame] || passed++ % stride == 0) chosen.push_back(seen);
+  }
+}
+
+FreeMask freedom_of(const Context& context, const Map& map, const Keyframe& keyframe) {
+  return free_rotation | (map.translates && !keyframe.is_pinned ? free_translation : 0) |
+         (context.options.zoom ? free_own_focal : 0);
+}
+
+/// Numbers the keyframes that the observations use, and fixes the gauge if none of them is fixed.
+void add_frames(const Context& context, const Map& map, const std::vector<bool>& is_free, Selection& selection) {
+  BundleProblem& problem = selection.problem;
+  std::vector<int> frame_of(map.keyframes.size(), -1);
+  for (const BundleObservation& seen : problem.observations) frame_of[seen.frame] = 0;
+  bool has_fixed = false;
+  for (int k = 0; k < std::ssize(map.keyframes); ++k) {
+    if (frame_of[k] < 0) continue;
+    const Keyframe& keyframe = map.keyframes[k];
+    frame_of[k] = static_cast<int>(problem.frames.size());
+    selection.keyframes.push_back(k);
+    problem.frames.push_back({keyframe.cam_from_world, {keyframe.own_focal, 0, 0}, is_free[k] ? freedom_of(context, map, keyframe) : 0});
+    has_fixed = has_fixed || !is_free[k];
+  }
+  if (!has_fixed && !problem.frames.empty()) problem.frames[0].free &= ~free_pose;
+  for (BundleObservation& seen : problem.observations) seen.frame = frame_of[seen.frame];
+  for (BundlePoint& point : problem.points) point.anchor = frame_of[point.anchor];
+}
+
+Selection select_problem(const Context& context, const Map& map, const std::vector<int>& keyframes, bool with_outliers) {
+  std::vector<bool> is_free(map.keyframes.size());
+  Selection selection;
+  int first_point = static_cast<int>(map.points.size());
+  std::size_t listed = 0;
+  for (const int k : keyframes) {
+    is_free[k] = true;
+    listed += map.keyframes[k].points.size();
+    for (const int index : map.keyframes[k].points) first_point = std::min(first_point, index);
+  }
+  std::vector<bool> is_seen(map.points.size() - first_point);
+  for (const int k : keyframes) {
+    for (const int index : map.keyframes[k].points) is_seen[index - first_point] = true;
+  }
+  selection.problem.observations.reserve(listed + listed / 2);
+  for (int index = first_point; index < std::ssize(map.points); ++index) {
+    if (!is_seen[index - first_point]) continue;
+    const MapPoint& point = map.points[index];
+    // An outlier is tried again while it is young, and in each global adjustment.
+    if (point.observations.size() < 2 || (point.is_outlier && !with_outliers && point.observations.size() > 4)) continue;
+    append_observations(point, is_free, selection.problem.observations);
+    selection.problem.close_point(bundle_point(map, point, point.anchor()));
+    selection.points.push_back(index);
+  }
+  add_frames(context, map, is_free, selection);
+  return selection;
+}
+
+BundleStats solve_selection(const Context& context, const Map& map, Selection& selection, const AdjustOptions& options) {
+  BundleProblem& problem = selection.problem;
+  problem.intrinsics = shared_intrinsics(context, map, options.intrinsics);
+  problem.own_focal_weight = own_focal_weight(map);
+  return context.solver.adjust(problem, {.max_iterations = options.iterations,
+                                         .loss_scale = std::max(map.loss_scale(), options.min_loss_scale),
+                                         .tolerance = options.tolerance,
+                                         .initial_damping = 1e-6,
+                                         .intrinsics_information = options.measure_intrinsics && options.intrinsics != 0});
+}
+
+void write_back(Map& map, const Selection& selection, const BundleStats& stats, bool reweigh) {
+  const BundleProblem& problem = selection.problem;
+  map.camera = problem.intrinsics.camera;
+  map.readout = problem.intrinsics.readout;
+  for (std::size_t i = 0; i < selection.keyframes.size(); ++i) {
+    map.keyframes[selection.keyframes[i]].cam_from_world = problem.frames[i].cam_from_world;
+    map.keyframes[selection.keyframes[i]].own_focal = problem.frames[i].lens[focal_length];
+  }
+  for (std::size_t i = 0; i < selection.points.size(); ++i) {
+    MapPoint& point = map.points[selection.points[i]];
+    point.uv_rho = problem.points[i].uv_rho;
+    point.rho_information = stats.rho_information[i];
+  }
+  if (reweigh) reweigh_points(map, selection.points, problem.point_start, stats.errors);
+  for (std::size_t i = 0; i < selection.keyframes.size(); ++i) {
+    if ((problem.frames[i].free & free_translation) != 0 || i == 0) map.update_typical_rho(selection.keyframes[i]);
+  }
+}
+
+std::vector<int> last_keyframes(const Map& map, int count) {
+  std::vector<int> keyframes(std::min<std::size_t>(count, map.keyframes.size()));
+  std::iota(keyframes.begin(), keyframes.end(), static_cast<int>(map.keyframes.size() - keyframes.size()));
+  return keyframes;
+}
+
+}  // namespace
+
+void adjust_window(const Context& context, Map& map, const std::vector<int>& keyframes, const AdjustOptions& options) {
+  Selection selection = select_problem(context, map, keyframes, false);
+  write_back(map, selection, solve_selection(context, map, selection, options), options.reweigh);
+}
+
+void adjust_points(const Context& context, Map& map) {
+  Selection selection = select_problem(context, map, last_keyframes(map, INT_MAX), true);
+  for (BundleFrame& frame : selection.problem.frames) frame.free = 0;
+  const double noise = map.noise;
+  write_back(map, selection, solve_selection(context, map, selection, {.min_loss_scale = map.inlier_distance()}), true);
+  map.noise = std::max(map.noise, noise);
+}
+
+double overall_noise(const Context& context, const Map& map) {
+  Selection selection = select_problem(context, map, last_keyframes(map, INT_MAX), true);
+  for (BundleFrame& frame : selection.problem.frames) frame.free = 0;
+  const BundleStats stats = solve_selection(context, map, selection, {.iterations = 0});
+  return estimate_noise(map, selection.points, selection.problem.point_start, stats.errors);
+}
+
+Adjusted adjust_all(const Context& context, Map& map, const AdjustOptions& options) {
+  const int count = static_cast<int>(map.keyframes.size());
+  // A window may have rejected ties only because it could not move the rest of the map to suit them.
+  for (MapPoint& point : map.points) {
+    if (point.is_tie() && options.min_loss_scale > 0) {
+      point.is_outlier = false;
+      point.weight = tie_weight(map);
+    }
+  }
+  AdjustOptions whole = options;
+  whole.measure_intrinsics = options.measure_intrinsics && count <= max_keyframes_to_measure;
+  Selection selection = select_problem(context, map, last_keyframes(map, count), true);
+  const BundleStats stats = solve_selection(context, map, selection, whole);
+  write_back(map, selection, stats, options.reweigh);
+  map.keyframes_when_adjusted = count;
+  Adjusted result{stats.final_cost, {}};
+  if (whole.measure_intrinsics) {
+    result.sigma = intrinsics_sigma(map, stats.intrinsics_information);
+  } else if (options.measure_intrinsics) {
+    // Stretches of the map, each by itself, are all but independent: their information adds up.
+    Matrix<double, 6, 6> information;
+    const int stretches = count / max_keyframes_to_measure + 1;
+    for (int stretch = 0; stretch < stretches; ++stretch) {
+      std::vector<int> keyframes(count / stretches);
+      std::iota(keyframes.begin(), keyframes.end(), stretch * (count / stretches));
+      Selection part = select_problem(context, map, keyframes, false);
+      for (BundleFrame& frame : part.problem.frames) frame.free = freedom_of(context, map, {});
+      information += solve_selection(context, map, part, {.iterations = 0, .intrinsics = options.intrinsics, .measure_intrinsics = true})
+                         .intrinsics_information;
+    }
+    // Each stretch brought the prior with it.
+    const Vec6d prior = shared_intrinsics(context, map, options.intrinsics).prior_weight;
+    for (int i = 0; i < intrinsic_count; ++i) {
+      if ((options.intrinsics & bit(i)) != 0) information(i, i) -= (stretches - 1) * prior[i];
+    }
+    result.sigma = intrinsics_sigma(map, information);
+  }
+  return result;
+}
+
+}  // namespace lktrack

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <list>
+
+#include "odometry/recognition.hpp"
+
+namespace lktrack {
+
+/// Where the camera was found again: a new keyframe, tied to the points that it recognised.
+struct Recovery {
+  Map* map = nullptr;
+  int keyframe = 0;
+};
+
+/// All of a clip's maps, and the recognition of places within and between them.
+class Atlas {
+ public:
+  explicit Atlas(const Context& context) : context_(context) {}
+
+  /// The reference stays valid until that map is merged into another.
+  Map& add(Map map) { return maps_.emplace_back(std::move(map)); }
+  std::list<Map>& maps() { return maps_; }
+  const std::vector<Revisit>& revisits() const { return revisits_; }
+
+  void note_looks(int frame, const std::vector<TrackDescriptor>& descriptors);
+
+  /// Ties a new keyframe to the points that it sees again. That may close a loop, or merge another map into this.
+  void connect(Map& map, int keyframe);
+  /// Makes all of the map's points findable, when it is no longer followed.
+  void release(const Map& map);
+
+  /// Looks for a lost frame in all maps.
+  std::optional<Recovery> recover(int frame);
+
+ private:
+  void index_ended_tracks(const Map& map, int keyframe);
+  bool connect_by_position(Map& map, int keyframe, const Query& query, const std::vector<bool>& is_distant);
+  void connect_by_looks(Map& map, int keyframe, const Query& query, const std::vector<bool>& is_distant);
+  bool join_loop(Map& map, int keyframe, const Recognition& found);
+  std::vector<std::pair<const Sighting*, int>> find_lookalikes(const Query& query) const;
+  void report(Revisit::Kind kind, int frame, int other_frame, std::size_t matches);
+
+  Context context_;
+  std::list<Map> maps_;
+  TrackLooks looks_;
+  std::vector<Revisit> revisits_;
+  int keyframes_since_revisit_ = 1 << 20;
+  int keyframes_to_wait_ = 0;  ///< After a closure or merge that failed, which is costly.
+  int failures_ = 0;
+};
+
+}  // namespace lktrack

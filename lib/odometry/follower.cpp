@@ -1,0 +1,112 @@
+#include "odometry/follower.hpp"
+
+#include "odometry/parallax.hpp"
+#include "odometry/self_calibration.hpp"
+#include "odometry/ties.hpp"
+#include "solver/reprojection.hpp"
+
+namespace lktrack {
+namespace {
+
+constexpr std::size_t window_size = 7;
+/// A frame becomes a keyframe when it shares less than this with the last one, or has moved by this share
+/// of a typical depth, or zoomed by this share.
+constexpr double keyframe_overlap = 0.75;
+constexpr double keyframe_baseline = 0.035;
+constexpr double keyframe_zoom = 0.04;
+/// Under this overlap the previous frame becomes a keyframe first, so that its young tracks count.
+constexpr double weak_overlap = 0.5;
+/// Between keyframes of one station, parallax is under this many times the noise. Noise alone gives 1.7.
+constexpr double station_parallax = 2.2;
+
+double overlap(const Sightings& a, const Sightings& b) {
+  return count_shared_tracks(a, b) / static_cast<double>(std::max({a.size(), b.size(), std::size_t{1}}));
+}
+
+}  // namespace
+
+Follower::Follower(const Context& context, Map& map, std::vector<int> keyframes, KeyframeHook on_keyframe)
+    : context_(context), map_(map), on_keyframe_(std::move(on_keyframe)), recent_(std::move(keyframes)) {
+  last_ = {map_.keyframes[recent_.back()].frame, recent_.back(), {}, 1};
+  in_keyframe_ = context_.frames.sightings(last_.frame);
+}
+
+Placement Follower::predict(int frame) const {
+  Placement guess = map_.placement(last_);
+  if (!before_last_ || std::abs(frame - last_.frame) > 1) return guess;
+  const SE3d step = guess.cam_from_world * inverse(map_.placement(*before_last_).cam_from_world);
+  guess.cam_from_world = SE3d::exp(log(step) / static_cast<double>(std::abs(last_.frame - before_last_->frame))) * guess.cam_from_world;
+  return guess;
+}
+
+std::optional<Localised> Follower::localise(int frame, const Sightings& sightings) const {
+  const std::vector<PointMatch> matches = match_by_track(map_, sightings);
+  Localised found = refine_placement(context_, map_, matches, predict(frame), 0.03 * map_.camera.fx);
+  if (found.fit.inliers < 0.7 * found.tried) {
+    const auto searched = search_placement(context_, map_, matches, map_.placement(last_));
+    if (searched && searched->fit.inliers > 1.1 * found.fit.inliers) found = *searched;
+  }
+  return is_trustworthy(map_, found.fit, found.tried) ? std::optional(found) : std::nullopt;
+}
+
+bool Follower::needs_keyframe(const Placement& placement, const Sightings& sightings) const {
+  const int newest = recent_.back();
+  const double moved = norm(centre_of(placement.cam_from_world) - map_.centre(newest));
+  return overlap(in_keyframe_, sightings) < keyframe_overlap ||
+         moved * map_.keyframes[newest].typical_rho > keyframe_baseline ||
+         std::abs(placement.focal / map_.placement(newest).focal - 1) > keyframe_zoom;
+}
+
+bool Follower::follow(int frame) {
+  const Sightings sightings = context_.frames.sightings(frame);
+  if (overlap(in_keyframe_, sightings) < weak_overlap) finish();
+  std::optional<Localised> found = localise(frame, sightings);
+  if (!found && !is_at_keyframe()) {
+    finish();
+    found = localise(frame, sightings);
+  }
+  if (!found) return false;
+  map_.record_pose(frame, recent_.back(), found->placement);
+  before_last_ = last_;
+  last_ = map_.posed.back();
+  if (needs_keyframe(found->placement, sightings)) add_keyframe(sightings);
+  return true;
+}
+
+void Follower::finish() {
+  if (!is_at_keyframe()) add_keyframe(context_.frames.sightings(last_.frame));
+}
+
+/// The new keyframe joins its predecessor's station if it shows no parallax against any of that station's
+/// keyframes in the window that share enough tracks to tell.
+void Follower::assign_station(int keyframe, const Sightings& sightings) {
+  const int station = map_.keyframes[recent_.back()].station;
+  const double focal = map_.placement(keyframe).focal;
+  for (auto other = recent_.rbegin(); other != recent_.rend() && map_.keyframes[*other].station == station; ++other) {
+    const Sightings there = context_.frames.sightings(map_.keyframes[*other].frame);
+    if (other != recent_.rbegin() && overlap(there, sightings) < 0.25) break;
+    if (median_parallax(map_, there, map_.placement(*other).focal, sightings, focal) > station_parallax * map_.noise) return;
+  }
+  map_.keyframes[keyframe].station = station;
+}
+
+void Follower::add_keyframe(const Sightings& sightings) {
+  const int keyframe = map_.add_keyframe(last_.frame, map_.placement(last_), recent_.back(), sightings);
+  if (map_.translates) assign_station(keyframe, sightings);
+  last_ = {last_.frame, keyframe, {}, 1};
+  map_.posed.push_back(last_);
+  in_keyframe_ = sightings;
+  recent_.push_back(keyframe);
+  if (recent_.size() > window_size) recent_.erase(recent_.begin());
+  extend_ties(map_, keyframe);
+
+  if (is_due_for_adjustment(context_, map_)) {
+    thin_out(map_, keyframe);
+    adjust_grown_map(context_, map_);
+  } else {
+    adjust_window(context_, map_, recent_, {.iterations = 4, .tolerance = 5e-3, .min_loss_scale = 0.5 * map_.pixel_unit()});
+  }
+  on_keyframe_(keyframe);
+}
+
+}  // namespace lktrack

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <functional>
+
+#include "odometry/localise.hpp"
+
+namespace lktrack {
+
+/// Follows the camera through a map from frame to frame, forwards or backwards in time, and extends the
+/// map with keyframes as it goes.
+class Follower {
+ public:
+  /// Called with each new keyframe. It may change the map in any way that keeps the keyframes' numbers.
+  using KeyframeHook = std::function<void(int keyframe)>;
+
+  /// Starts at the last of `keyframes`. They are in the order that this follower would have met them.
+  Follower(const Context& context, Map& map, std::vector<int> keyframes, KeyframeHook on_keyframe);
+
+  /// Poses the frame, unless its evidence does not fix a pose.
+  bool follow(int frame);
+  /// Makes the last posed frame a keyframe, so that the map covers all that was followed.
+  void finish();
+
+  int last_posed_frame() const { return last_.frame; }
+  const std::vector<int>& recent_keyframes() const { return recent_; }
+
+ private:
+  Placement predict(int frame) const;
+  std::optional<Localised> localise(int frame, const Sightings& sightings) const;
+  bool needs_keyframe(const Placement& placement, const Sightings& sightings) const;
+  void add_keyframe(const Sightings& sightings);
+  void assign_station(int keyframe, const Sightings& sightings);
+  bool is_at_keyframe() const { return last_.frame == map_.keyframes[recent_.back()].frame; }
+
+  Context context_;
+  Map& map_;
+  KeyframeHook on_keyframe_;
+  std::vector<int> recent_;  ///< The sliding window.
+  Sightings in_keyframe_;    ///< Of its newest keyframe.
+  PosedFrame last_;
+  std::optional<PosedFrame> before_last_;
+};
+
+}  // namespace lktrack

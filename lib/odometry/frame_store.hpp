@@ -1,0 +1,89 @@
+#pragma once
+
+#include <cstdio>
+#include <memory>
+#include <unordered_map>
+#include <vector>
+
+#include "core/tracks.hpp"
+#include "odometry/odometry.hpp"
+
+namespace lktrack {
+
+/// An observation as the odometry keeps it. Tracks are numbered from 0 in order of appearance.
+struct Sighting {
+  int track = 0;
+  float x = 0;
+  float y = 0;
+  float slip_x = 0;  ///< See BundleObservation.
+  float slip_y = 0;
+
+  /// Where a global shutter would have seen it.
+  Vec2d pixel(double readout) const { return {x - readout * slip_x, y - readout * slip_y}; }
+};
+
+/// One frame's sightings, ordered by track.
+using Sightings = std::vector<Sighting>;
+
+/// Calls visit(in_a, in_b) for each track that both frames see.
+template <class First, class Visit>
+void for_each_shared_track(First& a, const Sightings& b, Visit visit) {
+  auto other = b.begin();
+  for (auto& own : a) {
+    while (other != b.end() && other->track < own.track) ++other;
+    if (other != b.end() && other->track == own.track) visit(own, *other);
+  }
+}
+
+/// Every frame so far, counted from 0. The odometry looks ahead and back as it likes, so all but the newest
+/// frames wait in a temporary file, and memory does not grow with them.
+class FrameStore {
+ public:
+  explicit FrameStore(const OdometryOptions& options);
+
+  void add(const FrameTracks& frame);
+  /// Says that no frame follows.
+  void close();
+
+  /// How many frames can be read. The newest cannot until the next shows its tracks' velocities.
+  int size() const { return static_cast<int>(stored_.size()); }
+  Sightings sightings(int frame) const;
+  std::int64_t number(int frame) const { return stored_[frame].number; }
+  double time(int frame) const { return stored_[frame].time; }
+  /// A typical time from one frame to the next.
+  double frame_period() const;
+
+  int track_count() const { return static_cast<int>(id_of_track_.size()); }
+  std::int64_t track_id(int track) const { return id_of_track_[track]; }
+  /// −1 for an id that no frame has seen.
+  int track_of(std::int64_t id) const;
+
+ private:
+  struct Stored {
+    std::int64_t number = 0;
+    double time = 0;
+    std::int64_t offset = 0;  ///< In sightings, from the start of the clip.
+    int count = 0;
+  };
+  struct Waiting {
+    std::int64_t number = 0;
+    double time = 0;
+    Sightings sightings;
+  };
+
+  Sightings number_tracks(const std::vector<Observation>& observations);
+  void store_current(const Waiting& next);
+  void spill();
+
+  OdometryOptions options_;
+  std::vector<Stored> stored_;
+  Waiting previous_, current_;
+  bool has_current_ = false;
+  std::vector<std::int64_t> id_of_track_;
+  std::unordered_map<std::int64_t, int> track_of_id_;
+  Sightings unspilled_;
+  std::int64_t spilled_ = 0;
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_{nullptr, nullptr};
+};
+
+}  // namespace lktrack

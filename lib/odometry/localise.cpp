@@ -1,0 +1,85 @@
+#include "odometry/localise.hpp"
+
+#include "camera/projection.hpp"
+#include "geometry/absolute_pose.hpp"
+#include "geometry/two_view.hpp"
+#include "math/statistics.hpp"
+#include "odometry/intrinsics_prior.hpp"
+
+namespace lktrack {
+namespace {
+
+/// A first pose needs no more. The last pass uses them all.
+constexpr std::size_t max_matches_for_first_pose = 200;
+constexpr int min_pose_inliers = 8;
+constexpr double min_inlier_share = 0.35;
+constexpr double max_rotation_sigma = to_radians(1);
+
+}  // namespace
+
+std::vector<PointMatch> match_by_track(const Map& map, const Sightings& sightings) {
+  std::vector<PointMatch> matches;
+  matches.reserve(sightings.size());
+  for (const Sighting& seen : sightings) {
+    const MapPoint* point = map.find_point(seen.track);
+    if (point != nullptr && !point->is_outlier) matches.push_back({point, &seen});
+  }
+  return matches;
+}
+
+FreeMask pose_freedom(const Context& context, const Map& map) {
+  return (map.translates ? free_pose : free_rotation) | (context.options.zoom ? free_own_focal : 0);
+}
+
+Localised refine_placement(const Context& context, const Map& map, const std::vector<PointMatch>& matches,
+                           const Placement& guess, double reach) {
+  PoseProblem problem;
+  problem.camera = map.camera;
+  for (const PointMatch& match : evenly_sampled(matches, max_matches_for_first_pose)) {
+    const Vec2d pixel = match.sighting->pixel(map.readout);
+    problem.observations.push_back({static_cast<int>(problem.points.size()), static_cast<float>(pixel[0]), static_cast<float>(pixel[1])});
+    problem.points.push_back(map.pose_point(*match.point));
+  }
+  const int count = static_cast<int>(problem.points.size());
+  problem.frames.push_back({guess.cam_from_world, guess.focal, pose_freedom(context, map), 0, count, {}});
+  context.host_solver.refine_poses(problem, {.max_iterations = 12,
+                                             .initial_loss_scale = reach,
+                                             .loss_scale = map.inlier_distance() / 2,
+                                             .inlier_distance = map.inlier_distance(),
+                                             .tolerance = 0.03,
+                                             .own_focal_weight = own_focal_weight(map)});
+  const PoseFrame& frame = problem.frames[0];
+  return {{frame.cam_from_world, frame.focal}, frame.fit, count};
+}
+
+std::optional<Localised> search_placement(const Context& context, const Map& map,
+                                          const std::vector<PointMatch>& matches, const Placement& near) {
+  const Camera camera = with_focal(map.camera, near.focal);
+  std::vector<PointOnRay> with_depth;
+  std::vector<RayPair> directions;
+  for (const PointMatch& match : evenly_sampled(matches, max_matches_for_first_pose)) {
+    Vec3d ray;
+    if (!unproject(camera, match.sighting->pixel(map.readout), ray)) continue;
+    directions.push_back({map.scaled_point(*match.point, near.cam_from_world), ray});
+    const double rho = match.point->uv_rho[2];
+    if (map.has_depth(*match.point) && rho > 0.02 * map.keyframes[match.point->anchor()].typical_rho) {
+      with_depth.push_back({map.position(*match.point), ray});
+    }
+  }
+  if (directions.size() < min_pose_inliers) return {};
+  const double reach = 2 * map.inlier_distance();
+  const SE3d turned = SE3d{fit_rotation(directions).b_from_a, {}} * near.cam_from_world;
+  Localised best = refine_placement(context, map, matches, {turned, near.focal}, 3 * reach);
+  if (const auto pose = find_absolute_pose(with_depth, reach / near.focal)) {
+    const Localised moved = refine_placement(context, map, matches, {*pose, near.focal}, reach);
+    if (moved.fit.inliers >= best.fit.inliers) best = moved;
+  }
+  return best;
+}
+
+bool is_trustworthy(const Map& map, const PoseFit& fit, int tried) {
+  return fit.inliers >= min_pose_inliers && fit.inliers >= min_inlier_share * tried &&
+         fit.rotation_sigma * std::max(map.noise, fit.rmse) < max_rotation_sigma;
+}
+
+}  // namespace lktrack

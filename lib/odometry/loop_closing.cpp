@@ -1,0 +1,127 @@
+#include "odometry/loop_closing.hpp"
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+
+#include "geometry/pose_graph.hpp"
+#include "math/statistics.hpp"
+#include "odometry/self_calibration.hpp"
+#include "odometry/ties.hpp"
+#include "solver/reprojection.hpp"
+
+namespace lktrack {
+namespace {
+
+constexpr std::size_t min_depth_ratios = 8;
+constexpr int min_ties_for_edge = 6;
+/// A path drifts by at most this many times the angle of its noise, as a share of its length.
+constexpr double drift_per_noise = 300;
+constexpr double max_noise_growth = 1.15;
+
+/// The keyframe's camera, in its own map's unit of length, from the world of the map that recognised it.
+/// The scale is the ratio of the depths that the two maps give to the same corners.
+std::optional<Sim3d> similarity_from(const Map& map, int keyframe, const Map& other, const Recognition& found) {
+  std::vector<double> ratios;
+  for (const PointMatch& match : found.matches) {
+    const MapPoint* own = map.find_point(match.sighting->track);
+    if (own == nullptr || own->is_outlier || !map.has_depth(*own) || !other.has_depth(*match.point)) continue;
+    const double own_rho = own->uv_rho[2] / map.scaled_point(*own, map.keyframes[keyframe].cam_from_world)[2];
+    const double other_rho = match.point->uv_rho[2] / other.scaled_point(*match.point, found.placement.cam_from_world)[2];
+    if (own_rho > 0.2 * map.keyframes[keyframe].typical_rho && other_rho > 0) ratios.push_back(other_rho / own_rho);
+  }
+  if (map.translates && ratios.size() < min_depth_ratios) return {};
+  return Sim3d{{}, {}, median(ratios, 1)} * Sim3d::from(found.placement.cam_from_world);
+}
+
+std::vector<int> keyframes_in_time_order(const Map& map) {
+  std::vector<int> order(map.keyframes.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::stable_sort(order.begin(), order.end(), [&](int a, int b) { return map.keyframes[a].frame < map.keyframes[b].frame; });
+  return order;
+}
+
+/// A turn in radians plus a move in typical depths.
+double change_between(const SE3d& a, const SE3d& b, double rho) {
+  return angle_between(a.rotation, b.rotation) + norm(centre_of(a) - centre_of(b)) * rho;
+}
+
+/// Repeated texture asks for a correction as large as the way travelled. Drift is a small share of it.
+bool is_within_drift(const Map& map, int keyframe, const Recognition& found) {
+  const auto [first, last] = std::minmax(map.keyframes[keyframe].frame, map.keyframes[found.keyframe].frame);
+  const std::vector<int> order = keyframes_in_time_order(map);
+  double travelled = 0;
+  for (std::size_t i = 1; i < order.size(); ++i) {
+    const Keyframe &from = map.keyframes[order[i - 1]], &to = map.keyframes[order[i]];
+    if (from.frame >= first && to.frame <= last) travelled += change_between(from.cam_from_world, to.cam_from_world, to.typical_rho);
+  }
+  const double correction = change_between(map.keyframes[keyframe].cam_from_world, found.placement.cam_from_world,
+                                           map.keyframes[found.keyframe].typical_rho);
+  return correction < travelled * std::clamp(drift_per_noise * map.noise / map.camera.fx, 0.05, 0.3);
+}
+
+/// Edges that hold the map as it is: along the path, and wherever ties join two parts of it.
+std::vector<PoseGraphEdge> present_edges(const Map& map) {
+  std::vector<PoseGraphEdge> edges;
+  const auto join = [&](int a, int b) {
+    edges.push_back({a, b, Sim3d::from(map.keyframes[a].cam_from_world * inverse(map.keyframes[b].cam_from_world)),
+                     map.keyframes[a].typical_rho});
+  };
+  const std::vector<int> order = keyframes_in_time_order(map);
+  for (std::size_t i = 1; i < order.size(); ++i) join(order[i], order[i - 1]);
+  std::map<std::pair<int, int>, int> ties;
+  for (const MapPoint& point : map.points) {
+    if (point.is_tie() && !point.is_outlier) ++ties[{point.observations.back().frame, point.anchor()}];
+  }
+  for (const auto& [ends, count] : ties) {
+    if (count >= min_ties_for_edge) join(ends.first, ends.second);
+  }
+  return edges;
+}
+
+/// Ties the pairs, adjusts, and tells whether most of the ties and all else still fit.
+bool holds_together(const Context& context, Map& map, const std::vector<TrackPair>& pairs, double noise_before) {
+  const std::size_t first_tie = map.points.size();
+  add_ties(map, pairs);
+  adjust_all(context, map, {.iterations = 5, .min_loss_scale = 2 * map.pixel_unit(), .intrinsics = intrinsics_while_mapping(context.options)});
+  const auto fitting = std::count_if(map.points.begin() + static_cast<std::ptrdiff_t>(first_tie), map.points.end(),
+                                     [](const MapPoint& tie) { return !tie.is_outlier; });
+  return 2 * static_cast<std::size_t>(fitting) > map.points.size() - first_tie && map.noise < max_noise_growth * noise_before;
+}
+
+}  // namespace
+
+bool close_loop(const Context& context, Map& map, int keyframe, const Recognition& found) {
+  const std::optional<Sim3d> corrected = similarity_from(map, keyframe, map, found);
+  if (!corrected || !is_within_drift(map, keyframe, found)) return false;
+  Map closed = map;
+  const double noise_before = overall_noise(context, map);
+  std::vector<Sim3d> poses;
+  poses.reserve(map.keyframes.size());
+  for (const Keyframe& each : map.keyframes) poses.push_back(Sim3d::from(each.cam_from_world));
+  std::vector<PoseGraphEdge> edges = present_edges(map);
+  // Several times over, so that the loop closes whole and the path takes up all of the error.
+  edges.insert(edges.end(), 20, {keyframe, found.keyframe, *corrected * inverse(poses[found.keyframe]), map.keyframes[keyframe].typical_rho});
+  optimise_pose_graph(poses, edges, found.keyframe);
+  move_keyframes(closed, poses);
+  if (!holds_together(context, closed, track_pairs(found.matches), noise_before)) return false;
+  map = std::move(closed);
+  return true;
+}
+
+bool merge_maps(const Context& context, Map& map, int keyframe, const Map& other, const Recognition& found) {
+  const std::optional<Sim3d> cam_from_other = similarity_from(map, keyframe, other, found);
+  if (!cam_from_other || map.translates != other.translates) return false;
+  Map merged = map;
+  const double noise_before = std::max(overall_noise(context, map), overall_noise(context, other));
+  absorb(merged, other, inverse(Sim3d::from(map.keyframes[keyframe].cam_from_world)) * *cam_from_other);
+  if (other.keyframes.size() > map.keyframes.size() && !context.options.zoom) {
+    merged.camera = other.camera;
+    merged.readout = other.readout;
+  }
+  if (!holds_together(context, merged, track_pairs(found.matches), noise_before)) return false;
+  map = std::move(merged);
+  return true;
+}
+
+}  // namespace lktrack

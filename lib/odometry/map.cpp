@@ -1,0 +1,133 @@
+#include "odometry/map.hpp"
+
+#include <algorithm>
+
+#include "geometry/triangulation.hpp"
+#include "math/statistics.hpp"
+#include "solver/reprojection.hpp"
+
+namespace lktrack {
+namespace {
+
+/// A depth counts as measured when ρ is known to this share of a typical ρ.
+constexpr double measured_rho_share = 0.15;
+
+/// Weighs what the new ray says of ρ against the prior: a typical ρ, give or take itself.
+void triangulate_vague_point(const Map& map, MapPoint& point, const Placement& placement, const Vec3d& ray) {
+  const Keyframe& anchor = map.keyframes[point.anchor()];
+  const InverseDepth seen = triangulate(placement.cam_from_world * inverse(anchor.cam_from_world),
+                                        {point.uv_rho[0], point.uv_rho[1], 1}, ray);
+  const double information = seen.information * std::pow(placement.focal / (3 * map.noise), 2);
+  const double prior = 1 / (anchor.typical_rho * anchor.typical_rho);
+  point.uv_rho[2] = std::max((information * seen.rho + prior * point.uv_rho[2]) / (information + prior), 0.0);
+}
+
+}  // namespace
+
+double Map::pixel_unit() const {
+  return std::max(1.0, std::hypot(camera.width, camera.height) / 1100);
+}
+
+double Map::loss_scale() const {
+  return 2.5 * noise;
+}
+
+double Map::inlier_distance() const {
+  return std::clamp(6 * noise, 1.5 * pixel_unit(), 5 * pixel_unit());
+}
+
+Placement Map::placement(int keyframe) const {
+  return {keyframes[keyframe].cam_from_world, camera.fx + keyframes[keyframe].own_focal};
+}
+
+Placement Map::placement(const PosedFrame& frame) const {
+  const Placement base = placement(frame.keyframe);
+  const SE3d& relative = frame.cam_from_keyframe;
+  return {SE3d{relative.rotation, relative.translation / keyframes[frame.keyframe].typical_rho} * base.cam_from_world,
+          base.focal * frame.focal_ratio};
+}
+
+Vec3d Map::centre(int keyframe) const {
+  return centre_of(keyframes[keyframe].cam_from_world);
+}
+
+void Map::record_pose(int frame, int keyframe, const Placement& placed) {
+  const Placement base = placement(keyframe);
+  SE3d relative = placed.cam_from_world * inverse(base.cam_from_world);
+  relative.translation *= keyframes[keyframe].typical_rho;
+  posed.push_back({frame, keyframe, relative, placed.focal / base.focal});
+}
+
+bool Map::has_depth(const MapPoint& point) const {
+  const double tolerance = measured_rho_share * std::max(keyframes[point.anchor()].typical_rho, point.uv_rho[2]);
+  return point.rho_information * tolerance * tolerance > noise * noise;
+}
+
+Vec3d Map::position(const MapPoint& point) const {
+  return inverse(keyframes[point.anchor()].cam_from_world) * (Vec3d{point.uv_rho[0], point.uv_rho[1], 1} / point.uv_rho[2]);
+}
+
+PosePoint Map::pose_point(const MapPoint& point) const {
+  const Keyframe& anchor = keyframes[point.anchor()];
+  const SE3d world_from_anchor = inverse(anchor.cam_from_world);
+  const double information = point.rho_information + std::pow(noise / anchor.typical_rho, 2);
+  return {world_from_anchor.translation, rotate_unit(world_from_anchor.rotation, Vec3d{point.uv_rho[0], point.uv_rho[1], 1}),
+          point.uv_rho[2], static_cast<float>(std::sqrt(point.weight / information)), point.weight};
+}
+
+Vec3d Map::scaled_point(const MapPoint& point, const SE3d& cam_from_world) const {
+  const PosePoint world = pose_point(point);
+  return rotate_unit(cam_from_world.rotation, world.direction) + world.rho * (cam_from_world * world.origin);
+}
+
+const MapPoint* Map::find_point(int track) const {
+  const auto found = point_of_track.find(track);
+  return found == point_of_track.end() ? nullptr : &points[found->second];
+}
+
+void Map::add_point(MapPoint point) {
+  const int index = static_cast<int>(points.size());
+  for (const BundleObservation& seen : point.observations) keyframes[seen.frame].points.push_back(index);
+  (point.is_tie() ? tie_of_track : point_of_track).try_emplace(point.track, index);
+  points.push_back(std::move(point));
+}
+
+int Map::add_keyframe(int frame, const Placement& placed, int neighbour, const Sightings& sightings) {
+  const int index = static_cast<int>(keyframes.size());
+  const double rho = neighbour < 0 ? 1 : keyframes[neighbour].typical_rho;
+  keyframes.push_back({frame, placed.cam_from_world, placed.focal - camera.fx, rho, translates ? index : 0, false, {}});
+  const Camera lens = with_focal(camera, placed.focal);
+  for (const Sighting& seen : sightings) {
+    const BundleObservation observation{index, seen.x, seen.y, seen.slip_x, seen.slip_y};
+    const auto known = point_of_track.find(seen.track);
+    Vec3d ray;
+    if (known == point_of_track.end()) {
+      if (unproject(lens, seen.pixel(readout), ray)) add_point({{ray[0], ray[1], rho}, {observation}, seen.track});
+      continue;
+    }
+    MapPoint& point = points[known->second];
+    if (translates && !has_depth(point) && unproject(lens, seen.pixel(readout), ray)) {
+      triangulate_vague_point(*this, point, placed, ray);
+    }
+    point.observations.push_back(observation);
+    keyframes[index].points.push_back(known->second);
+  }
+  return index;
+}
+
+void Map::update_typical_rho(int keyframe) {
+  constexpr std::size_t sample_size = 100, fewest = 8;
+  Keyframe& own = keyframes[keyframe];
+  std::vector<double> rhos;
+  for (const int index : evenly_sampled(own.points, sample_size)) {
+    const MapPoint& point = points[index];
+    if (point.is_outlier || !has_depth(point)) continue;
+    if (const double z = scaled_point(point, own.cam_from_world)[2]; z > 0) rhos.push_back(point.uv_rho[2] / z);
+  }
+  if (rhos.size() < fewest) return;
+  // Under a wide horizon the median is near zero, and it is the foreground that gives a scale.
+  const double rho = std::max(median(rhos), quantile(rhos, 0.9) / 4);
+  if (rho > 0) own.typical_rho = rho;
+}
+
+}  // namespace lktrack

@@ -1,0 +1,108 @@
+#pragma once
+
+#include <unordered_map>
+#include <vector>
+
+#include "math/sim3.hpp"
+#include "odometry/frame_store.hpp"
+#include "solver/pose_problem.hpp"
+
+namespace lktrack {
+
+struct Keyframe {
+  int frame = 0;
+  SE3d cam_from_world;
+  double own_focal = 0;    ///< A zoom's addition to the map's focal length.
+  double typical_rho = 1;  ///< The median inverse depth of what it sees: its unit of length.
+  int station = 0;         ///< Keyframes that show no parallax between them share one.
+  bool is_pinned = false;  ///< Its centre is its station's, and no longer an unknown.
+  std::vector<int> points;
+};
+
+/// What one track shows of the scene. It is anchored in the keyframe of its first observation.
+///
+/// A point can also be a tie: a few observations of each of two tracks that follow the same corner. Two
+/// detections of a corner differ by more than a track's own noise, so a tie has a lower weight, and the
+/// two tracks keep their own points and their precision.
+struct MapPoint {
+  Vec3d uv_rho;
+  std::vector<BundleObservation> observations;  ///< `frame` counts keyframes.
+  int track = 0;
+  int earlier_track = -1;     ///< Of a tie.
+  float rho_information = 0;  ///< As in BundleStats.
+  float weight = 1;           ///< Lower for a track that is noisier than most.
+  float rmse = 0;
+  bool is_outlier = false;
+
+  bool is_tie() const { return earlier_track >= 0; }
+  int anchor() const { return observations.front().frame; }
+};
+
+/// A frame's pose as first found. It is relative to a keyframe and in that keyframe's unit of length, so
+/// it follows when the map is adjusted.
+struct PosedFrame {
+  int frame = 0;
+  int keyframe = 0;
+  SE3d cam_from_keyframe;
+  double focal_ratio = 1;
+};
+
+/// A camera's pose and focal length.
+struct Placement {
+  SE3d cam_from_world;
+  double focal = 0;
+};
+
+/// Keyframes and points in one coordinate frame: a segment in the making.
+struct Map {
+  bool translates = true;  ///< If not, all cameras stand at the origin, and no depth is known.
+  Camera camera;
+  double readout = 0;
+  double noise = 0.5;  ///< Of a typical observation: one standard deviation in x and in y, in pixels.
+  std::vector<Keyframe> keyframes;
+  std::vector<MapPoint> points;
+  std::vector<PosedFrame> posed;
+  std::unordered_map<int, int> point_of_track;
+  std::unordered_map<int, int> tie_of_track;  ///< By the later of its two tracks.
+  int keyframes_when_adjusted = 0;            ///< At the last global adjustment.
+
+  /// 1 up to about a megapixel, and in proportion above: the unit of tolerances for errors of the model.
+  double pixel_unit() const;
+  /// The Cauchy loss's scale, and the distance within which an observation agrees with a pose, in pixels.
+  double loss_scale() const;
+  double inlier_distance() const;
+
+  Placement placement(int keyframe) const;
+  Placement placement(const PosedFrame& frame) const;
+  Vec3d centre(int keyframe) const;
+  void record_pose(int frame, int keyframe, const Placement& placement);
+
+  /// Whether parallax, not a prior, gives the point's depth.
+  bool has_depth(const MapPoint& point) const;
+  /// Only for a point with a depth.
+  Vec3d position(const MapPoint& point) const;
+  PosePoint pose_point(const MapPoint& point) const;
+  /// ρ times the point, in a camera's frame.
+  Vec3d scaled_point(const MapPoint& point, const SE3d& cam_from_world) const;
+  /// The track's point, or null.
+  const MapPoint* find_point(int track) const;
+
+  /// Adds a keyframe with these observations. A track that the map does not know gets a point at a typical
+  /// depth, and a point whose depth is still vague is triangulated.
+  int add_keyframe(int frame, const Placement& placement, int neighbour, const Sightings& sightings);
+  /// Adds the point and lists it in its keyframes and under its track.
+  void add_point(MapPoint point);
+  void update_typical_rho(int keyframe);
+};
+
+/// Makes the map's points and poses part of `into`. Keyframe k becomes k plus the returned offset.
+int absorb(Map& into, Map from, const Sim3d& into_from_other);
+
+/// Moves the keyframes to these poses, and their points with them.
+void move_keyframes(Map& map, const std::vector<Sim3d>& cam_from_world);
+
+/// Drops the points that add least: those seen once, and in a very large map the shortest tracks.
+/// Points of the `newest` keyframe stay.
+void thin_out(Map& map, int newest);
+
+}  // namespace lktrack

@@ -1,0 +1,102 @@
+#include <algorithm>
+#include <numeric>
+
+#include "odometry/map.hpp"
+
+namespace lktrack {
+namespace {
+
+/// Thinning holds a map near this size, which bounds memory and the cost of a global adjustment.
+constexpr std::size_t observation_budget = 500'000;
+constexpr std::size_t fewest_points_in_keyframe = 100;
+/// Under this count a keyframe keeps even the points that only it has seen.
+constexpr std::size_t plenty_of_points = 200;
+
+}  // namespace
+
+void move_keyframes(Map& map, const std::vector<Sim3d>& cam_from_world) {
+  // A camera with scale s sees lengths s times as long as its rigid twin does.
+  for (MapPoint& point : map.points) {
+    const double scale = cam_from_world[point.anchor()].scale;
+    point.uv_rho[2] *= scale;
+    point.rho_information /= static_cast<float>(scale * scale);
+  }
+  for (std::size_t k = 0; k < map.keyframes.size(); ++k) {
+    map.keyframes[k].cam_from_world = to_rigid_camera(cam_from_world[k]);
+    map.keyframes[k].typical_rho *= cam_from_world[k].scale;
+  }
+}
+
+int absorb(Map& into, Map from, const Sim3d& into_from_other) {
+  std::vector<Sim3d> poses;
+  poses.reserve(from.keyframes.size());
+  for (const Keyframe& keyframe : from.keyframes) {
+    poses.push_back(Sim3d::from(keyframe.cam_from_world) * inverse(into_from_other));
+  }
+  move_keyframes(from, poses);
+  const int offset = static_cast<int>(into.keyframes.size());
+  for (Keyframe& keyframe : from.keyframes) {
+    if (keyframe.own_focal != 0) keyframe.own_focal += from.camera.fx - into.camera.fx;
+    keyframe.station += offset;
+    keyframe.points.clear();
+    into.keyframes.push_back(std::move(keyframe));
+  }
+  for (MapPoint& point : from.points) {
+    for (BundleObservation& seen : point.observations) seen.frame += offset;
+    into.add_point(std::move(point));
+  }
+  for (PosedFrame& frame : from.posed) {
+    frame.keyframe += offset;
+    into.posed.push_back(frame);
+  }
+  into.translates = into.translates || from.translates;
+  return offset;
+}
+
+void thin_out(Map& map, int newest) {
+  const std::size_t quota = std::max(observation_budget / map.keyframes.size(), fewest_points_in_keyframe);
+  const auto worth = [&](int index) {
+    const MapPoint& point = map.points[index];
+    return static_cast<float>(point.observations.size()) * (point.is_tie() ? 2 : point.weight);
+  };
+  std::vector<std::pair<float, int>> order;
+  order.reserve(map.points.size());
+  for (int index = 0; index < std::ssize(map.points); ++index) order.emplace_back(worth(index), index);
+  std::vector<std::size_t> remaining;
+  remaining.reserve(map.keyframes.size());
+  for (const Keyframe& keyframe : map.keyframes) remaining.push_back(keyframe.points.size());
+  if (*std::max_element(remaining.begin(), remaining.end()) > quota) std::sort(order.begin(), order.end());
+
+  std::vector<bool> is_dropped(map.points.size());
+  for (const auto& [value, index] : order) {
+    const auto& observations = map.points[index].observations;
+    const std::size_t floor = observations.size() == 1 ? std::min(quota, plenty_of_points) : quota;
+    is_dropped[index] = std::all_of(observations.begin(), observations.end(), [&](const BundleObservation& seen) {
+      return seen.frame != newest && remaining[seen.frame] > floor;
+    });
+    for (const BundleObservation& seen : observations) remaining[seen.frame] -= is_dropped[index] ? 1 : 0;
+  }
+
+  std::vector<int> new_index(map.points.size(), -1);
+  int kept = 0;
+  for (int index = 0; index < std::ssize(map.points); ++index) {
+    MapPoint& point = map.points[index];
+    auto& by_track = point.is_tie() ? map.tie_of_track : map.point_of_track;
+    const auto entry = by_track.find(point.track);
+    const bool is_listed = entry != by_track.end() && entry->second == index;
+    if (is_dropped[index]) {
+      if (is_listed) by_track.erase(entry);
+      continue;
+    }
+    if (is_listed) entry->second = kept;
+    if (kept != index) map.points[kept] = std::move(point);
+    new_index[index] = kept++;
+  }
+  map.points.resize(kept);
+  for (Keyframe& keyframe : map.keyframes) {
+    for (int& index : keyframe.points) index = new_index[index];
+    std::erase(keyframe.points, -1);
+  }
+}
+
+}  // namespace lktrack

@@ -1,0 +1,185 @@
+#include "odometry/recognition.hpp"
+
+#include <algorithm>
+#include <bitset>
+#include <utility>
+
+#include "solver/reprojection.hpp"
+
+namespace lktrack {
+namespace {
+
+/// Of 256 bits. Unrelated corners differ in about 128.
+constexpr int max_guided_distance = 64;
+/// A turn in radians plus a move in typical depths, beyond which two views have little in common.
+constexpr double max_view_change = 0.8;
+constexpr int keyframe_neighbourhood = 3;
+constexpr int min_votes = 8;
+constexpr std::size_t min_near_matches = 15;
+constexpr std::size_t min_certain_matches = 30;
+/// Matches must turn up in this share of the frame's parts that have tracks. A poster or a pattern that
+/// hangs in two places fills less.
+constexpr double min_coverage = 0.35;
+constexpr int coverage_cells = 5;
+
+/// Finds the sightings near a pixel.
+class SightingGrid {
+ public:
+  SightingGrid(const Camera& camera, const Sightings& sightings, double radius)
+      : cell_(std::max(2 * radius, camera.width / 64.0)),
+        columns_(static_cast<int>(camera.width / cell_) + 1),
+        rows_(static_cast<int>(camera.height / cell_) + 1),
+        first_(columns_ * rows_, -1),
+        next_(sightings.size()) {
+    for (int i = 0; i < std::ssize(sightings); ++i) {
+      next_[i] = std::exchange(first_[cell_of(sightings[i].y, rows_) * columns_ + cell_of(sightings[i].x, columns_)], i);
+    }
+  }
+
+  template <class Visit>
+  void for_each_near(const Vec2d& pixel, double radius, Visit visit) const {
+    for (int row = cell_of(pixel[1] - radius, rows_); row <= cell_of(pixel[1] + radius, rows_); ++row) {
+      for (int col = cell_of(pixel[0] - radius, columns_); col <= cell_of(pixel[0] + radius, columns_); ++col) {
+        for (int i = first_[row * columns_ + col]; i >= 0; i = next_[i]) visit(i);
+      }
+    }
+  }
+
+ private:
+  int cell_of(double coordinate, int cells) const { return static_cast<int>(std::clamp(coordinate / cell_, 0.0, cells - 1.0)); }
+
+  double cell_;
+  int columns_, rows_;
+  std::vector<int> first_, next_;
+};
+
+std::optional<Vec2d> pixel_in(const Map& map, const MapPoint& point, const Placement& placement) {
+  const Vec3d local = map.scaled_point(point, placement.cam_from_world);
+  if (!is_in_front(local)) return {};
+  return project(with_focal(map.camera, placement.focal), local);
+}
+
+bool is_tracked(const Sightings& sightings, int track) {
+  const auto found = std::lower_bound(sightings.begin(), sightings.end(), track,
+                                      [](const Sighting& seen, int wanted) { return seen.track < wanted; });
+  return found != sightings.end() && found->track == track;
+}
+
+std::vector<int> points_of(const Map& map, const std::vector<int>& keyframes) {
+  std::vector<int> points;
+  for (const int k : keyframes) {
+    const auto before = std::ssize(points);
+    points.insert(points.end(), map.keyframes[k].points.begin(), map.keyframes[k].points.end());
+    if (!std::is_sorted(points.begin() + before, points.end())) std::sort(points.begin() + before, points.end());
+    std::inplace_merge(points.begin(), points.begin() + before, points.end());
+  }
+  points.erase(std::unique(points.begin(), points.end()), points.end());
+  return points;
+}
+
+double coverage(const Camera& camera, const Sightings& sightings, const std::vector<PointMatch>& matches) {
+  const auto cell = [&](const Sighting& seen) {
+    const auto part = [](float value, int extent) {
+      return static_cast<int>(std::clamp<float>(value * coverage_cells / extent, 0, coverage_cells - 1));
+    };
+    return part(seen.y, camera.height) * coverage_cells + part(seen.x, camera.width);
+  };
+  std::bitset<coverage_cells * coverage_cells> tracked, matched;
+  for (const Sighting& seen : sightings) tracked.set(cell(seen));
+  for (const PointMatch& match : matches) matched.set(cell(*match.sighting));
+  return static_cast<double>(matched.count()) / static_cast<double>(tracked.count());
+}
+
+}  // namespace
+
+std::vector<PointMatch> match_by_projection(const Map& map, const std::vector<int>& keyframes, const Query& query,
+                                            const Placement& placement, double radius) {
+  const SightingGrid grid(map.camera, query.sightings, radius);
+  std::vector<std::pair<int, const MapPoint*>> best(query.sightings.size(), {max_guided_distance + 1, nullptr});
+  for (const int index : points_of(map, keyframes)) {
+    const MapPoint& point = map.points[index];
+    if (point.is_tie() || point.is_outlier || point.observations.size() < 2 || is_tracked(query.sightings, point.track)) continue;
+    const std::optional<Vec2d> pixel = pixel_in(map, point, placement);
+    if (!pixel) continue;
+    int nearest = -1, least = max_guided_distance + 1;
+    grid.for_each_near(*pixel, radius, [&](int i) {
+      const Sighting& seen = query.sightings[i];
+      if (squared_norm(seen.pixel(map.readout) - *pixel) > radius * radius) return;
+      const Descriptor* look = query.looks.look(seen.track, query.frame);
+      if (const int distance = look != nullptr ? query.looks.distance(point.track, *look) : least; distance < least) {
+        least = distance;
+        nearest = i;
+      }
+    });
+    if (nearest >= 0 && least < best[nearest].first) best[nearest] = {least, &point};
+  }
+  std::vector<PointMatch> matches;
+  for (std::size_t i = 0; i < best.size(); ++i) {
+    if (best[i].second != nullptr) matches.push_back({best[i].second, &query.sightings[i]});
+  }
+  return matches;
+}
+
+double miss_distance(const Map& map, const PointMatch& match, const Placement& placement) {
+  const std::optional<Vec2d> pixel = pixel_in(map, *match.point, placement);
+  return pixel ? norm(*pixel - match.sighting->pixel(map.readout)) : HUGE_VAL;
+}
+
+std::vector<int> keyframes_near(const Map& map, const SE3d& cam_from_world) {
+  const Vec3d forward{0, 0, 1}, centre = centre_of(cam_from_world);
+  const Vec3d axis = inverse_rotate_unit(cam_from_world.rotation, forward);
+  std::vector<std::pair<double, int>> changes;
+  for (int k = 0; k < std::ssize(map.keyframes); ++k) {
+    const Keyframe& keyframe = map.keyframes[k];
+    const double change = norm(inverse_rotate_unit(keyframe.cam_from_world.rotation, forward) - axis) +
+                          norm(map.centre(k) - centre) * keyframe.typical_rho;
+    if (change < max_view_change) changes.emplace_back(change, k);
+  }
+  std::sort(changes.begin(), changes.end());
+  std::vector<int> keyframes;
+  keyframes.reserve(changes.size());
+  for (const auto& [change, k] : changes) keyframes.push_back(k);
+  return keyframes;
+}
+
+std::optional<Recognition> recognise_near(const Context& context, const Map& map, int keyframe, const Query& query,
+                                          const Placement& guess, double radius) {
+  std::vector<int> keyframes;
+  for (const int k : {keyframe - keyframe_neighbourhood, keyframe, keyframe + keyframe_neighbourhood}) {
+    if (k >= 0 && k < std::ssize(map.keyframes)) keyframes.push_back(k);
+  }
+  std::vector<PointMatch> matches = match_by_projection(map, keyframes, query, guess, radius);
+  if (matches.size() < min_near_matches) return {};
+  const Localised found = refine_placement(context, map, matches, guess, radius / 2);
+  if (!is_trustworthy(map, found.fit, found.tried)) return {};
+  std::erase_if(matches, [&](const PointMatch& match) { return miss_distance(map, match, found.placement) > map.inlier_distance(); });
+  if (matches.size() < min_near_matches) return {};
+  return Recognition{keyframe, found.placement, std::move(matches)};
+}
+
+std::optional<Recognition> recognise_by_looks(const Context& context, const Map& map, const Query& query,
+                                              const std::vector<PointMatch>& lookalikes,
+                                              const std::vector<bool>& is_candidate) {
+  std::vector<int> votes(map.keyframes.size());
+  for (const PointMatch& match : lookalikes) {
+    for (const BundleObservation& seen : match.point->observations) votes[seen.frame] += is_candidate[seen.frame] ? 1 : 0;
+  }
+  const int keyframe = static_cast<int>(std::max_element(votes.begin(), votes.end()) - votes.begin());
+  if (votes[keyframe] < min_votes) return {};
+
+  std::vector<PointMatch> nearby = lookalikes;
+  std::erase_if(nearby, [&](const PointMatch& match) {
+    return std::none_of(match.point->observations.begin(), match.point->observations.end(), [&](const auto& seen) {
+      return std::abs(seen.frame - keyframe) <= keyframe_neighbourhood;
+    });
+  });
+  const std::optional<Localised> rough = search_placement(context, map, nearby, map.placement(keyframe));
+  if (!rough || rough->fit.inliers < min_votes) return {};
+  std::optional<Recognition> found = recognise_near(context, map, keyframe, query, rough->placement, 3 * map.inlier_distance());
+  if (!found || found->matches.size() < min_certain_matches || coverage(map.camera, query.sightings, found->matches) < min_coverage) {
+    return {};
+  }
+  return found;
+}
+
+}  // namespace lktrack

@@ -1,0 +1,23 @@
+#pragma once
+
+// The global adjustments, which are also where unknown intrinsics are estimated.
+
+#include "odometry/adjustment.hpp"
+
+namespace lktrack {
+
+/// An empty map with the camera that the options give.
+Map new_map(const Context& context, bool translates);
+
+/// The intrinsics that are estimated while a map grows. The principal point waits for the whole map.
+FreeMask intrinsics_while_mapping(const OdometryOptions& options);
+
+bool is_due_for_adjustment(const Context& context, const Map& map);
+
+/// A few iterations on the whole of a map that is still growing.
+void adjust_grown_map(const Context& context, Map& map);
+
+/// Adjusts a complete map to convergence. Intrinsics that its motion does not determine go back to their priors.
+CameraEstimate adjust_complete_map(const Context& context, Map& map);
+
+}  // namespace lktrack

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <list>
+
+#include "odometry/context.hpp"
+#include "odometry/map.hpp"
+
+namespace lktrack {
+
+/// Finishes each map and makes it a segment. Its first frame is the origin, and that frame's typical depth
+/// is the unit of length.
+Solution build_solution(const Context& context, std::list<Map>& maps);
+
+}  // namespace lktrack

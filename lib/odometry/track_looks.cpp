@@ -1,0 +1,79 @@
+#include "odometry/track_looks.hpp"
+
+#include <algorithm>
+#include <bit>
+
+namespace lktrack {
+namespace {
+
+constexpr int hash_tables = 16;
+constexpr int key_bits = 16;
+constexpr int bucket_slots = 4;
+/// A track whose look keeps changing replaces its newest descriptor beyond this count.
+constexpr int max_looks_per_track = 6;
+
+int hamming(const Descriptor& a, const Descriptor& b) {
+  return std::popcount(a[0] ^ b[0]) + std::popcount(a[1] ^ b[1]) + std::popcount(a[2] ^ b[2]) + std::popcount(a[3] ^ b[3]);
+}
+
+std::size_t first_slot(const Descriptor& bits, int table) {
+  const auto key = static_cast<std::uint16_t>(bits[table / 4] >> (table % 4 * key_bits));
+  return ((static_cast<std::size_t>(table) << key_bits) + key) * bucket_slots;
+}
+
+}  // namespace
+
+void TrackLooks::add(int track, int frame, const Descriptor& bits) {
+  if (track >= std::ssize(latest_)) latest_.resize(track + 1, -1);
+  int count = 0;
+  for (int i = latest_[track]; i >= 0; i = looks_[i].previous) ++count;
+  if (count == max_looks_per_track) {
+    looks_[latest_[track]].bits = bits;
+    return;
+  }
+  looks_.push_back({bits, track, frame, latest_[track]});
+  latest_[track] = static_cast<int>(looks_.size()) - 1;
+}
+
+const Descriptor* TrackLooks::look(int track, int frame) const {
+  int i = latest(track);
+  while (i >= 0 && looks_[i].frame > frame) i = looks_[i].previous;
+  return i < 0 ? nullptr : &looks_[i].bits;
+}
+
+int TrackLooks::distance(int track, const Descriptor& bits) const {
+  int nearest = 256;
+  for (int i = latest(track); i >= 0; i = looks_[i].previous) nearest = std::min(nearest, hamming(looks_[i].bits, bits));
+  return nearest;
+}
+
+void TrackLooks::index(int track) {
+  slots_.resize((std::size_t{hash_tables} << key_bits) * bucket_slots);
+  for (int i = latest(track); i >= 0 && !looks_[i].is_indexed; i = looks_[i].previous) {
+    looks_[i].is_indexed = true;
+    for (int table = 0; table < hash_tables; ++table) {
+      std::uint32_t* bucket = &slots_[first_slot(looks_[i].bits, table)];
+      std::uint32_t* slot = std::find(bucket, bucket + bucket_slots, 0);
+      // In a long clip buckets fill up. Half the tables then keep the old looks, and half take the new.
+      if (slot == bucket + bucket_slots) slot = table % 2 == 0 ? nullptr : bucket + (i + table / 2) % bucket_slots;
+      if (slot != nullptr) *slot = i + 1;
+    }
+  }
+}
+
+int TrackLooks::find_nearest(const Descriptor& bits, int max_distance) const {
+  int nearest = -1;
+  for (int table = 0; table < hash_tables && !slots_.empty(); ++table) {
+    const std::uint32_t* bucket = &slots_[first_slot(bits, table)];
+    for (int slot = 0; slot < bucket_slots && bucket[slot] != 0; ++slot) {
+      const Look& look = looks_[bucket[slot] - 1];
+      if (const int distance = hamming(look.bits, bits); distance <= max_distance) {
+        nearest = look.track;
+        max_distance = distance - 1;
+      }
+    }
+  }
+  return nearest;
+}
+
+}  // namespace lktrack

@@ -1,0 +1,174 @@
+#include "odometry/two_view_start.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "camera/projection.hpp"
+#include "geometry/triangulation.hpp"
+#include "math/statistics.hpp"
+#include "odometry/intrinsics_prior.hpp"
+#include "odometry/localise.hpp"
+#include "odometry/parallax.hpp"
+#include "odometry/self_calibration.hpp"
+
+namespace lktrack {
+namespace {
+
+constexpr std::size_t trial_frames = 6;
+constexpr std::size_t trial_tracks = 250;
+constexpr std::size_t max_trial_motions = 4;
+/// Rotation must leave errors this many times those of a motion that translates.
+constexpr double parallax_over_noise = 2.5;
+
+/// Some frames from the first to the last, with only a sample of the tracks that both ends see.
+struct Trial {
+  std::vector<int> frames;
+  std::vector<Sightings> sightings;
+};
+
+Trial sample_trial(const FrameStore& store, int first, int last) {
+  Trial trial;
+  trial.frames.resize(last - first + 1);
+  std::iota(trial.frames.begin(), trial.frames.end(), first);
+  trial.frames = evenly_sampled(trial.frames, trial_frames);
+  Sightings shared;
+  const auto keep_in = [](Sightings& kept) { return [&kept](const Sighting&, const Sighting& seen) { kept.push_back(seen); }; };
+  const Sightings in_first = store.sightings(first);
+  for_each_shared_track(in_first, store.sightings(last), keep_in(shared));
+  shared = evenly_sampled(shared, trial_tracks);
+  for (const int frame : trial.frames) {
+    for_each_shared_track(shared, store.sightings(frame), keep_in(trial.sightings.emplace_back()));
+  }
+  return trial;
+}
+
+struct Explanation {
+  Map map;
+  std::vector<double> errors;  ///< Each track's RMS reprojection distance.
+
+  /// A robust total that compares explanations of the same tracks.
+  double cost(double scale) const {
+    return std::accumulate(errors.begin(), errors.end(), 0.0,
+                           [&](double sum, double error) { return sum + std::log1p(std::pow(error / scale, 2)); });
+  }
+};
+
+/// A point behind the cameras is measured as if it were at infinity, the nearest place where it could be.
+std::vector<double> track_errors(const Map& map) {
+  std::vector<double> errors;
+  for (MapPoint point : map.points) {
+    point.uv_rho[2] = std::max(point.uv_rho[2], 0.0);
+    double squares = 0;
+    for (const BundleObservation& seen : point.observations) {
+      const Placement placement = map.placement(seen.frame);
+      const Vec3d local = map.scaled_point(point, placement.cam_from_world);
+      const Vec2d pixel{seen.x - map.readout * seen.slip_x, seen.y - map.readout * seen.slip_y};
+      squares += local[2] > 0 ? squared_norm(project(with_focal(map.camera, placement.focal), local) - pixel) : 1e4;
+    }
+    errors.push_back(std::sqrt(squares / static_cast<double>(point.observations.size())));
+  }
+  return errors;
+}
+
+/// Poses the frames between from the two ends, and adjusts all under a narrowing loss.
+Explanation explain(const Context& context, Map map, const Trial& trial, const SE3d& last_from_first) {
+  const double focal = map.camera.fx, unit = map.pixel_unit();
+  map.add_keyframe(trial.frames.front(), {{}, focal}, -1, trial.sightings.front());
+  map.add_keyframe(trial.frames.back(), {last_from_first, focal}, 0, trial.sightings.back());
+  for (MapPoint& point : map.points) point.rho_information = map.translates ? 1e4F : 0;
+  map.update_typical_rho(0);
+  Placement placement = map.placement(0);
+  for (std::size_t i = 1; i + 1 < trial.frames.size(); ++i) {
+    placement = refine_placement(context, map, match_by_track(map, trial.sightings[i]), placement, 0.1 * focal).placement;
+    map.add_keyframe(trial.frames[i], placement, 0, trial.sightings[i]);
+  }
+  const FreeMask free = trial.frames.size() > 2 ? intrinsics_while_mapping(context.options) : 0;
+  adjust_all(context, map, {.iterations = 10, .tolerance = 3e-3, .min_loss_scale = 2 * unit, .intrinsics = free});
+  adjust_all(context, map, {.iterations = 10, .tolerance = 3e-3, .intrinsics = free});
+  Explanation result{std::move(map), {}};
+  result.errors = track_errors(result.map);
+  return result;
+}
+
+std::vector<Explanation> explain_by_translation(const Context& context, const Map& blank, const Trial& trial,
+                                                const std::vector<RayPair>& pairs, double parallax) {
+  // An unknown lens bends the rays by more than noise does.
+  const double floor = (context.options.known == KnownIntrinsics::all ? 1 : 2) * blank.pixel_unit();
+  std::vector<SE3d> motions = relative_pose_candidates(pairs, std::min(floor, parallax / 2) / blank.camera.fx);
+  if (motions.size() > max_trial_motions) motions.resize(max_trial_motions);
+  std::vector<Explanation> explanations;
+  for (SE3d motion : motions) {
+    std::vector<double> rhos;
+    for (const RayPair& pair : pairs) rhos.push_back(std::abs(triangulate(motion, pair.a, pair.b).rho));
+    motion.translation *= std::max(median(rhos), 1e-4);  // The map's unit is a typical depth.
+    explanations.push_back(explain(context, blank, trial, motion));
+  }
+  return explanations;
+}
+
+bool is_same_motion(const Map& a, const Map& b) {
+  return angle_between(a.centre(1), b.centre(1)) < to_radians(15);
+}
+
+/// The trial's two ends, with all their tracks. The mapper poses the frames between.
+Map seed_map(const Context& context, const Map& blank, const Map& trial) {
+  Map map = blank;
+  map.camera = trial.camera;
+  map.readout = trial.readout;
+  map.noise = trial.noise;
+  for (const int k : {0, 1}) {
+    const int frame = trial.keyframes[k].frame;
+    map.add_keyframe(frame, trial.placement(k), k - 1, context.frames.sightings(frame));
+    map.keyframes[k].typical_rho = trial.keyframes[k].typical_rho;
+  }
+  // The trial saw more frames and knows best which tracks are sound. The cameras stay as it left them.
+  adjust_points(context, map);
+  for (const MapPoint& tried : trial.points) {
+    const auto point = map.point_of_track.find(tried.track);
+    if (point != map.point_of_track.end() && tried.is_outlier) map.points[point->second].is_outlier = true;
+  }
+  map.keyframes_when_adjusted = 3;
+  return map;
+}
+
+}  // namespace
+
+StartAttempt try_start(const Context& context, const Map& blank, int first, int last, bool is_last_resort) {
+  const Trial trial = sample_trial(context.frames, first, last);
+  const auto rays_with = [&](const Map& map) {
+    return shared_rays(map, trial.sightings.front(), map.camera.fx, trial.sightings.back(), map.camera.fx, trial_tracks);
+  };
+  const std::vector<RayPair> pairs = rays_with(blank);
+  if (pairs.size() < 8) return {};
+  const RotationFit rotation = fit_rotation(pairs);
+  Map tripod = blank;
+  tripod.translates = false;
+  const Explanation turning = explain(context, tripod, trial, {rotation.b_from_a, {}});
+  // A low quantile, so that a still background outvotes whatever moves in front of it.
+  const double unexplained = quantile(turning.errors, 0.35);
+
+  std::vector<Explanation> moving;
+  if (unexplained > 0.15) {
+    moving = explain_by_translation(context, blank, trial, pairs, blank.camera.fx * median(rotation.angles));
+  }
+  double scale = HUGE_VAL;
+  for (const Explanation& explanation : moving) scale = std::min(scale, quantile(explanation.errors, 0.35));
+  if (moving.empty() || unexplained < parallax_over_noise * scale) {
+    tripod = blank;
+    tripod.camera = turning.map.camera;
+    tripod.readout = turning.map.readout;
+    return {{}, unexplained < blank.pixel_unit() ? std::optional(tripod) : std::nullopt};
+  }
+
+  scale = 2 * std::max(scale, 0.03);
+  std::stable_sort(moving.begin(), moving.end(),
+                   [&](const Explanation& a, const Explanation& b) { return a.cost(scale) < b.cost(scale); });
+  const Explanation& best = moving.front();
+  const bool has_rival = std::any_of(moving.begin() + 1, moving.end(), [&](const Explanation& other) {
+    return !is_same_motion(best.map, other.map) && other.cost(scale) < 1.2 * best.cost(scale);
+  });
+  if (median(best.errors) > 2 * blank.pixel_unit() || (has_rival && !is_last_resort)) return {};
+  return {seed_map(context, blank, best.map), {}};
+}
+
+}  // namespace lktrack

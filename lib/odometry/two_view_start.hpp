@@ -1,0 +1,20 @@
+#pragma once
+
+#include <optional>
+
+#include "odometry/context.hpp"
+#include "odometry/map.hpp"
+
+namespace lktrack {
+
+struct StartAttempt {
+  std::optional<Map> map;    ///< Two keyframes and their points, if the frames show translation.
+  std::optional<Map> tripod; ///< Otherwise, if rotation explains them: an empty map with the camera that does.
+};
+
+/// Tries to start a map from frames `first` and `last`. Each motion that the pair allows is adjusted with
+/// some frames between, and so is pure rotation. The best motion must clearly beat rotation, and unless
+/// `is_last_resort`, the other motions too. `blank` gives the camera to begin with.
+StartAttempt try_start(const Context& context, const Map& blank, int first, int last, bool is_last_resort);
+
+}  // namespace lktrack
