@@ -73,7 +73,8 @@ __device__ __noinline__ void sum_blocks(const Workspace<Block>& w, int current, 
     for (int pair = from_end; pair < w.pair_count; pair += block.count()) sum_pair<Block, BlockTeam>(w, pair);
   } else {
     const WarpTeam warp;
-    for (int pair = warp.index(); pair < w.pair_count; pair += warp.count()) sum_pair<Block, WarpTeam>(w, pair);
+    for (int pair = warp.index(); pair < w.pair_count; pair += warp.count())
+      sum_pair<Block, WarpTeam>(w, pair);
   }
 }
 
@@ -167,8 +168,9 @@ BundleStats adjust_on_device(DeviceMemory& memory, int max_blocks, BundleProblem
     return placed;
   });
   void* arguments[] = {&workspace, &grid_parts};
-  check(cudaLaunchCooperativeKernel(adjust_kernel<Block>, blocks, block_threads, arguments, 0, memory.stream()),
-        "starting an adjustment");
+  check(
+      cudaLaunchCooperativeKernel(adjust_kernel<Block>, blocks, block_threads, arguments, 0, memory.stream()),
+      "starting an adjustment");
   memory.download();
   return read_results(workspace, memory, problem);
 }
@@ -177,7 +179,8 @@ BundleStats adjust_on_device(DeviceMemory& memory, int max_blocks, BundleProblem
 
 BundleStats CudaSolver::adjust(BundleProblem& problem, const BundleOptions& options) {
   const BundleLayout layout = lay_out(problem, options);
-  const auto run = layout.block_size == pose_size ? adjust_on_device<pose_size> : adjust_on_device<pose_size + lens_size>;
+  const auto run =
+      layout.block_size == pose_size ? adjust_on_device<pose_size> : adjust_on_device<pose_size + lens_size>;
   return run(memory_, multiprocessors_, problem, layout, options);
 }
 

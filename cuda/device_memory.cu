@@ -30,7 +30,8 @@ void DeviceMemory::start_pass(bool is_placing) {
 
 void DeviceMemory::reserve() {
   check(cudaSetDevice(index_), "selecting the GPU");
-  const auto grow = [](Buffer& buffer, std::size_t& bytes, std::size_t needed, cudaError_t (*allocate)(void**, size_t)) {
+  const auto grow = [](Buffer& buffer, std::size_t& bytes, std::size_t needed,
+                       cudaError_t (*allocate)(void**, size_t)) {
     if (buffer && needed <= bytes) return;
     buffer.reset();
     bytes = std::max<std::size_t>(needed + needed / 2, 4 << 20);

@@ -26,7 +26,8 @@ class DeviceMemory {
     reserve();
     start_pass(true);
     const auto bound = bind();
-    check(cudaMemcpyAsync(device_.get(), host_.get(), inputs_end_, cudaMemcpyHostToDevice, stream()), "uploading");
+    check(cudaMemcpyAsync(device_.get(), host_.get(), inputs_end_, cudaMemcpyHostToDevice, stream()),
+          "uploading");
     return bound;
   }
 
@@ -55,7 +56,8 @@ class DeviceMemory {
   }
   template <class T>
   const T* fetched(const T* pointer) const {
-    return reinterpret_cast<const T*>(host_.get() + (reinterpret_cast<const std::byte*>(pointer) - device_.get()));
+    return reinterpret_cast<const T*>(host_.get() +
+                                      (reinterpret_cast<const std::byte*>(pointer) - device_.get()));
   }
 
   cudaStream_t stream() const { return stream_.get(); }

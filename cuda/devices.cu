@@ -11,8 +11,8 @@ std::string explain_no_devices(cudaError_t status) {
   cudaDriverGetVersion(&driver);
   if (driver == 0) return "no NVIDIA driver is installed";
   if (status == cudaErrorInsufficientDriver) {
-    return "the NVIDIA driver supports CUDA " + std::to_string(driver / 1000) + ", and this build needs CUDA " +
-           std::to_string(CUDART_VERSION / 1000);
+    return "the NVIDIA driver supports CUDA " + std::to_string(driver / 1000) +
+           ", and this build needs CUDA " + std::to_string(CUDART_VERSION / 1000);
   }
   return cudaGetErrorString(status);
 }

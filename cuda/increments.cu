@@ -45,7 +45,8 @@ void update_all(DeviceMemory& memory, std::span<Value> values, std::span<const S
     memory.output(placed.updated, values.size());
     return placed;
   });
-  update_kernel<<<(values.size() + block_threads - 1) / block_threads, block_threads, 0, memory.stream()>>>(job, update);
+  update_kernel<<<(values.size() + block_threads - 1) / block_threads, block_threads, 0, memory.stream()>>>(
+      job, update);
   memory.download();
   std::copy_n(memory.fetched(job.updated), values.size(), values.begin());
 }

@@ -25,9 +25,10 @@ __global__ void __launch_bounds__(block_threads) refine_poses_kernel(const __gri
 void CudaSolver::refine_poses(PoseProblem& problem, const PoseOptions& options) {
   if (problem.frames.empty()) return;
   const PoseJob job = memory_.upload([&] {
-    PoseJob placed{{problem.camera, options, memory_.input(problem.points), memory_.input(problem.observations)},
-                   memory_.input(problem.frames),
-                   nullptr};
+    PoseJob placed{
+        {problem.camera, options, memory_.input(problem.points), memory_.input(problem.observations)},
+        memory_.input(problem.frames),
+        nullptr};
     memory_.output(placed.refined, problem.frames.size());
     return placed;
   });

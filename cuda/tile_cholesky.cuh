@@ -24,11 +24,13 @@ __device__ inline int tile_row(int i) {
 
 __device__ inline void load_tile(SharedTile& to, const double* from) {
 #pragma unroll
-  for (int i = 0; i < tile_rows_per_thread; ++i) to[tile_row(i)][tile_col()] = from[tile_row(i) * tile_size + tile_col()];
+  for (int i = 0; i < tile_rows_per_thread; ++i)
+    to[tile_row(i)][tile_col()] = from[tile_row(i) * tile_size + tile_col()];
 }
 
 /// This thread's elements of a·bᵀ.
-__device__ inline Vector<double, tile_rows_per_thread> times_transpose(const SharedTile& a, const SharedTile& b) {
+__device__ inline Vector<double, tile_rows_per_thread> times_transpose(const SharedTile& a,
+                                                                       const SharedTile& b) {
   Vector<double, tile_rows_per_thread> product;
 #pragma unroll 8
   for (int k = 0; k < tile_size; ++k) {
@@ -54,7 +56,8 @@ __device__ inline bool invert_factor(SharedTile& a, SharedTile& inverse) {
     }
   }
 #pragma unroll
-  for (int i = 0; i < tile_rows_per_thread; ++i) inverse[tile_row(i)][col] *= rsqrt(a[tile_row(i)][tile_row(i)]);
+  for (int i = 0; i < tile_rows_per_thread; ++i)
+    inverse[tile_row(i)][col] *= rsqrt(a[tile_row(i)][tile_row(i)]);
   __syncthreads();
   return true;
 }
@@ -70,14 +73,17 @@ __device__ inline double tile_times(const SharedTile& tile, const double* x) {
 /// Finishes column k: the tiles under the diagonal, and piece k of y = L⁻¹·b. Each block factors the
 /// diagonal tile for itself, which is quicker than a barrier.
 template <int Block, class Team>
-__device__ bool factor_column(const Team& team, const Workspace<Block>& w, int k, SharedTile& a, SharedTile& inverse) {
+__device__ bool factor_column(const Team& team, const Workspace<Block>& w, int k, SharedTile& a,
+                              SharedTile& inverse) {
   load_tile(a, w.tile(k, k));
   if (!invert_factor(a, inverse)) return false;
   if (team.block() == team.blocks() - 1) {
     for (int i = 0; i < tile_rows_per_thread; ++i) {
-      w.diagonal_factors[k * tile_area + tile_row(i) * tile_size + tile_col()] = inverse[tile_row(i)][tile_col()];
+      w.diagonal_factors[k * tile_area + tile_row(i) * tile_size + tile_col()] =
+          inverse[tile_row(i)][tile_col()];
     }
-    if (threadIdx.x < tile_size) w.step[k * tile_size + threadIdx.x] = tile_times(inverse, w.right_side + k * tile_size);
+    if (threadIdx.x < tile_size)
+      w.step[k * tile_size + threadIdx.x] = tile_times(inverse, w.right_side + k * tile_size);
   }
   for (int below = w.below_start[k] + team.block(); below < w.below_start[k + 1]; below += team.blocks()) {
     double* tile = w.tile(w.below_rows[below], k);
@@ -93,7 +99,8 @@ __device__ bool factor_column(const Team& team, const Workspace<Block>& w, int k
 
 /// Subtracts column k's share from the tiles to its right, and from the right side.
 template <int Block, class Team>
-__device__ void update_trailing(const Team& team, const Workspace<Block>& w, int k, SharedTile& a, SharedTile& b) {
+__device__ void update_trailing(const Team& team, const Workspace<Block>& w, int k, SharedTile& a,
+                                SharedTile& b) {
   const int* rows = w.below_rows + w.below_start[k];
   const int count = w.below_start[k + 1] - w.below_start[k];
   for (int item = team.block(), first = 0, row = 0; item < count * (count + 1) / 2; item += team.blocks()) {
@@ -117,7 +124,8 @@ __device__ void update_trailing(const Team& team, const Workspace<Block>& w, int
 __device__ inline double transpose_times(const double* tile, const double* x) {
   double total = 0;
 #pragma unroll
-  for (int i = 0; i < tile_rows_per_thread; ++i) total += tile[tile_row(i) * tile_size + tile_col()] * x[tile_row(i)];
+  for (int i = 0; i < tile_rows_per_thread; ++i)
+    total += tile[tile_row(i) * tile_size + tile_col()] * x[tile_row(i)];
   return total;
 }
 
@@ -150,7 +158,8 @@ __device__ void substitute_backwards(const Workspace<Block>& w, SharedTile& a, S
 
 /// Solves S·step = right_side. The team is one block or the grid, and must sync before it reads the step.
 template <int Block, class Team>
-__device__ __noinline__ bool solve_by_tiles(const Team& team, const Workspace<Block>& w, SharedTile& a, SharedTile& b) {
+__device__ __noinline__ bool solve_by_tiles(const Team& team, const Workspace<Block>& w, SharedTile& a,
+                                            SharedTile& b) {
   for (int k = 0; k < w.unknowns / tile_size; ++k) {
     if (!factor_column(team, w, k, a, b)) return false;
     team.sync();

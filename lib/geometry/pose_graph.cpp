@@ -49,7 +49,8 @@ struct NormalEquations {
     // A monocular map holds its orientation better than its position, and its scale worst.
     Block7 weight;
     for (int i = 0; i < similarity_size; ++i) weight(i, i) = i < 3 ? 4 : i < 6 ? edge.rho * edge.rho : 0.05;
-    const std::pair<int, Block7> sides[] = {{edge.a, Block7::identity()}, {edge.b, -similarity_adjoint(a_from_b)}};
+    const std::pair<int, Block7> sides[] = {{edge.a, Block7::identity()},
+                                            {edge.b, -similarity_adjoint(a_from_b)}};
     for (const auto& [row, row_jacobian] : sides) {
       const Block7 weighted = transpose(row_jacobian) * weight;
       const Step7 pull = weighted * residual;
@@ -63,13 +64,15 @@ struct NormalEquations {
 
 }  // namespace
 
-void optimise_pose_graph(std::vector<Sim3d>& cam_from_world, const std::vector<PoseGraphEdge>& edges, int fixed) {
+void optimise_pose_graph(std::vector<Sim3d>& cam_from_world, const std::vector<PoseGraphEdge>& edges,
+                         int fixed) {
   const int cameras = static_cast<int>(cam_from_world.size()), unknowns = similarity_size * cameras;
   Eigen::SimplicialLDLT<Eigen::SparseMatrix<double>> cholesky;
   for (int iteration = 0; iteration < pose_graph_iterations; ++iteration) {
     NormalEquations equations{{}, Eigen::VectorXd::Zero(unknowns)};
     for (const PoseGraphEdge& edge : edges) equations.add_edge(edge, cam_from_world);
-    for (int i = 0; i < unknowns; ++i) equations.hessian.emplace_back(i, i, i / similarity_size == fixed ? 1e12 : 1e-10);
+    for (int i = 0; i < unknowns; ++i)
+      equations.hessian.emplace_back(i, i, i / similarity_size == fixed ? 1e12 : 1e-10);
     Eigen::SparseMatrix<double> hessian(unknowns, unknowns);
     hessian.setFromTriplets(equations.hessian.begin(), equations.hessian.end());
     if (cholesky.compute(hessian).info() != Eigen::Success) return;

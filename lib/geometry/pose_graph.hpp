@@ -16,6 +16,7 @@ struct PoseGraphEdge {
 };
 
 /// Spreads the edges' disagreement over the cameras, by Gauss-Newton. The camera `fixed` stays as it is.
-void optimise_pose_graph(std::vector<Sim3d>& cam_from_world, const std::vector<PoseGraphEdge>& edges, int fixed);
+void optimise_pose_graph(std::vector<Sim3d>& cam_from_world, const std::vector<PoseGraphEdge>& edges,
+                         int fixed);
 
 }  // namespace lktrack

@@ -27,7 +27,8 @@ struct ImagePoints {
 /// Whether some point in front of both cameras lies on both rays.
 bool explains(const SE3d& b_from_a, const RayPair& pair, double tolerance) {
   const double rho = std::max(triangulate(b_from_a, pair.a, pair.b).rho, 0.0);
-  return angle_between(rotate_unit(b_from_a.rotation, pair.a) + rho * b_from_a.translation, pair.b) < tolerance;
+  return angle_between(rotate_unit(b_from_a.rotation, pair.a) + rho * b_from_a.translation, pair.b) <
+         tolerance;
 }
 
 std::size_t support(const SE3d& b_from_a, const std::vector<RayPair>& pairs, double tolerance) {

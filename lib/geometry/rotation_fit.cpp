@@ -53,7 +53,8 @@ Quaterniond refined_rotation(const std::vector<RayPair>& pairs, const Quaternion
     hessian += weight * (Mat3d::identity() - turned * transpose(turned));
     pull += weight * cross(turned, pairs[i].b);
   }
-  return solve_positive_definite(hessian, pull, step) ? unit(from_rotation_vector(step) * b_from_a) : b_from_a;
+  return solve_positive_definite(hessian, pull, step) ? unit(from_rotation_vector(step) * b_from_a)
+                                                      : b_from_a;
 }
 
 }  // namespace

@@ -8,7 +8,8 @@ namespace lktrack {
 /// The value that a `share` of the others lie under, or `otherwise` if there are none.
 inline double quantile(std::vector<double> values, double share, double otherwise = 0) {
   if (values.empty()) return otherwise;
-  const auto chosen = values.begin() + static_cast<std::ptrdiff_t>(share * static_cast<double>(values.size() - 1) + 0.25);
+  const auto chosen =
+      values.begin() + static_cast<std::ptrdiff_t>(share * static_cast<double>(values.size() - 1) + 0.25);
   std::nth_element(values.begin(), chosen, values.end());
   return *chosen;
 }

@@ -26,19 +26,22 @@ struct Selection {
 /// A vague depth leans towards the typical one. A measured depth is only damped.
 BundlePoint bundle_point(const Map& map, const MapPoint& point, int anchor) {
   const Keyframe& first = map.keyframes[point.anchor()];
-  const bool has_baseline = std::any_of(point.observations.rbegin(), point.observations.rend(), [&](const auto& seen) {
-    return map.keyframes[seen.frame].station != first.station;
-  });
+  const bool has_baseline =
+      std::any_of(point.observations.rbegin(), point.observations.rend(),
+                  [&](const auto& seen) { return map.keyframes[seen.frame].station != first.station; });
   const double sigma = (has_baseline ? 2 : 1e-3) * std::max(first.typical_rho, std::abs(point.uv_rho[2]));
   const double mean = has_baseline && !map.has_depth(point) ? first.typical_rho : point.uv_rho[2];
   const float weight = solver_weight(point);
-  return {point.uv_rho, anchor, weight, static_cast<float>(mean), static_cast<float>(weight * std::pow(map.noise / sigma, 2))};
+  return {point.uv_rho, anchor, weight, static_cast<float>(mean),
+          static_cast<float>(weight * std::pow(map.noise / sigma, 2))};
 }
 
 /// Appends the point's observations in free keyframes, and a few others from its anchor on.
-void append_observations(const MapPoint& point, const std::vector<bool>& is_free, std::vector<BundleObservation>& chosen) {
-  const std::size_t fixed = std::count_if(point.observations.begin(), point.observations.end(),
-                                          [&](const BundleObservation& seen) { return !is_free[seen.frame]; });
+void append_observations(const MapPoint& point, const std::vector<bool>& is_free,
+                         std::vector<BundleObservation>& chosen) {
+  const std::size_t fixed =
+      std::count_if(point.observations.begin(), point.observations.end(),
+                    [&](const BundleObservation& seen) { return !is_free[seen.frame]; });
   const std::size_t stride = fixed / fixed_observations_per_point + 1;
   std::size_t passed = 0;
   for (const BundleObservation& seen : point.observations) {
@@ -52,7 +55,8 @@ FreeMask freedom_of(const Context& context, const Map& map, const Keyframe& keyf
 }
 
 /// Numbers the keyframes that the observations use, and fixes the gauge if none of them is fixed.
-void add_frames(const Context& context, const Map& map, const std::vector<bool>& is_free, Selection& selection) {
+void add_frames(const Context& context, const Map& map, const std::vector<bool>& is_free,
+                Selection& selection) {
   BundleProblem& problem = selection.problem;
   std::vector<int> frame_of(map.keyframes.size(), -1);
   for (const BundleObservation& seen : problem.observations) frame_of[seen.frame] = 0;
@@ -62,7 +66,9 @@ void add_frames(const Context& context, const Map& map, const std::vector<bool>&
     const Keyframe& keyframe = map.keyframes[k];
     frame_of[k] = static_cast<int>(problem.frames.size());
     selection.keyframes.push_back(k);
-    problem.frames.push_back({keyframe.cam_from_world, {keyframe.own_focal, 0, 0}, is_free[k] ? freedom_of(context, map, keyframe) : 0});
+    problem.frames.push_back({keyframe.cam_from_world,
+                              {keyframe.own_focal, 0, 0},
+                              is_free[k] ? freedom_of(context, map, keyframe) : 0});
     has_fixed = has_fixed || !is_free[k];
   }
   if (!has_fixed && !problem.frames.empty()) problem.frames[0].free &= ~free_pose;
@@ -70,7 +76,8 @@ void add_frames(const Context& context, const Map& map, const std::vector<bool>&
   for (BundlePoint& point : problem.points) point.anchor = frame_of[point.anchor];
 }
 
-Selection select_problem(const Context& context, const Map& map, const std::vector<int>& keyframes, bool with_outliers) {
+Selection select_problem(const Context& context, const Map& map, const std::vector<int>& keyframes,
+                         bool with_outliers) {
   std::vector<bool> is_free(map.keyframes.size());
   Selection selection;
   int first_point = static_cast<int>(map.points.size());
@@ -89,7 +96,9 @@ Selection select_problem(const Context& context, const Map& map, const std::vect
     if (!is_seen[index - first_point]) continue;
     const MapPoint& point = map.points[index];
     // An outlier is tried again while it is young, and in each global adjustment.
-    if (point.observations.size() < 2 || (point.is_outlier && !with_outliers && point.observations.size() > 4)) continue;
+    if (point.observations.size() < 2 ||
+        (point.is_outlier && !with_outliers && point.observations.size() > 4))
+      continue;
     append_observations(point, is_free, selection.problem.observations);
     selection.problem.close_point(bundle_point(map, point, point.anchor()));
     selection.points.push_back(index);
@@ -98,15 +107,17 @@ Selection select_problem(const Context& context, const Map& map, const std::vect
   return selection;
 }
 
-BundleStats solve_selection(const Context& context, const Map& map, Selection& selection, const AdjustOptions& options) {
+BundleStats solve_selection(const Context& context, const Map& map, Selection& selection,
+                            const AdjustOptions& options) {
   BundleProblem& problem = selection.problem;
   problem.intrinsics = shared_intrinsics(context, map, options.intrinsics);
   problem.own_focal_weight = own_focal_weight(map);
-  return context.solver.adjust(problem, {.max_iterations = options.iterations,
-                                         .loss_scale = std::max(map.loss_scale(), options.min_loss_scale),
-                                         .tolerance = options.tolerance,
-                                         .initial_damping = 1e-6,
-                                         .intrinsics_information = options.measure_intrinsics && options.intrinsics != 0});
+  return context.solver.adjust(
+      problem, {.max_iterations = options.iterations,
+                .loss_scale = std::max(map.loss_scale(), options.min_loss_scale),
+                .tolerance = options.tolerance,
+                .initial_damping = 1e-6,
+                .intrinsics_information = options.measure_intrinsics && options.intrinsics != 0});
 }
 
 void write_back(Map& map, const Selection& selection, const BundleStats& stats, bool reweigh) {
@@ -124,7 +135,8 @@ void write_back(Map& map, const Selection& selection, const BundleStats& stats, 
   }
   if (reweigh) reweigh_points(map, selection.points, problem.point_start, stats.errors);
   for (std::size_t i = 0; i < selection.keyframes.size(); ++i) {
-    if ((problem.frames[i].free & free_translation) != 0 || i == 0) map.update_typical_rho(selection.keyframes[i]);
+    if ((problem.frames[i].free & free_translation) != 0 || i == 0)
+      map.update_typical_rho(selection.keyframes[i]);
   }
 }
 
@@ -136,7 +148,8 @@ std::vector<int> last_keyframes(const Map& map, int count) {
 
 }  // namespace
 
-void adjust_window(const Context& context, Map& map, const std::vector<int>& keyframes, const AdjustOptions& options) {
+void adjust_window(const Context& context, Map& map, const std::vector<int>& keyframes,
+                   const AdjustOptions& options) {
   Selection selection = select_problem(context, map, keyframes, false);
   write_back(map, selection, solve_selection(context, map, selection, options), options.reweigh);
 }
@@ -145,7 +158,8 @@ void adjust_points(const Context& context, Map& map) {
   Selection selection = select_problem(context, map, last_keyframes(map, INT_MAX), true);
   for (BundleFrame& frame : selection.problem.frames) frame.free = 0;
   const double noise = map.noise;
-  write_back(map, selection, solve_selection(context, map, selection, {.min_loss_scale = map.inlier_distance()}), true);
+  write_back(map, selection,
+             solve_selection(context, map, selection, {.min_loss_scale = map.inlier_distance()}), true);
   map.noise = std::max(map.noise, noise);
 }
 
@@ -183,8 +197,10 @@ Adjusted adjust_all(const Context& context, Map& map, const AdjustOptions& optio
       std::iota(keyframes.begin(), keyframes.end(), stretch * (count / stretches));
       Selection part = select_problem(context, map, keyframes, false);
       for (BundleFrame& frame : part.problem.frames) frame.free = freedom_of(context, map, {});
-      information += solve_selection(context, map, part, {.iterations = 0, .intrinsics = options.intrinsics, .measure_intrinsics = true})
-                         .intrinsics_information;
+      information +=
+          solve_selection(context, map, part,
+                          {.iterations = 0, .intrinsics = options.intrinsics, .measure_intrinsics = true})
+              .intrinsics_information;
     }
     // Each stretch brought the prior with it.
     const Vec6d prior = shared_intrinsics(context, map, options.intrinsics).prior_weight;

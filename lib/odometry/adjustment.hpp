@@ -21,8 +21,10 @@ struct Adjusted {
   Vec6d sigma;  ///< Of the free intrinsics, if they were measured.
 };
 
-/// Adjusts these keyframes and their points. Of the other keyframes, which stay fixed, each point brings a few.
-void adjust_window(const Context& context, Map& map, const std::vector<int>& keyframes, const AdjustOptions& options);
+/// Adjusts these keyframes and their points. Of the other keyframes, which stay fixed, each point brings a
+/// few.
+void adjust_window(const Context& context, Map& map, const std::vector<int>& keyframes,
+                   const AdjustOptions& options);
 
 /// Adjusts and judges every point, and leaves the cameras as they are.
 void adjust_points(const Context& context, Map& map);

@@ -27,38 +27,44 @@ std::vector<bool> distant_keyframes(const Map& map, int keyframe) {
     for (const BundleObservation& seen : map.points[index].observations) ++shared[seen.frame];
   }
   std::vector<bool> is_distant(shared.size());
-  for (int k = 0; k < std::ssize(shared); ++k) is_distant[k] = shared[k] < min_shared_tracks_of_neighbour && k != keyframe;
+  for (int k = 0; k < std::ssize(shared); ++k)
+    is_distant[k] = shared[k] < min_shared_tracks_of_neighbour && k != keyframe;
   return is_distant;
 }
 
-std::vector<PointMatch> matches_in(const Map& map, const std::vector<std::pair<const Sighting*, int>>& lookalikes) {
+std::vector<PointMatch> matches_in(const Map& map,
+                                   const std::vector<std::pair<const Sighting*, int>>& lookalikes) {
   std::vector<PointMatch> matches;
   for (const auto& [sighting, track] : lookalikes) {
-    if (const MapPoint* point = map.find_point(track); point != nullptr && !point->is_outlier) matches.push_back({point, sighting});
+    if (const MapPoint* point = map.find_point(track); point != nullptr && !point->is_outlier)
+      matches.push_back({point, sighting});
   }
   return matches;
 }
 
 /// Ties corners that were lost for a moment to the tracks that found them again.
-void tie_nearby(Map& map, int keyframe, const Query& query, const std::vector<int>& near, const std::vector<bool>& is_distant) {
+void tie_nearby(Map& map, int keyframe, const Query& query, const std::vector<int>& near,
+                const std::vector<bool>& is_distant) {
   std::vector<int> neighbours = near;
   std::erase_if(neighbours, [&](int k) { return is_distant[k] || std::abs(k - keyframe) < 3; });
-  add_ties(map, track_pairs(match_by_projection(map, evenly_sampled(neighbours, 3), query, map.placement(keyframe),
-                                                map.inlier_distance())));
+  add_ties(map, track_pairs(match_by_projection(map, evenly_sampled(neighbours, 3), query,
+                                                map.placement(keyframe), map.inlier_distance())));
 }
 
 }  // namespace
 
 void Atlas::note_looks(int frame, const std::vector<TrackDescriptor>& descriptors) {
   for (const TrackDescriptor& descriptor : descriptors) {
-    if (const int track = context_.frames.track_of(descriptor.track_id); track >= 0) looks_.add(track, frame, descriptor.bits);
+    if (const int track = context_.frames.track_of(descriptor.track_id); track >= 0)
+      looks_.add(track, frame, descriptor.bits);
   }
 }
 
 void Atlas::release(const Map& map) {
   if (!context_.options.close_loops) return;
   for (const MapPoint& point : map.points) {
-    if (point.observations.size() > 1 && !point.is_outlier && !map.tie_of_track.contains(point.track)) looks_.index(point.track);
+    if (point.observations.size() > 1 && !point.is_outlier && !map.tie_of_track.contains(point.track))
+      looks_.index(point.track);
   }
 }
 
@@ -67,7 +73,8 @@ void Atlas::index_ended_tracks(const Map& map, int keyframe) {
   for (const int index : map.keyframes[keyframe - 1].points) {
     const MapPoint& point = map.points[index];
     const bool has_ended = point.observations.back().frame != keyframe;
-    if (has_ended && point.observations.size() > 1 && !point.is_outlier && !map.tie_of_track.contains(point.track)) {
+    if (has_ended && point.observations.size() > 1 && !point.is_outlier &&
+        !map.tie_of_track.contains(point.track)) {
       looks_.index(point.track);
     }
   }
@@ -88,7 +95,8 @@ std::vector<std::pair<const Sighting*, int>> Atlas::find_lookalikes(const Query&
 void Atlas::report(Revisit::Kind kind, int frame, int other_frame, std::size_t matches) {
   if (kind == Revisit::Kind::recovery || keyframes_since_revisit_ > keyframes_between_revisits) {
     const auto [earlier, later] = std::minmax(frame, other_frame);
-    revisits_.push_back({kind, context_.frames.number(later), context_.frames.number(earlier), static_cast<int>(matches)});
+    revisits_.push_back(
+        {kind, context_.frames.number(later), context_.frames.number(earlier), static_cast<int>(matches)});
   }
   keyframes_since_revisit_ = 0;
 }
@@ -97,7 +105,8 @@ void Atlas::report(Revisit::Kind kind, int frame, int other_frame, std::size_t m
 bool Atlas::join_loop(Map& map, int keyframe, const Recognition& found) {
   std::vector<double> misses;
   misses.reserve(found.matches.size());
-  for (const PointMatch& match : found.matches) misses.push_back(miss_distance(map, match, map.placement(keyframe)));
+  for (const PointMatch& match : found.matches)
+    misses.push_back(miss_distance(map, match, map.placement(keyframe)));
   if (median(misses) < max_drift_without_closing * map.pixel_unit()) {
     add_ties(map, track_pairs(found.matches));
   } else if (keyframes_to_wait_ > 0) {
@@ -106,26 +115,31 @@ bool Atlas::join_loop(Map& map, int keyframe, const Recognition& found) {
     keyframes_to_wait_ = std::min(++failures_, 30);
     return false;
   }
-  report(Revisit::Kind::loop, map.keyframes[keyframe].frame, map.keyframes[found.keyframe].frame, found.matches.size());
+  report(Revisit::Kind::loop, map.keyframes[keyframe].frame, map.keyframes[found.keyframe].frame,
+         found.matches.size());
   return true;
 }
 
-bool Atlas::connect_by_position(Map& map, int keyframe, const Query& query, const std::vector<bool>& is_distant) {
+bool Atlas::connect_by_position(Map& map, int keyframe, const Query& query,
+                                const std::vector<bool>& is_distant) {
   const std::vector<int> near = keyframes_near(map, map.keyframes[keyframe].cam_from_world);
   bool is_connected = false;
   // The nearest view from long ago, and failing that the nearest from another time.
   auto distant = std::find_if(near.begin(), near.end(), [&](int k) { return is_distant[k]; });
   for (int attempt = 0; attempt < 2 && distant != near.end() && !is_connected; ++attempt) {
     const int tried = *distant;
-    const auto found = recognise_near(context_, map, tried, query, map.placement(keyframe), search_radius * map.pixel_unit());
+    const auto found = recognise_near(context_, map, tried, query, map.placement(keyframe),
+                                      search_radius * map.pixel_unit());
     is_connected = found && join_loop(map, keyframe, *found);
-    distant = std::find_if(distant, near.end(), [&](int k) { return is_distant[k] && std::abs(k - tried) > 10; });
+    distant =
+        std::find_if(distant, near.end(), [&](int k) { return is_distant[k] && std::abs(k - tried) > 10; });
   }
   tie_nearby(map, keyframe, query, near, is_distant);
   return is_connected;
 }
 
-void Atlas::connect_by_looks(Map& map, int keyframe, const Query& query, const std::vector<bool>& is_distant) {
+void Atlas::connect_by_looks(Map& map, int keyframe, const Query& query,
+                             const std::vector<bool>& is_distant) {
   const auto lookalikes = find_lookalikes(query);
   if (const auto found = recognise_by_looks(context_, map, query, matches_in(map, lookalikes), is_distant)) {
     join_loop(map, keyframe, *found);
@@ -136,7 +150,8 @@ void Atlas::connect_by_looks(Map& map, int keyframe, const Query& query, const s
                                           std::vector<bool>(other->keyframes.size(), true));
     if (!found) continue;
     if (merge_maps(context_, map, keyframe, *other, *found)) {
-      report(Revisit::Kind::recovery, query.frame, other->keyframes[found->keyframe].frame, found->matches.size());
+      report(Revisit::Kind::recovery, query.frame, other->keyframes[found->keyframe].frame,
+             found->matches.size());
       maps_.erase(other);
       return;
     }
@@ -153,7 +168,8 @@ void Atlas::connect(Map& map, int keyframe) {
   keyframes_to_wait_ = std::max(keyframes_to_wait_ - 1, 0);
   index_ended_tracks(map, keyframe);
   const std::vector<bool> is_distant = distant_keyframes(map, keyframe);
-  if (!connect_by_position(map, keyframe, query, is_distant) || maps_.size() > 1) connect_by_looks(map, keyframe, query, is_distant);
+  if (!connect_by_position(map, keyframe, query, is_distant) || maps_.size() > 1)
+    connect_by_looks(map, keyframe, query, is_distant);
 }
 
 std::optional<Recovery> Atlas::recover(int frame) {

@@ -24,7 +24,8 @@ class Atlas {
 
   void note_looks(int frame, const std::vector<TrackDescriptor>& descriptors);
 
-  /// Ties a new keyframe to the points that it sees again. That may close a loop, or merge another map into this.
+  /// Ties a new keyframe to the points that it sees again. That may close a loop, or merge another map into
+  /// this.
   void connect(Map& map, int keyframe);
   /// Makes all of the map's points findable, when it is no longer followed.
   void release(const Map& map);

@@ -13,7 +13,8 @@ constexpr std::size_t frames_per_batch = 256;
 constexpr int zoom_smoothing_frames = 4;
 
 /// `slot_of_track` holds −1, and is left so.
-void refine_batch(const Context& context, const Map& map, std::span<FinalPose> poses, FreeMask free, std::vector<int>& slot_of_track) {
+void refine_batch(const Context& context, const Map& map, std::span<FinalPose> poses, FreeMask free,
+                  std::vector<int>& slot_of_track) {
   constexpr int unusable = -2;
   PoseProblem problem;
   problem.camera = map.camera;
@@ -29,9 +30,15 @@ void refine_batch(const Context& context, const Map& map, std::span<FinalPose> p
         tracks.push_back(seen.track);
       }
       const Vec2d pixel = seen.pixel(map.readout);
-      if (slot != unusable) problem.observations.push_back({slot, static_cast<float>(pixel[0]), static_cast<float>(pixel[1])});
+      if (slot != unusable)
+        problem.observations.push_back({slot, static_cast<float>(pixel[0]), static_cast<float>(pixel[1])});
     }
-    problem.frames.push_back({inverse(pose.world_from_cam), pose.focal, free, first, static_cast<int>(problem.observations.size()) - first, {}});
+    problem.frames.push_back({inverse(pose.world_from_cam),
+                              pose.focal,
+                              free,
+                              first,
+                              static_cast<int>(problem.observations.size()) - first,
+                              {}});
   }
   for (const int track : tracks) slot_of_track[track] = -1;
 
@@ -59,29 +66,36 @@ void smooth_focal_lengths(std::vector<FinalPose>& poses) {
   for (int i = 0; i < std::ssize(raw); ++i) {
     Mat3d normal;
     Vec3d right, parabola;
-    for (int j = std::max(i - zoom_smoothing_frames, 0); j <= i + zoom_smoothing_frames && j < std::ssize(raw); ++j) {
-      const double t = (raw[j].frame - raw[i].frame) / (zoom_smoothing_frames + 1.0), weight = std::max(1 - t * t, 0.0);
+    for (int j = std::max(i - zoom_smoothing_frames, 0);
+         j <= i + zoom_smoothing_frames && j < std::ssize(raw); ++j) {
+      const double t = (raw[j].frame - raw[i].frame) / (zoom_smoothing_frames + 1.0),
+                   weight = std::max(1 - t * t, 0.0);
       const Vec3d powers{1, t, t * t};
       normal += weight * powers * transpose(powers);
       right += weight * std::log(raw[j].focal / raw[i].focal) * powers;
     }
-    if (solve_positive_definite(normal + 1e-9 * Mat3d::identity(), right, parabola)) poses[i].focal *= std::exp(parabola[0]);
+    if (solve_positive_definite(normal + 1e-9 * Mat3d::identity(), right, parabola))
+      poses[i].focal *= std::exp(parabola[0]);
   }
 }
 
 }  // namespace
 
-void refine_final_poses(const Context& context, const Map& map, std::vector<FinalPose>& poses, FreeMask free) {
+void refine_final_poses(const Context& context, const Map& map, std::vector<FinalPose>& poses,
+                        FreeMask free) {
   std::vector<int> slot_of_track(context.frames.track_count(), -1);
   for (std::size_t first = 0; first < poses.size(); first += frames_per_batch) {
-    refine_batch(context, map, std::span(poses).subspan(first, std::min(frames_per_batch, poses.size() - first)), free, slot_of_track);
+    refine_batch(context, map,
+                 std::span(poses).subspan(first, std::min(frames_per_batch, poses.size() - first)), free,
+                 slot_of_track);
   }
 }
 
 std::vector<FinalPose> pose_all_frames(const Context& context, const Map& map) {
   // A frame's latest record is its best: a keyframe has a second one, relative to itself.
   std::vector<PosedFrame> records(map.posed.rbegin(), map.posed.rend());
-  std::stable_sort(records.begin(), records.end(), [](const PosedFrame& a, const PosedFrame& b) { return a.frame < b.frame; });
+  std::stable_sort(records.begin(), records.end(),
+                   [](const PosedFrame& a, const PosedFrame& b) { return a.frame < b.frame; });
   std::vector<FinalPose> poses;
   for (const PosedFrame& record : records) {
     if (!poses.empty() && poses.back().frame == record.frame) continue;

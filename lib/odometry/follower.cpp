@@ -35,7 +35,9 @@ Placement Follower::predict(int frame) const {
   Placement guess = map_.placement(last_);
   if (!before_last_ || std::abs(frame - last_.frame) > 1) return guess;
   const SE3d step = guess.cam_from_world * inverse(map_.placement(*before_last_).cam_from_world);
-  guess.cam_from_world = SE3d::exp(log(step) / static_cast<double>(std::abs(last_.frame - before_last_->frame))) * guess.cam_from_world;
+  guess.cam_from_world =
+      SE3d::exp(log(step) / static_cast<double>(std::abs(last_.frame - before_last_->frame))) *
+      guess.cam_from_world;
   return guess;
 }
 
@@ -82,10 +84,13 @@ void Follower::finish() {
 void Follower::assign_station(int keyframe, const Sightings& sightings) {
   const int station = map_.keyframes[recent_.back()].station;
   const double focal = map_.placement(keyframe).focal;
-  for (auto other = recent_.rbegin(); other != recent_.rend() && map_.keyframes[*other].station == station; ++other) {
+  for (auto other = recent_.rbegin(); other != recent_.rend() && map_.keyframes[*other].station == station;
+       ++other) {
     const Sightings there = context_.frames.sightings(map_.keyframes[*other].frame);
     if (other != recent_.rbegin() && overlap(there, sightings) < 0.25) break;
-    if (median_parallax(map_, there, map_.placement(*other).focal, sightings, focal) > station_parallax * map_.noise) return;
+    if (median_parallax(map_, there, map_.placement(*other).focal, sightings, focal) >
+        station_parallax * map_.noise)
+      return;
   }
   map_.keyframes[keyframe].station = station;
 }
@@ -104,7 +109,8 @@ void Follower::add_keyframe(const Sightings& sightings) {
     thin_out(map_, keyframe);
     adjust_grown_map(context_, map_);
   } else {
-    adjust_window(context_, map_, recent_, {.iterations = 4, .tolerance = 5e-3, .min_loss_scale = 0.5 * map_.pixel_unit()});
+    adjust_window(context_, map_, recent_,
+                  {.iterations = 4, .tolerance = 5e-3, .min_loss_scale = 0.5 * map_.pixel_unit()});
   }
   on_keyframe_(keyframe);
 }

@@ -52,7 +52,8 @@ Sightings FrameStore::number_tracks(const std::vector<Observation>& observations
     sightings.push_back({entry->second, seen.x, seen.y});
   }
   const auto by_track = [](const Sighting& a, const Sighting& b) { return a.track < b.track; };
-  if (!std::is_sorted(sightings.begin(), sightings.end(), by_track)) std::sort(sightings.begin(), sightings.end(), by_track);
+  if (!std::is_sorted(sightings.begin(), sightings.end(), by_track))
+    std::sort(sightings.begin(), sightings.end(), by_track);
   return sightings;
 }
 
@@ -88,11 +89,14 @@ void FrameStore::store_current(const Waiting& next) {
     });
   }
   if (unspilled_.size() + travels.size() > max_unspilled_sightings) spill();
-  stored_.push_back({current_.number, current_.time, spilled_ + std::ssize(unspilled_), static_cast<int>(travels.size())});
-  const double extent = std::max((options_.readout_along_x ? options_.camera.width : options_.camera.height) - 1, 1);
+  stored_.push_back(
+      {current_.number, current_.time, spilled_ + std::ssize(unspilled_), static_cast<int>(travels.size())});
+  const double extent =
+      std::max((options_.readout_along_x ? options_.camera.width : options_.camera.height) - 1, 1);
   for (std::size_t i = 0; i < travels.size(); ++i) {
     Sighting seen = current_.sightings[i];
-    const double delay = ((options_.readout_along_x ? seen.x : seen.y) / extent - 0.5) * (options_.readout_reversed ? -1 : 1);
+    const double delay =
+        ((options_.readout_along_x ? seen.x : seen.y) / extent - 0.5) * (options_.readout_reversed ? -1 : 1);
     const Vec2d slip = travels[i].seconds > 1e-6 ? travels[i].pixels * (delay / travels[i].seconds) : Vec2d{};
     seen.slip_x = static_cast<float>(slip[0]);
     seen.slip_y = static_cast<float>(slip[1]);
@@ -118,7 +122,8 @@ Sightings FrameStore::sightings(int frame) const {
   }
   Sightings sightings(stored.count);
   constexpr auto size = static_cast<off_t>(sizeof(Sighting));
-  if (pread(fileno(file_.get()), sightings.data(), stored.count * size, stored.offset * size) != stored.count * size) {
+  if (pread(fileno(file_.get()), sightings.data(), stored.count * size, stored.offset * size) !=
+      stored.count * size) {
     fail_to_spool();
   }
   return sightings;

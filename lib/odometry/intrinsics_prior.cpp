@@ -28,12 +28,15 @@ Vec6d prior_intrinsics(const Context& context, const Map& map) {
 Vec6d prior_sigma(const Context& context) {
   const Camera& camera = context.options.camera;
   const double off_centre = 0.015 * std::max(camera.width, camera.height);
-  return {0.6 * camera.fx, 0.15, 0.08, off_centre, off_centre, std::min(context.frames.frame_period(), 0.04) / 2};
+  return {0.6 * camera.fx, 0.15,       0.08,
+          off_centre,      off_centre, std::min(context.frames.frame_period(), 0.04) / 2};
 }
 
 SharedIntrinsics shared_intrinsics(const Context& context, const Map& map, FreeMask free) {
-  SharedIntrinsics shared{map.camera, map.readout, free, prior_intrinsics(context, map), prior_sigma(context)};
-  for (double& weight : shared.prior_weight.values) weight = std::pow(noise_inflation * map.noise / weight, 2);
+  SharedIntrinsics shared{map.camera, map.readout, free, prior_intrinsics(context, map),
+                          prior_sigma(context)};
+  for (double& weight : shared.prior_weight.values)
+    weight = std::pow(noise_inflation * map.noise / weight, 2);
   return shared;
 }
 

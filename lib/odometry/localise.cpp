@@ -37,7 +37,8 @@ Localised refine_placement(const Context& context, const Map& map, const std::ve
   problem.camera = map.camera;
   for (const PointMatch& match : evenly_sampled(matches, max_matches_for_first_pose)) {
     const Vec2d pixel = match.sighting->pixel(map.readout);
-    problem.observations.push_back({static_cast<int>(problem.points.size()), static_cast<float>(pixel[0]), static_cast<float>(pixel[1])});
+    problem.observations.push_back({static_cast<int>(problem.points.size()), static_cast<float>(pixel[0]),
+                                    static_cast<float>(pixel[1])});
     problem.points.push_back(map.pose_point(*match.point));
   }
   const int count = static_cast<int>(problem.points.size());

@@ -21,14 +21,17 @@ constexpr double max_noise_growth = 1.15;
 
 /// The keyframe's camera, in its own map's unit of length, from the world of the map that recognised it.
 /// The scale is the ratio of the depths that the two maps give to the same corners.
-std::optional<Sim3d> similarity_from(const Map& map, int keyframe, const Map& other, const Recognition& found) {
+std::optional<Sim3d> similarity_from(const Map& map, int keyframe, const Map& other,
+                                     const Recognition& found) {
   std::vector<double> ratios;
   for (const PointMatch& match : found.matches) {
     const MapPoint* own = map.find_point(match.sighting->track);
     if (own == nullptr || own->is_outlier || !map.has_depth(*own) || !other.has_depth(*match.point)) continue;
     const double own_rho = own->uv_rho[2] / map.scaled_point(*own, map.keyframes[keyframe].cam_from_world)[2];
-    const double other_rho = match.point->uv_rho[2] / other.scaled_point(*match.point, found.placement.cam_from_world)[2];
-    if (own_rho > 0.2 * map.keyframes[keyframe].typical_rho && other_rho > 0) ratios.push_back(other_rho / own_rho);
+    const double other_rho =
+        match.point->uv_rho[2] / other.scaled_point(*match.point, found.placement.cam_from_world)[2];
+    if (own_rho > 0.2 * map.keyframes[keyframe].typical_rho && other_rho > 0)
+      ratios.push_back(other_rho / own_rho);
   }
   if (map.translates && ratios.size() < min_depth_ratios) return {};
   return Sim3d{{}, {}, median(ratios, 1)} * Sim3d::from(found.placement.cam_from_world);
@@ -37,7 +40,8 @@ std::optional<Sim3d> similarity_from(const Map& map, int keyframe, const Map& ot
 std::vector<int> keyframes_in_time_order(const Map& map) {
   std::vector<int> order(map.keyframes.size());
   std::iota(order.begin(), order.end(), 0);
-  std::stable_sort(order.begin(), order.end(), [&](int a, int b) { return map.keyframes[a].frame < map.keyframes[b].frame; });
+  std::stable_sort(order.begin(), order.end(),
+                   [&](int a, int b) { return map.keyframes[a].frame < map.keyframes[b].frame; });
   return order;
 }
 
@@ -53,10 +57,12 @@ bool is_within_drift(const Map& map, int keyframe, const Recognition& found) {
   double travelled = 0;
   for (std::size_t i = 1; i < order.size(); ++i) {
     const Keyframe &from = map.keyframes[order[i - 1]], &to = map.keyframes[order[i]];
-    if (from.frame >= first && to.frame <= last) travelled += change_between(from.cam_from_world, to.cam_from_world, to.typical_rho);
+    if (from.frame >= first && to.frame <= last)
+      travelled += change_between(from.cam_from_world, to.cam_from_world, to.typical_rho);
   }
-  const double correction = change_between(map.keyframes[keyframe].cam_from_world, found.placement.cam_from_world,
-                                           map.keyframes[found.keyframe].typical_rho);
+  const double correction =
+      change_between(map.keyframes[keyframe].cam_from_world, found.placement.cam_from_world,
+                     map.keyframes[found.keyframe].typical_rho);
   return correction < travelled * std::clamp(drift_per_noise * map.noise / map.camera.fx, 0.05, 0.3);
 }
 
@@ -64,7 +70,8 @@ bool is_within_drift(const Map& map, int keyframe, const Recognition& found) {
 std::vector<PoseGraphEdge> present_edges(const Map& map) {
   std::vector<PoseGraphEdge> edges;
   const auto join = [&](int a, int b) {
-    edges.push_back({a, b, Sim3d::from(map.keyframes[a].cam_from_world * inverse(map.keyframes[b].cam_from_world)),
+    edges.push_back({a, b,
+                     Sim3d::from(map.keyframes[a].cam_from_world * inverse(map.keyframes[b].cam_from_world)),
                      map.keyframes[a].typical_rho});
   };
   const std::vector<int> order = keyframes_in_time_order(map);
@@ -80,13 +87,18 @@ std::vector<PoseGraphEdge> present_edges(const Map& map) {
 }
 
 /// Ties the pairs, adjusts, and tells whether most of the ties and all else still fit.
-bool holds_together(const Context& context, Map& map, const std::vector<TrackPair>& pairs, double noise_before) {
+bool holds_together(const Context& context, Map& map, const std::vector<TrackPair>& pairs,
+                    double noise_before) {
   const std::size_t first_tie = map.points.size();
   add_ties(map, pairs);
-  adjust_all(context, map, {.iterations = 5, .min_loss_scale = 2 * map.pixel_unit(), .intrinsics = intrinsics_while_mapping(context.options)});
-  const auto fitting = std::count_if(map.points.begin() + static_cast<std::ptrdiff_t>(first_tie), map.points.end(),
-                                     [](const MapPoint& tie) { return !tie.is_outlier; });
-  return 2 * static_cast<std::size_t>(fitting) > map.points.size() - first_tie && map.noise < max_noise_growth * noise_before;
+  adjust_all(context, map,
+             {.iterations = 5,
+              .min_loss_scale = 2 * map.pixel_unit(),
+              .intrinsics = intrinsics_while_mapping(context.options)});
+  const auto fitting = std::count_if(map.points.begin() + static_cast<std::ptrdiff_t>(first_tie),
+                                     map.points.end(), [](const MapPoint& tie) { return !tie.is_outlier; });
+  return 2 * static_cast<std::size_t>(fitting) > map.points.size() - first_tie &&
+         map.noise < max_noise_growth * noise_before;
 }
 
 }  // namespace
@@ -101,7 +113,9 @@ bool close_loop(const Context& context, Map& map, int keyframe, const Recognitio
   for (const Keyframe& each : map.keyframes) poses.push_back(Sim3d::from(each.cam_from_world));
   std::vector<PoseGraphEdge> edges = present_edges(map);
   // Several times over, so that the loop closes whole and the path takes up all of the error.
-  edges.insert(edges.end(), 20, {keyframe, found.keyframe, *corrected * inverse(poses[found.keyframe]), map.keyframes[keyframe].typical_rho});
+  edges.insert(edges.end(), 20,
+               {keyframe, found.keyframe, *corrected * inverse(poses[found.keyframe]),
+                map.keyframes[keyframe].typical_rho});
   optimise_pose_graph(poses, edges, found.keyframe);
   move_keyframes(closed, poses);
   if (!holds_together(context, closed, track_pairs(found.matches), noise_before)) return false;

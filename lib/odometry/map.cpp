@@ -43,7 +43,8 @@ Placement Map::placement(int keyframe) const {
 Placement Map::placement(const PosedFrame& frame) const {
   const Placement base = placement(frame.keyframe);
   const SE3d& relative = frame.cam_from_keyframe;
-  return {SE3d{relative.rotation, relative.translation / keyframes[frame.keyframe].typical_rho} * base.cam_from_world,
+  return {SE3d{relative.rotation, relative.translation / keyframes[frame.keyframe].typical_rho} *
+              base.cam_from_world,
           base.focal * frame.focal_ratio};
 }
 
@@ -59,19 +60,22 @@ void Map::record_pose(int frame, int keyframe, const Placement& placed) {
 }
 
 bool Map::has_depth(const MapPoint& point) const {
-  const double tolerance = measured_rho_share * std::max(keyframes[point.anchor()].typical_rho, point.uv_rho[2]);
+  const double tolerance =
+      measured_rho_share * std::max(keyframes[point.anchor()].typical_rho, point.uv_rho[2]);
   return point.rho_information * tolerance * tolerance > noise * noise;
 }
 
 Vec3d Map::position(const MapPoint& point) const {
-  return inverse(keyframes[point.anchor()].cam_from_world) * (Vec3d{point.uv_rho[0], point.uv_rho[1], 1} / point.uv_rho[2]);
+  return inverse(keyframes[point.anchor()].cam_from_world) *
+         (Vec3d{point.uv_rho[0], point.uv_rho[1], 1} / point.uv_rho[2]);
 }
 
 PosePoint Map::pose_point(const MapPoint& point) const {
   const Keyframe& anchor = keyframes[point.anchor()];
   const SE3d world_from_anchor = inverse(anchor.cam_from_world);
   const double information = point.rho_information + std::pow(noise / anchor.typical_rho, 2);
-  return {world_from_anchor.translation, rotate_unit(world_from_anchor.rotation, Vec3d{point.uv_rho[0], point.uv_rho[1], 1}),
+  return {world_from_anchor.translation,
+          rotate_unit(world_from_anchor.rotation, Vec3d{point.uv_rho[0], point.uv_rho[1], 1}),
           point.uv_rho[2], static_cast<float>(std::sqrt(point.weight / information)), point.weight};
 }
 
@@ -95,14 +99,16 @@ void Map::add_point(MapPoint point) {
 int Map::add_keyframe(int frame, const Placement& placed, int neighbour, const Sightings& sightings) {
   const int index = static_cast<int>(keyframes.size());
   const double rho = neighbour < 0 ? 1 : keyframes[neighbour].typical_rho;
-  keyframes.push_back({frame, placed.cam_from_world, placed.focal - camera.fx, rho, translates ? index : 0, false, {}});
+  keyframes.push_back(
+      {frame, placed.cam_from_world, placed.focal - camera.fx, rho, translates ? index : 0, false, {}});
   const Camera lens = with_focal(camera, placed.focal);
   for (const Sighting& seen : sightings) {
     const BundleObservation observation{index, seen.x, seen.y, seen.slip_x, seen.slip_y};
     const auto known = point_of_track.find(seen.track);
     Vec3d ray;
     if (known == point_of_track.end()) {
-      if (unproject(lens, seen.pixel(readout), ray)) add_point({{ray[0], ray[1], rho}, {observation}, seen.track});
+      if (unproject(lens, seen.pixel(readout), ray))
+        add_point({{ray[0], ray[1], rho}, {observation}, seen.track});
       continue;
     }
     MapPoint& point = points[known->second];
@@ -122,7 +128,8 @@ void Map::update_typical_rho(int keyframe) {
   for (const int index : evenly_sampled(own.points, sample_size)) {
     const MapPoint& point = points[index];
     if (point.is_outlier || !has_depth(point)) continue;
-    if (const double z = scaled_point(point, own.cam_from_world)[2]; z > 0) rhos.push_back(point.uv_rho[2] / z);
+    if (const double z = scaled_point(point, own.cam_from_world)[2]; z > 0)
+      rhos.push_back(point.uv_rho[2] / z);
   }
   if (rhos.size() < fewest) return;
   // Under a wide horizon the median is near zero, and it is the foreground that gives a scale.

@@ -71,9 +71,9 @@ void thin_out(Map& map, int newest) {
   for (const auto& [value, index] : order) {
     const auto& observations = map.points[index].observations;
     const std::size_t floor = observations.size() == 1 ? std::min(quota, plenty_of_points) : quota;
-    is_dropped[index] = std::all_of(observations.begin(), observations.end(), [&](const BundleObservation& seen) {
-      return seen.frame != newest && remaining[seen.frame] > floor;
-    });
+    is_dropped[index] = std::all_of(
+        observations.begin(), observations.end(),
+        [&](const BundleObservation& seen) { return seen.frame != newest && remaining[seen.frame] > floor; });
     for (const BundleObservation& seen : observations) remaining[seen.frame] -= is_dropped[index] ? 1 : 0;
   }
 

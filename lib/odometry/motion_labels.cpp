@@ -17,7 +17,8 @@ constexpr std::size_t min_pause_frames = 5;
 /// static camera may tremble.
 constexpr double centre_reach = 2;
 constexpr double tremble = 0.25;
-/// A fixed centre may raise a frame's RMS error by this share, plus an amount in pixels that no tracker resolves.
+/// A fixed centre may raise a frame's RMS error by this share, plus an amount in pixels that no tracker
+/// resolves.
 constexpr double error_growth = 1.05;
 constexpr double unresolved_error = 0.005;
 
@@ -25,7 +26,8 @@ using Stretch = std::span<FinalPose>;
 
 bool is_pause(const Context& context, Stretch stretch) {
   return stretch.size() >= min_pause_frames &&
-         context.frames.time(stretch.back().frame) - context.frames.time(stretch.front().frame) >= min_pause_seconds;
+         context.frames.time(stretch.back().frame) - context.frames.time(stretch.front().frame) >=
+             min_pause_seconds;
 }
 
 /// Splits the poses into the longest stretches whose `value`s stay within `reach` pixels of their mean.
@@ -58,7 +60,8 @@ Vec3d median_vector(Stretch stretch, Value value) {
 
 /// Labels the pauses inside the stretch in which one centre fits as well as free ones. Returns them.
 std::vector<Stretch> fix_centre(const Context& context, const Map& map, Stretch stretch) {
-  const Vec3d centre = median_vector(stretch, [](const FinalPose& pose) { return pose.world_from_cam.translation; });
+  const Vec3d centre =
+      median_vector(stretch, [](const FinalPose& pose) { return pose.world_from_cam.translation; });
   std::vector<FinalPose> fixed(stretch.begin(), stretch.end());
   for (FinalPose& pose : fixed) pose.world_from_cam.translation = centre;
   refine_final_poses(context, map, fixed, free_rotation);
@@ -75,9 +78,11 @@ std::vector<Stretch> fix_centre(const Context& context, const Map& map, Stretch 
   std::vector<Stretch> pauses;
   for (std::size_t first = 0, end = 0; first < fixed.size(); first = ++end) {
     while (end < fixed.size() && fits(end)) ++end;
-    if (is_pause(context, stretch.subspan(first, end - first))) pauses.push_back(stretch.subspan(first, end - first));
+    if (is_pause(context, stretch.subspan(first, end - first)))
+      pauses.push_back(stretch.subspan(first, end - first));
   }
-  for (const Stretch pause : pauses) std::copy_n(fixed.begin() + (pause.data() - stretch.data()), pause.size(), pause.begin());
+  for (const Stretch pause : pauses)
+    std::copy_n(fixed.begin() + (pause.data() - stretch.data()), pause.size(), pause.begin());
   return pauses;
 }
 
@@ -88,11 +93,12 @@ void label_turning(const Context& context, const Map& map, Stretch poses) {
   };
   for (FinalPose& pose : poses) pose.motion = Motion::rotation;
   const double reach = std::max(tremble * map.pixel_unit(), map.noise);
-  for (const Stretch stretch : steady_stretches(poses, reach, [&](const FinalPose& pose, const FinalPose& from) {
-         return from.focal * turn(pose, from);
-       })) {
+  for (const Stretch stretch : steady_stretches(
+           poses, reach,
+           [&](const FinalPose&pose, const FinalPose&from) { return from.focal * turn(pose, from); })) {
     if (!is_pause(context, stretch) && stretch.size() < poses.size()) continue;
-    const Vec3d typical = median_vector(stretch, [&](const FinalPose& pose) { return turn(pose, stretch[0]); });
+    const Vec3d typical =
+        median_vector(stretch, [&](const FinalPose& pose) { return turn(pose, stretch[0]); });
     std::vector<FinalPose> still(stretch.begin(), stretch.end());
     for (FinalPose& pose : still) {
       pose.world_from_cam.rotation = unit(stretch[0].world_from_cam.rotation * from_rotation_vector(typical));
@@ -111,7 +117,8 @@ void pin_stations(const Context& context, Map& map) {
   for (int k = 0; k < std::ssize(map.keyframes); ++k) stations[map.keyframes[k].station].push_back(k);
   std::erase_if(stations, [&](const auto& station) {
     const auto time = [&](int k) { return context.frames.time(map.keyframes[k].frame); };
-    return station.second.size() < 3 || std::abs(time(station.second.back()) - time(station.second.front())) < min_pause_seconds;
+    return station.second.size() < 3 ||
+           std::abs(time(station.second.back()) - time(station.second.front())) < min_pause_seconds;
   });
   if (stations.empty()) return;
   Map pinned = map;
@@ -119,12 +126,14 @@ void pin_stations(const Context& context, Map& map) {
     Vec3d centre;
     for (const int k : keyframes) centre += map.centre(k) / static_cast<double>(keyframes.size());
     for (const int k : keyframes) {
-      pinned.keyframes[k].cam_from_world = SE3d{map.keyframes[k].cam_from_world.rotation, {}} * SE3d{{}, -centre};
+      pinned.keyframes[k].cam_from_world =
+          SE3d{map.keyframes[k].cam_from_world.rotation, {}} * SE3d{{}, -centre};
       pinned.keyframes[k].is_pinned = true;
     }
   }
   const AdjustOptions trial{.iterations = 8, .tolerance = 1e-4, .reweigh = false};
-  if (adjust_all(context, pinned, trial).cost < 1.01 * adjust_all(context, map, trial).cost) map = std::move(pinned);
+  if (adjust_all(context, pinned, trial).cost < 1.01 * adjust_all(context, map, trial).cost)
+    map = std::move(pinned);
 }
 
 void label_motion(const Context& context, const Map& map, std::vector<FinalPose>& poses) {
@@ -133,7 +142,8 @@ void label_motion(const Context& context, const Map& map, std::vector<FinalPose>
     return;
   }
   const auto shift = [](const FinalPose& pose, const FinalPose& from) {
-    return from.focal * from.typical_rho * (pose.world_from_cam.translation - from.world_from_cam.translation);
+    return from.focal * from.typical_rho *
+           (pose.world_from_cam.translation - from.world_from_cam.translation);
   };
   for (const Stretch stretch : steady_stretches(poses, centre_reach * map.pixel_unit(), shift)) {
     if (!is_pause(context, stretch)) continue;

@@ -102,8 +102,9 @@ class Odometry::Impl {
   /// Follows in one direction until the map loses the camera or meets a frame that has a pose.
   void follow_unposed(Map& map, const std::vector<int>& keyframes, int step) {
     Follower follower = follower_in(map, keyframes);
-    for (int frame = follower.last_posed_frame() + step; frame >= 0 && frame < frames_.size() && !is_posed_[frame] &&
-                                                         std::abs(frame - follower.last_posed_frame()) <= follower_patience;
+    for (int frame = follower.last_posed_frame() + step;
+         frame >= 0 && frame < frames_.size() && !is_posed_[frame] &&
+         std::abs(frame - follower.last_posed_frame()) <= follower_patience;
          frame += step) {
       is_posed_[frame] = follower.follow(frame);
     }
@@ -135,7 +136,8 @@ class Odometry::Impl {
   /// Within a shot the lens stays, so a new map begins with the last one's. After a cut it begins afresh.
   Map blank_map(bool translates, int frame) const {
     Map blank = new_map(context_, translates);
-    const bool is_same_shot = frame > 0 && count_shared_tracks(frames_.sightings(frame - 1), frames_.sightings(frame)) > 0;
+    const bool is_same_shot =
+        frame > 0 && count_shared_tracks(frames_.sightings(frame - 1), frames_.sightings(frame)) > 0;
     if (translates && is_same_shot && map_ != nullptr) {
       blank.camera = map_->camera;
       blank.readout = map_->readout;

@@ -8,12 +8,14 @@ namespace lktrack {
 std::vector<RayPair> shared_rays(const Map& map, const Sightings& a, double focal_a, const Sightings& b,
                                  double focal_b, std::size_t limit) {
   std::vector<std::pair<const Sighting*, const Sighting*>> shared;
-  for_each_shared_track(a, b, [&](const Sighting& in_a, const Sighting& in_b) { shared.emplace_back(&in_a, &in_b); });
+  for_each_shared_track(
+      a, b, [&](const Sighting& in_a, const Sighting& in_b) { shared.emplace_back(&in_a, &in_b); });
   const Camera camera_a = with_focal(map.camera, focal_a), camera_b = with_focal(map.camera, focal_b);
   std::vector<RayPair> pairs;
   for (const auto& [in_a, in_b] : evenly_sampled(std::move(shared), limit)) {
     RayPair pair;
-    if (unproject(camera_a, in_a->pixel(map.readout), pair.a) && unproject(camera_b, in_b->pixel(map.readout), pair.b)) {
+    if (unproject(camera_a, in_a->pixel(map.readout), pair.a) &&
+        unproject(camera_b, in_b->pixel(map.readout), pair.b)) {
       pairs.push_back(pair);
     }
   }
@@ -26,7 +28,8 @@ int count_shared_tracks(const Sightings& a, const Sightings& b) {
   return count;
 }
 
-double median_parallax(const Map& map, const Sightings& a, double focal_a, const Sightings& b, double focal_b) {
+double median_parallax(const Map& map, const Sightings& a, double focal_a, const Sightings& b,
+                       double focal_b) {
   constexpr std::size_t sample_size = 100, fewest = 8;
   const std::vector<RayPair> pairs = shared_rays(map, a, focal_a, b, focal_b, sample_size);
   return pairs.size() < fewest ? HUGE_VAL : focal_b * median(fit_rotation(pairs).angles);

@@ -29,7 +29,8 @@ double degrees_of_freedom(const Map& map, int observations) {
 /// Behind the camera by more than noise explains, or implausibly close to it.
 bool has_impossible_depth(const Map& map, const MapPoint& point) {
   const double rho = point.uv_rho[2], typical = map.keyframes[point.anchor()].typical_rho;
-  return (rho < -0.05 * typical && rho * rho * point.rho_information > 25 * map.noise * map.noise) || rho > 100 * typical;
+  return (rho < -0.05 * typical && rho * rho * point.rho_information > 25 * map.noise * map.noise) ||
+         rho > 100 * typical;
 }
 
 }  // namespace
@@ -42,14 +43,16 @@ float tie_weight(const Map& map) {
   return static_cast<float>(std::pow(map.noise / tie_noise(map), 2));
 }
 
-double estimate_noise(const Map& map, const std::vector<int>& points, const std::vector<int>& start, const std::vector<float>& errors) {
+double estimate_noise(const Map& map, const std::vector<int>& points, const std::vector<int>& start,
+                      const std::vector<float>& errors) {
   constexpr double median_of_rayleigh = 1.1774;
   std::vector<double> sample;
   const std::size_t stride = errors.size() / noise_sample + 1;
   for (std::size_t i = 0; i < points.size(); ++i) {
     const int count = start[i + 1] - start[i];
     if (map.points[points[i]].is_tie()) continue;
-    for (std::size_t e = (start[i] + stride - 1) / stride * stride; e < static_cast<std::size_t>(start[i + 1]); e += stride) {
+    for (std::size_t e = (start[i] + stride - 1) / stride * stride;
+         e < static_cast<std::size_t>(start[i + 1]); e += stride) {
       sample.push_back(errors[e] * std::sqrt(2 * count / degrees_of_freedom(map, count)));
     }
   }
@@ -57,20 +60,23 @@ double estimate_noise(const Map& map, const std::vector<int>& points, const std:
   return std::clamp(median(sample) / median_of_rayleigh, min_noise, 2 * map.pixel_unit());
 }
 
-void reweigh_points(Map& map, const std::vector<int>& points, const std::vector<int>& start, const std::vector<float>& errors) {
+void reweigh_points(Map& map, const std::vector<int>& points, const std::vector<int>& start,
+                    const std::vector<float>& errors) {
   map.noise = estimate_noise(map, points, start, errors);
   for (std::size_t i = 0; i < points.size(); ++i) {
     MapPoint& point = map.points[points[i]];
     const double noise = point.is_tie() ? tie_noise(map) : map.noise;
     const int count = start[i + 1] - start[i];
     double squares = 0;
-    for (int e = start[i]; e < start[i + 1]; ++e) squares += std::pow(std::min(errors[e] / noise, error_cap), 2);
+    for (int e = start[i]; e < start[i + 1]; ++e)
+      squares += std::pow(std::min(errors[e] / noise, error_cap), 2);
     const double freedom = degrees_of_freedom(map, count);
     // The expected precision under a Student-t model of tracks, and never more than a typical track's.
     const double precision = std::min((prior_residuals + freedom) / (prior_residuals + squares), 1.5);
     point.weight = static_cast<float>(precision * std::pow(map.noise / noise, 2));
     point.rmse = static_cast<float>(noise * std::sqrt(squares / count));
-    point.is_outlier = squares > outlier_sigmas * outlier_sigmas * (freedom + 2) || has_impossible_depth(map, point);
+    point.is_outlier =
+        squares > outlier_sigmas * outlier_sigmas * (freedom + 2) || has_impossible_depth(map, point);
   }
 }
 

@@ -32,21 +32,25 @@ class SightingGrid {
         first_(columns_ * rows_, -1),
         next_(sightings.size()) {
     for (int i = 0; i < std::ssize(sightings); ++i) {
-      next_[i] = std::exchange(first_[cell_of(sightings[i].y, rows_) * columns_ + cell_of(sightings[i].x, columns_)], i);
+      next_[i] = std::exchange(
+          first_[cell_of(sightings[i].y, rows_) * columns_ + cell_of(sightings[i].x, columns_)], i);
     }
   }
 
   template <class Visit>
   void for_each_near(const Vec2d& pixel, double radius, Visit visit) const {
     for (int row = cell_of(pixel[1] - radius, rows_); row <= cell_of(pixel[1] + radius, rows_); ++row) {
-      for (int col = cell_of(pixel[0] - radius, columns_); col <= cell_of(pixel[0] + radius, columns_); ++col) {
+      for (int col = cell_of(pixel[0] - radius, columns_); col <= cell_of(pixel[0] + radius, columns_);
+           ++col) {
         for (int i = first_[row * columns_ + col]; i >= 0; i = next_[i]) visit(i);
       }
     }
   }
 
  private:
-  int cell_of(double coordinate, int cells) const { return static_cast<int>(std::clamp(coordinate / cell_, 0.0, cells - 1.0)); }
+  int cell_of(double coordinate, int cells) const {
+    return static_cast<int>(std::clamp(coordinate / cell_, 0.0, cells - 1.0));
+  }
 
   double cell_;
   int columns_, rows_;
@@ -70,7 +74,8 @@ std::vector<int> points_of(const Map& map, const std::vector<int>& keyframes) {
   for (const int k : keyframes) {
     const auto before = std::ssize(points);
     points.insert(points.end(), map.keyframes[k].points.begin(), map.keyframes[k].points.end());
-    if (!std::is_sorted(points.begin() + before, points.end())) std::sort(points.begin() + before, points.end());
+    if (!std::is_sorted(points.begin() + before, points.end()))
+      std::sort(points.begin() + before, points.end());
     std::inplace_merge(points.begin(), points.begin() + before, points.end());
   }
   points.erase(std::unique(points.begin(), points.end()), points.end());
@@ -92,13 +97,16 @@ double coverage(const Camera& camera, const Sightings& sightings, const std::vec
 
 }  // namespace
 
-std::vector<PointMatch> match_by_projection(const Map& map, const std::vector<int>& keyframes, const Query& query,
-                                            const Placement& placement, double radius) {
+std::vector<PointMatch> match_by_projection(const Map& map, const std::vector<int>& keyframes,
+                                            const Query& query, const Placement& placement, double radius) {
   const SightingGrid grid(map.camera, query.sightings, radius);
-  std::vector<std::pair<int, const MapPoint*>> best(query.sightings.size(), {max_guided_distance + 1, nullptr});
+  std::vector<std::pair<int, const MapPoint*>> best(query.sightings.size(),
+                                                    {max_guided_distance + 1, nullptr});
   for (const int index : points_of(map, keyframes)) {
     const MapPoint& point = map.points[index];
-    if (point.is_tie() || point.is_outlier || point.observations.size() < 2 || is_tracked(query.sightings, point.track)) continue;
+    if (point.is_tie() || point.is_outlier || point.observations.size() < 2 ||
+        is_tracked(query.sightings, point.track))
+      continue;
     const std::optional<Vec2d> pixel = pixel_in(map, point, placement);
     if (!pixel) continue;
     int nearest = -1, least = max_guided_distance + 1;
@@ -106,7 +114,8 @@ std::vector<PointMatch> match_by_projection(const Map& map, const std::vector<in
       const Sighting& seen = query.sightings[i];
       if (squared_norm(seen.pixel(map.readout) - *pixel) > radius * radius) return;
       const Descriptor* look = query.looks.look(seen.track, query.frame);
-      if (const int distance = look != nullptr ? query.looks.distance(point.track, *look) : least; distance < least) {
+      if (const int distance = look != nullptr ? query.looks.distance(point.track, *look) : least;
+          distance < least) {
         least = distance;
         nearest = i;
       }
@@ -142,8 +151,8 @@ std::vector<int> keyframes_near(const Map& map, const SE3d& cam_from_world) {
   return keyframes;
 }
 
-std::optional<Recognition> recognise_near(const Context& context, const Map& map, int keyframe, const Query& query,
-                                          const Placement& guess, double radius) {
+std::optional<Recognition> recognise_near(const Context& context, const Map& map, int keyframe,
+                                          const Query& query, const Placement& guess, double radius) {
   std::vector<int> keyframes;
   for (const int k : {keyframe - keyframe_neighbourhood, keyframe, keyframe + keyframe_neighbourhood}) {
     if (k >= 0 && k < std::ssize(map.keyframes)) keyframes.push_back(k);
@@ -152,7 +161,9 @@ std::optional<Recognition> recognise_near(const Context& context, const Map& map
   if (matches.size() < min_near_matches) return {};
   const Localised found = refine_placement(context, map, matches, guess, radius / 2);
   if (!is_trustworthy(map, found.fit, found.tried)) return {};
-  std::erase_if(matches, [&](const PointMatch& match) { return miss_distance(map, match, found.placement) > map.inlier_distance(); });
+  std::erase_if(matches, [&](const PointMatch& match) {
+    return miss_distance(map, match, found.placement) > map.inlier_distance();
+  });
   if (matches.size() < min_near_matches) return {};
   return Recognition{keyframe, found.placement, std::move(matches)};
 }
@@ -162,21 +173,24 @@ std::optional<Recognition> recognise_by_looks(const Context& context, const Map&
                                               const std::vector<bool>& is_candidate) {
   std::vector<int> votes(map.keyframes.size());
   for (const PointMatch& match : lookalikes) {
-    for (const BundleObservation& seen : match.point->observations) votes[seen.frame] += is_candidate[seen.frame] ? 1 : 0;
+    for (const BundleObservation& seen : match.point->observations)
+      votes[seen.frame] += is_candidate[seen.frame] ? 1 : 0;
   }
   const int keyframe = static_cast<int>(std::max_element(votes.begin(), votes.end()) - votes.begin());
   if (votes[keyframe] < min_votes) return {};
 
   std::vector<PointMatch> nearby = lookalikes;
   std::erase_if(nearby, [&](const PointMatch& match) {
-    return std::none_of(match.point->observations.begin(), match.point->observations.end(), [&](const auto& seen) {
-      return std::abs(seen.frame - keyframe) <= keyframe_neighbourhood;
-    });
+    return std::none_of(
+        match.point->observations.begin(), match.point->observations.end(),
+        [&](const auto& seen) { return std::abs(seen.frame - keyframe) <= keyframe_neighbourhood; });
   });
   const std::optional<Localised> rough = search_placement(context, map, nearby, map.placement(keyframe));
   if (!rough || rough->fit.inliers < min_votes) return {};
-  std::optional<Recognition> found = recognise_near(context, map, keyframe, query, rough->placement, 3 * map.inlier_distance());
-  if (!found || found->matches.size() < min_certain_matches || coverage(map.camera, query.sightings, found->matches) < min_coverage) {
+  std::optional<Recognition> found =
+      recognise_near(context, map, keyframe, query, rough->placement, 3 * map.inlier_distance());
+  if (!found || found->matches.size() < min_certain_matches ||
+      coverage(map.camera, query.sightings, found->matches) < min_coverage) {
     return {};
   }
   return found;

@@ -16,8 +16,8 @@ struct Query {
 
 /// A match of the frame's sightings with the points of these keyframes: near where `placement` puts them,
 /// within `radius` pixels, and alike. The points that the frame still tracks take no part.
-std::vector<PointMatch> match_by_projection(const Map& map, const std::vector<int>& keyframes, const Query& query,
-                                            const Placement& placement, double radius);
+std::vector<PointMatch> match_by_projection(const Map& map, const std::vector<int>& keyframes,
+                                            const Query& query, const Placement& placement, double radius);
 
 /// How far from its sighting the placement puts a point, in pixels.
 double miss_distance(const Map& map, const PointMatch& match, const Placement& placement);
@@ -26,17 +26,18 @@ double miss_distance(const Map& map, const PointMatch& match, const Placement& p
 std::vector<int> keyframes_near(const Map& map, const SE3d& cam_from_world);
 
 struct Recognition {
-  int keyframe = 0;     ///< The one that the frame resembles.
-  Placement placement;  ///< Of the frame, among that keyframe's points.
+  int keyframe = 0;                 ///< The one that the frame resembles.
+  Placement placement;              ///< Of the frame, among that keyframe's points.
   std::vector<PointMatch> matches;  ///< All agree with `placement`.
 };
 
 /// Matches the frame with the points around `keyframe`, from a guess that may be `radius` pixels off.
-std::optional<Recognition> recognise_near(const Context& context, const Map& map, int keyframe, const Query& query,
-                                          const Placement& guess, double radius);
+std::optional<Recognition> recognise_near(const Context& context, const Map& map, int keyframe,
+                                          const Query& query, const Placement& guess, double radius);
 
 /// Recognises the frame without a guess, from matches by look alone, of which most may be wrong. Their
-/// points vote for a keyframe that `is_candidate`. The result must be beyond doubt: many matches, all over the frame.
+/// points vote for a keyframe that `is_candidate`. The result must be beyond doubt: many matches, all over
+/// the frame.
 std::optional<Recognition> recognise_by_looks(const Context& context, const Map& map, const Query& query,
                                               const std::vector<PointMatch>& lookalikes,
                                               const std::vector<bool>& is_candidate);

@@ -26,29 +26,36 @@ Camera as_fisheye(const Camera& camera) {
     right += terms * (std::hypot(offset[0] / camera.fx, offset[1] / camera.fy) - theta);
   }
   solve_positive_definite(normal, right, k);
-  return {CameraModel::fisheye, camera.width, camera.height, camera.fx, camera.fy, camera.cx, camera.cy, {k[0], k[1]}};
+  return {CameraModel::fisheye, camera.width, camera.height, camera.fx, camera.fy, camera.cx, camera.cy,
+          {k[0], k[1]}};
 }
 
 /// Takes the fisheye model if it fits clearly better. Both have two coefficients, so costs compare fairly.
 void choose_lens_model(const Context& context, Map& map, FreeMask free) {
-  if ((free & distortion_mask) == 0 || map.camera.model != CameraModel::opencv || map.camera.distortion[0] > wide_k1) return;
+  if ((free & distortion_mask) == 0 || map.camera.model != CameraModel::opencv ||
+      map.camera.distortion[0] > wide_k1)
+    return;
   const AdjustOptions trial{.iterations = 6, .intrinsics = free, .reweigh = false};
   Map fisheye = map;
   fisheye.camera = as_fisheye(map.camera);
-  if (adjust_all(context, fisheye, trial).cost < 0.98 * adjust_all(context, map, trial).cost) map = std::move(fisheye);
+  if (adjust_all(context, fisheye, trial).cost < 0.98 * adjust_all(context, map, trial).cost)
+    map = std::move(fisheye);
 }
 
 /// The free intrinsics that the clip has shown. The principal point and the readout time must also differ
-/// clearly from their priors: most cameras have just those values, and a free parameter soaks up other errors.
+/// clearly from their priors: most cameras have just those values, and a free parameter soaks up other
+/// errors.
 FreeMask determined_intrinsics(const Context& context, const Map& map, FreeMask free, const Vec6d& sigma) {
   const Vec6d change = intrinsic_values(map.camera, map.readout) - prior_intrinsics(context, map);
   const Vec6d prior = prior_sigma(context);
   const auto is_clear = [&](int i) { return sigma[i] < prior[i] / 2 && std::abs(change[i]) > 3 * sigma[i]; };
   FreeMask determined = 0;
   if (sigma[focal_length] < 0.08 * map.camera.fx) determined |= bit(focal_length);
-  if (sigma[radial_k1] < prior[radial_k1] / 3 || map.camera.model == CameraModel::fisheye) determined |= distortion_mask;
+  if (sigma[radial_k1] < prior[radial_k1] / 3 || map.camera.model == CameraModel::fisheye)
+    determined |= distortion_mask;
   if (is_clear(principal_x) || is_clear(principal_y)) determined |= principal_point_mask;
-  if (is_clear(readout_time) && std::abs(map.readout) > 0.002 && std::abs(map.readout) < 1.2 * context.frames.frame_period()) {
+  if (is_clear(readout_time) && std::abs(map.readout) > 0.002 &&
+      std::abs(map.readout) < 1.2 * context.frames.frame_period()) {
     determined |= bit(readout_time);
   }
   return determined & free;
@@ -69,7 +76,8 @@ bool reset_to_priors(const Context& context, Map& map, FreeMask mask) {
   return is_far;
 }
 
-CameraEstimate describe_camera(const Context& context, const Map& map, FreeMask estimated, const Vec6d& sigma) {
+CameraEstimate describe_camera(const Context& context, const Map& map, FreeMask estimated,
+                               const Vec6d& sigma) {
   const FreeMask unknown = unknown_intrinsics(context.options);
   const auto provenance = [&](int i) {
     if ((estimated & bit(i)) != 0) return Provenance::estimated;
@@ -99,9 +107,11 @@ void describe_zoom(const Context& context, const Map& map, CameraEstimate& estim
   OdometryOptions fixed_lens = context.options;
   fixed_lens.zoom = false;
   Map copy = map;
-  const double sigma = adjust_all({fixed_lens, context.frames, context.solver, context.host_solver}, copy,
-                                  {.iterations = 0, .intrinsics = bit(focal_length), .measure_intrinsics = true, .reweigh = false})
-                           .sigma[focal_length];
+  const double sigma =
+      adjust_all(
+          {fixed_lens, context.frames, context.solver, context.host_solver}, copy,
+          {.iterations = 0, .intrinsics = bit(focal_length), .measure_intrinsics = true, .reweigh = false})
+          .sigma[focal_length];
   const bool is_shown = sigma < 0.08 * estimate.camera.fx;
   estimate.focal = is_shown ? Provenance::estimated : Provenance::assumed;
   estimate.focal_sigma = is_shown ? sigma : 0;
@@ -126,24 +136,30 @@ FreeMask intrinsics_while_mapping(const OdometryOptions& options) {
 
 bool is_due_for_adjustment(const Context& context, const Map& map) {
   const bool is_calibrating = context.options.known != KnownIntrinsics::all && map.keyframes.size() < 60;
-  return static_cast<double>(map.keyframes.size()) >= (is_calibrating ? 1.3 : 2.0) * map.keyframes_when_adjusted + 1;
+  return static_cast<double>(map.keyframes.size()) >=
+         (is_calibrating ? 1.3 : 2.0) * map.keyframes_when_adjusted + 1;
 }
 
 void adjust_grown_map(const Context& context, Map& map) {
   const FreeMask free = intrinsics_while_mapping(context.options);
   const bool was_small = map.keyframes_when_adjusted < keyframes_to_choose_lens;
-  adjust_all(context, map, {.iterations = was_small ? 10 : 5, .min_loss_scale = 0.5 * map.pixel_unit(), .intrinsics = free});
+  adjust_all(
+      context, map,
+      {.iterations = was_small ? 10 : 5, .min_loss_scale = 0.5 * map.pixel_unit(), .intrinsics = free});
   if (was_small && map.keyframes.size() >= keyframes_to_choose_lens) choose_lens_model(context, map, free);
 }
 
 CameraEstimate adjust_complete_map(const Context& context, Map& map) {
   const FreeMask unknown = unknown_intrinsics(context.options);
-  adjust_all(context, map, {.iterations = 6, .min_loss_scale = 0.5 * map.pixel_unit(), .intrinsics = unknown});
+  adjust_all(context, map,
+             {.iterations = 6, .min_loss_scale = 0.5 * map.pixel_unit(), .intrinsics = unknown});
   choose_lens_model(context, map, unknown);
-  const Vec6d sigma = adjust_all(context, map, {.iterations = 6, .intrinsics = unknown, .measure_intrinsics = true}).sigma;
+  const Vec6d sigma =
+      adjust_all(context, map, {.iterations = 6, .intrinsics = unknown, .measure_intrinsics = true}).sigma;
   const FreeMask estimated = determined_intrinsics(context, map, unknown, sigma);
   if (reset_to_priors(context, map, unknown & ~estimated)) {
-    adjust_all(context, map, {.iterations = 12, .min_loss_scale = 2 * map.pixel_unit(), .intrinsics = estimated});
+    adjust_all(context, map,
+               {.iterations = 12, .min_loss_scale = 2 * map.pixel_unit(), .intrinsics = estimated});
   }
   adjust_all(context, map, {.iterations = 12, .tolerance = 1e-4, .intrinsics = estimated});
   CameraEstimate estimate = describe_camera(context, map, estimated, sigma);

@@ -17,7 +17,8 @@ bool is_due_for_adjustment(const Context& context, const Map& map);
 /// A few iterations on the whole of a map that is still growing.
 void adjust_grown_map(const Context& context, Map& map);
 
-/// Adjusts a complete map to convergence. Intrinsics that its motion does not determine go back to their priors.
+/// Adjusts a complete map to convergence. Intrinsics that its motion does not determine go back to their
+/// priors.
 CameraEstimate adjust_complete_map(const Context& context, Map& map);
 
 }  // namespace lktrack

@@ -48,7 +48,8 @@ std::vector<Landmark> landmarks_of(const Context& context, const Map& map) {
     if (!tie.is_tie() || tie.is_outlier) continue;
     const MapPoint *earlier = map.find_point(tie.earlier_track), *later = map.find_point(tie.track);
     if (earlier == nullptr || later == nullptr || earlier->is_outlier || later->is_outlier) continue;
-    int a = root(static_cast<int>(earlier - map.points.data())), b = root(static_cast<int>(later - map.points.data()));
+    int a = root(static_cast<int>(earlier - map.points.data())),
+        b = root(static_cast<int>(later - map.points.data()));
     if (map.points[a].rho_information < map.points[b].rho_information) std::swap(a, b);
     parent[b] = a;
   }
@@ -59,7 +60,9 @@ std::vector<Landmark> landmarks_of(const Context& context, const Map& map) {
     const MapPoint& point = map.points[best];
     const double rho = point.uv_rho[2];
     const bool is_finite = rho > 0 && rho * rho * point.rho_information > 25 * map.noise * map.noise;
-    if (point.is_tie() || point.is_outlier || point.observations.size() < 2 || !map.has_depth(point) || !is_finite) continue;
+    if (point.is_tie() || point.is_outlier || point.observations.size() < 2 || !map.has_depth(point) ||
+        !is_finite)
+      continue;
     if (landmark_of_root[best] < 0) {
       landmark_of_root[best] = static_cast<int>(landmarks.size());
       const Vec3d position = map.position(point);
@@ -77,19 +80,23 @@ std::optional<int> find_scale_break(const Map& map, const std::vector<FinalPose>
   if (first == poses.end()) return {};
   const int last_frame = std::find_if(poses.rbegin(), poses.rend(), is_free)->frame;
   std::vector<int> change(poses.back().frame - poses.front().frame + 2);
-  const auto slot = [&](int frame) { return std::clamp(frame, poses.front().frame, poses.back().frame + 1) - poses.front().frame; };
+  const auto slot = [&](int frame) {
+    return std::clamp(frame, poses.front().frame, poses.back().frame + 1) - poses.front().frame;
+  };
   for (const MapPoint& point : map.points) {
     if (point.is_outlier || !map.has_depth(point)) continue;
-    const auto [from, to] = std::minmax_element(point.observations.begin(), point.observations.end(), [&](const auto& a, const auto& b) {
-      return map.keyframes[a.frame].frame < map.keyframes[b.frame].frame;
-    });
+    const auto [from, to] = std::minmax_element(
+        point.observations.begin(), point.observations.end(), [&](const auto& a, const auto& b) {
+          return map.keyframes[a.frame].frame < map.keyframes[b.frame].frame;
+        });
     ++change[slot(map.keyframes[from->frame].frame)];
     --change[slot(map.keyframes[to->frame].frame + 1)];
   }
   std::partial_sum(change.begin(), change.end(), change.begin());
   const auto is_spanned = [](int points) { return points >= min_points_for_scale; };
   const auto end = change.begin() + slot(last_frame);
-  const auto gap = std::find_if_not(std::find_if(change.begin() + slot(first->frame), end, is_spanned), end, is_spanned);
+  const auto gap =
+      std::find_if_not(std::find_if(change.begin() + slot(first->frame), end, is_spanned), end, is_spanned);
   if (std::find_if(gap, end, is_spanned) == end) return {};
   return poses.front().frame + static_cast<int>(gap - change.begin());
 }
@@ -97,19 +104,25 @@ std::optional<int> find_scale_break(const Map& map, const std::vector<FinalPose>
 void add_warnings(const Context& context, const FinishedMap& finished, Solution& solution) {
   const Segment& segment = solution.segments.back();
   const auto warn = [&](const std::string& text) {
-    solution.warnings.push_back(fmt::format("frames {} to {}: {}", segment.first_frame, segment.last_frame, text));
+    solution.warnings.push_back(
+        fmt::format("frames {} to {}: {}", segment.first_frame, segment.last_frame, text));
   };
   if (segment.calibration.focal == Provenance::assumed) {
-    warn(fmt::format("the motion does not show the focal length, so {:.0f} px is assumed; give --camera, --focal or --fov if you know it",
-                     segment.calibration.camera.fx));
+    warn(
+        fmt::format("the motion does not show the focal length, so {:.0f} px is assumed; give --camera, "
+                    "--focal or --fov if you know it",
+                    segment.calibration.camera.fx));
   }
   if (segment.motion != Motion::free) return;
   if (segment.median_parallax_deg < weak_parallax_deg) {
-    warn(fmt::format("the parallax is weak ({:.2f}° at the median point), so depths and the direction of travel are uncertain",
-                     segment.median_parallax_deg));
+    warn(
+        fmt::format("the parallax is weak ({:.2f}° at the median point), so depths and the direction of "
+                    "travel are uncertain",
+                    segment.median_parallax_deg));
   }
   if (const auto frame = find_scale_break(*finished.map, finished.poses)) {
-    warn(fmt::format("no points of known depth carry the scale past frame {}, so it may differ after that", context.frames.number(*frame)));
+    warn(fmt::format("no points of known depth carry the scale past frame {}, so it may differ after that",
+                     context.frames.number(*frame)));
   }
 }
 
@@ -118,16 +131,23 @@ void add_segment(const Context& context, const FinishedMap& finished, Solution& 
   const FinalPose& origin = finished.poses.front();
   const Quaterniond turn = conjugate(origin.world_from_cam.rotation);
   const auto placed = [&](const Vec3d& point) {
-    return origin.typical_rho * rotate_unit(turn, point - origin.world_from_cam.translation) + Vec3d{};  // Never −0.
+    return origin.typical_rho * rotate_unit(turn, point - origin.world_from_cam.translation) +
+           Vec3d{};  // Never −0.
   };
-  Segment segment{context.frames.number(origin.frame), context.frames.number(finished.poses.back().frame), std::ssize(finished.poses),
-                  static_cast<int>(finished.map->keyframes.size()), Motion::stationary, finished.calibration};
+  Segment segment{context.frames.number(origin.frame),
+                  context.frames.number(finished.poses.back().frame),
+                  std::ssize(finished.poses),
+                  static_cast<int>(finished.map->keyframes.size()),
+                  Motion::stationary,
+                  finished.calibration};
   double squares = 0, inliers = 0;
   for (const FinalPose& pose : finished.poses) {
     FramePose& row = solution.frames[pose.frame];
-    row = {row.frame, row.time, true, id, pose.motion,
-           {unit(turn * pose.world_from_cam.rotation), placed(pose.world_from_cam.translation)},
-           pose.focal, pose.fit.inliers, pose.fit.rmse};
+    row = {row.frame,    row.time,
+           true,         id,
+           pose.motion,  {unit(turn * pose.world_from_cam.rotation), placed(pose.world_from_cam.translation)},
+           pose.focal,   pose.fit.inliers,
+           pose.fit.rmse};
     segment.motion = std::max(segment.motion, pose.motion);
     squares += pose.fit.inliers * pose.fit.rmse * pose.fit.rmse;
     inliers += pose.fit.inliers;
@@ -152,7 +172,8 @@ void explain_losses(const FrameStore& frames, Solution& solution) {
                          : frames.sightings(frame).size() < few_tracks
                              ? "too few tracks: the picture is dark, blurred or bare"
                              : "the tracks are too short, or agree on no one motion of the camera";
-    const bool continues = frame > 0 && !solution.frames[frame - 1].solved && solution.losses.back().reason == reason;
+    const bool continues =
+        frame > 0 && !solution.frames[frame - 1].solved && solution.losses.back().reason == reason;
     if (!continues) solution.losses.push_back({frames.number(frame), 0, reason});
     solution.losses.back().last_frame = frames.number(frame);
   }
@@ -177,7 +198,8 @@ Solution build_solution(const Context& context, std::list<Map>& maps) {
     label_motion(context, map, poses);
     finished.push_back({&map, calibration, std::move(poses)});
   }
-  std::sort(finished.begin(), finished.end(), [](const auto& a, const auto& b) { return a.poses[0].frame < b.poses[0].frame; });
+  std::sort(finished.begin(), finished.end(),
+            [](const auto& a, const auto& b) { return a.poses[0].frame < b.poses[0].frame; });
   for (const FinishedMap& each : finished) add_segment(context, each, solution);
   explain_losses(context.frames, solution);
   return solution;

@@ -47,7 +47,8 @@ std::optional<Map> StartSearch::consider(int frame) {
   if (in_reference_.empty()) move_reference(reference_);
   const Sightings sightings = context_.frames.sightings(frame);
   int shared = count_shared_tracks(in_reference_, sightings);
-  while (reference_ < frame && shared < std::max<double>(min_start_tracks, min_shared_share * std::ssize(in_reference_))) {
+  while (reference_ < frame &&
+         shared < std::max<double>(min_start_tracks, min_shared_share * std::ssize(in_reference_))) {
     const bool is_break = shared == 0;
     move_reference(is_break ? frame : (reference_ + frame + 1) / 2);
     if (is_break || waiting_.size() >= max_waiting_pairs) {
@@ -70,7 +71,8 @@ std::optional<Map> StartSearch::consider(int frame) {
 std::optional<Map> StartSearch::settle() {
   std::vector<Pair> pairs = std::exchange(waiting_, {});
   if (best_.score > 0) pairs.push_back(std::exchange(best_, {}));
-  std::stable_sort(pairs.begin(), pairs.end(), [](const Pair& a, const Pair& b) { return a.score > b.score; });
+  std::stable_sort(pairs.begin(), pairs.end(),
+                   [](const Pair& a, const Pair& b) { return a.score > b.score; });
   if (pairs.size() > pairs_to_settle) pairs.resize(pairs_to_settle);
   for (const Pair& pair : pairs) {
     if (auto map = attempt(pair, true)) return map;

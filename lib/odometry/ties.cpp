@@ -19,7 +19,9 @@ std::optional<MapPoint> make_tie(const Map& map, const MapPoint& earlier, const 
                       later.observations.back()};
   auto& seen = tie.observations;
   std::stable_sort(seen.begin(), seen.end(), [](const auto& a, const auto& b) { return a.frame < b.frame; });
-  seen.erase(std::unique(seen.begin(), seen.end(), [](const auto& a, const auto& b) { return a.frame == b.frame; }), seen.end());
+  seen.erase(
+      std::unique(seen.begin(), seen.end(), [](const auto& a, const auto& b) { return a.frame == b.frame; }),
+      seen.end());
 
   const MapPoint& better = map.has_depth(later) && !map.has_depth(earlier) ? later : earlier;
   const Vec3d local = map.scaled_point(better, map.keyframes[tie.anchor()].cam_from_world);
@@ -42,7 +44,8 @@ void add_ties(Map& map, const std::vector<TrackPair>& pairs) {
   for (const TrackPair& pair : pairs) {
     const MapPoint* earlier = map.find_point(pair.earlier);
     const MapPoint* later = map.find_point(pair.later);
-    if (earlier == nullptr || later == nullptr || earlier == later || map.tie_of_track.contains(pair.later)) continue;
+    if (earlier == nullptr || later == nullptr || earlier == later || map.tie_of_track.contains(pair.later))
+      continue;
     if (auto tie = make_tie(map, *earlier, *later)) map.add_point(std::move(*tie));
   }
 }
@@ -52,7 +55,8 @@ void inherit_depths(Map& map, const std::vector<TrackPair>& pairs, int keyframe)
     const auto later = map.point_of_track.find(pair.later);
     if (later == map.point_of_track.end() || map.points[later->second].anchor() != keyframe) continue;
     const MapPoint& earlier = *map.find_point(pair.earlier);
-    map.points[later->second].uv_rho[2] = earlier.uv_rho[2] / map.scaled_point(earlier, map.keyframes[keyframe].cam_from_world)[2];
+    map.points[later->second].uv_rho[2] =
+        earlier.uv_rho[2] / map.scaled_point(earlier, map.keyframes[keyframe].cam_from_world)[2];
     map.points[later->second].rho_information = earlier.rho_information;
   }
 }

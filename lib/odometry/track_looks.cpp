@@ -13,7 +13,8 @@ constexpr int bucket_slots = 4;
 constexpr int max_looks_per_track = 6;
 
 int hamming(const Descriptor& a, const Descriptor& b) {
-  return std::popcount(a[0] ^ b[0]) + std::popcount(a[1] ^ b[1]) + std::popcount(a[2] ^ b[2]) + std::popcount(a[3] ^ b[3]);
+  return std::popcount(a[0] ^ b[0]) + std::popcount(a[1] ^ b[1]) + std::popcount(a[2] ^ b[2]) +
+         std::popcount(a[3] ^ b[3]);
 }
 
 std::size_t first_slot(const Descriptor& bits, int table) {
@@ -43,7 +44,8 @@ const Descriptor* TrackLooks::look(int track, int frame) const {
 
 int TrackLooks::distance(int track, const Descriptor& bits) const {
   int nearest = 256;
-  for (int i = latest(track); i >= 0; i = looks_[i].previous) nearest = std::min(nearest, hamming(looks_[i].bits, bits));
+  for (int i = latest(track); i >= 0; i = looks_[i].previous)
+    nearest = std::min(nearest, hamming(looks_[i].bits, bits));
   return nearest;
 }
 
@@ -55,7 +57,8 @@ void TrackLooks::index(int track) {
       std::uint32_t* bucket = &slots_[first_slot(looks_[i].bits, table)];
       std::uint32_t* slot = std::find(bucket, bucket + bucket_slots, 0);
       // In a long clip buckets fill up. Half the tables then keep the old looks, and half take the new.
-      if (slot == bucket + bucket_slots) slot = table % 2 == 0 ? nullptr : bucket + (i + table / 2) % bucket_slots;
+      if (slot == bucket + bucket_slots)
+        slot = table % 2 == 0 ? nullptr : bucket + (i + table / 2) % bucket_slots;
       if (slot != nullptr) *slot = i + 1;
     }
   }

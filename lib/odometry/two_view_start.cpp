@@ -32,7 +32,9 @@ Trial sample_trial(const FrameStore& store, int first, int last) {
   std::iota(trial.frames.begin(), trial.frames.end(), first);
   trial.frames = evenly_sampled(trial.frames, trial_frames);
   Sightings shared;
-  const auto keep_in = [](Sightings& kept) { return [&kept](const Sighting&, const Sighting& seen) { kept.push_back(seen); }; };
+  const auto keep_in = [](Sightings& kept) {
+    return [&kept](const Sighting&, const Sighting& seen) { kept.push_back(seen); };
+  };
   const Sightings in_first = store.sightings(first);
   for_each_shared_track(in_first, store.sightings(last), keep_in(shared));
   shared = evenly_sampled(shared, trial_tracks);
@@ -48,8 +50,9 @@ struct Explanation {
 
   /// A robust total that compares explanations of the same tracks.
   double cost(double scale) const {
-    return std::accumulate(errors.begin(), errors.end(), 0.0,
-                           [&](double sum, double error) { return sum + std::log1p(std::pow(error / scale, 2)); });
+    return std::accumulate(errors.begin(), errors.end(), 0.0, [&](double sum, double error) {
+      return sum + std::log1p(std::pow(error / scale, 2));
+    });
   }
 };
 
@@ -63,7 +66,8 @@ std::vector<double> track_errors(const Map& map) {
       const Placement placement = map.placement(seen.frame);
       const Vec3d local = map.scaled_point(point, placement.cam_from_world);
       const Vec2d pixel{seen.x - map.readout * seen.slip_x, seen.y - map.readout * seen.slip_y};
-      squares += local[2] > 0 ? squared_norm(project(with_focal(map.camera, placement.focal), local) - pixel) : 1e4;
+      squares +=
+          local[2] > 0 ? squared_norm(project(with_focal(map.camera, placement.focal), local) - pixel) : 1e4;
     }
     errors.push_back(std::sqrt(squares / static_cast<double>(point.observations.size())));
   }
@@ -79,11 +83,14 @@ Explanation explain(const Context& context, Map map, const Trial& trial, const S
   map.update_typical_rho(0);
   Placement placement = map.placement(0);
   for (std::size_t i = 1; i + 1 < trial.frames.size(); ++i) {
-    placement = refine_placement(context, map, match_by_track(map, trial.sightings[i]), placement, 0.1 * focal).placement;
+    placement =
+        refine_placement(context, map, match_by_track(map, trial.sightings[i]), placement, 0.1 * focal)
+            .placement;
     map.add_keyframe(trial.frames[i], placement, 0, trial.sightings[i]);
   }
   const FreeMask free = trial.frames.size() > 2 ? intrinsics_while_mapping(context.options) : 0;
-  adjust_all(context, map, {.iterations = 10, .tolerance = 3e-3, .min_loss_scale = 2 * unit, .intrinsics = free});
+  adjust_all(context, map,
+             {.iterations = 10, .tolerance = 3e-3, .min_loss_scale = 2 * unit, .intrinsics = free});
   adjust_all(context, map, {.iterations = 10, .tolerance = 3e-3, .intrinsics = free});
   Explanation result{std::move(map), {}};
   result.errors = track_errors(result.map);
@@ -94,7 +101,8 @@ std::vector<Explanation> explain_by_translation(const Context& context, const Ma
                                                 const std::vector<RayPair>& pairs, double parallax) {
   // An unknown lens bends the rays by more than noise does.
   const double floor = (context.options.known == KnownIntrinsics::all ? 1 : 2) * blank.pixel_unit();
-  std::vector<SE3d> motions = relative_pose_candidates(pairs, std::min(floor, parallax / 2) / blank.camera.fx);
+  std::vector<SE3d> motions =
+      relative_pose_candidates(pairs, std::min(floor, parallax / 2) / blank.camera.fx);
   if (motions.size() > max_trial_motions) motions.resize(max_trial_motions);
   std::vector<Explanation> explanations;
   for (SE3d motion : motions) {
@@ -136,7 +144,8 @@ Map seed_map(const Context& context, const Map& blank, const Map& trial) {
 StartAttempt try_start(const Context& context, const Map& blank, int first, int last, bool is_last_resort) {
   const Trial trial = sample_trial(context.frames, first, last);
   const auto rays_with = [&](const Map& map) {
-    return shared_rays(map, trial.sightings.front(), map.camera.fx, trial.sightings.back(), map.camera.fx, trial_tracks);
+    return shared_rays(map, trial.sightings.front(), map.camera.fx, trial.sightings.back(), map.camera.fx,
+                       trial_tracks);
   };
   const std::vector<RayPair> pairs = rays_with(blank);
   if (pairs.size() < 8) return {};

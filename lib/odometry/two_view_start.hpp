@@ -8,8 +8,9 @@
 namespace lktrack {
 
 struct StartAttempt {
-  std::optional<Map> map;    ///< Two keyframes and their points, if the frames show translation.
-  std::optional<Map> tripod; ///< Otherwise, if rotation explains them: an empty map with the camera that does.
+  std::optional<Map> map;  ///< Two keyframes and their points, if the frames show translation.
+  std::optional<Map>
+      tripod;  ///< Otherwise, if rotation explains them: an empty map with the camera that does.
 };
 
 /// Tries to start a map from frames `first` and `last`. Each motion that the pair allows is adjusted with

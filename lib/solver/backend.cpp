@@ -8,7 +8,8 @@ std::shared_ptr<Solver> make_solver(SolverKind kind, int gpu) {
   if (kind == SolverKind::cpu) return std::make_shared<CpuSolver>();
   const CudaDevices devices = list_cuda_devices();
   if (!devices.usable.empty()) return make_cuda_solver(devices.usable[gpu % devices.usable.size()]);
-  if (kind == SolverKind::cuda) throw DeviceError("--solver cuda: " + devices.why_none + "; use --solver cpu");
+  if (kind == SolverKind::cuda)
+    throw DeviceError("--solver cuda: " + devices.why_none + "; use --solver cpu");
   return std::make_shared<CpuSolver>();
 }
 

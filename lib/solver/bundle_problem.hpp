@@ -32,7 +32,7 @@ LKTRACK_HD constexpr FreeMask bit(int unknown) {
 
 struct BundleFrame {
   SE3d cam_from_world;
-  Vec3d lens;  ///< This frame's additions to the shared focal length, k1 and k2.
+  Vec3d lens;                 ///< This frame's additions to the shared focal length, k1 and k2.
   FreeMask free = free_pose;  ///< Without free_translation the camera's centre stays where it is.
 };
 
@@ -83,12 +83,12 @@ enum class LinearSolver { automatic, dense, pcg };
 
 struct BundleOptions {
   int max_iterations = 20;
-  double loss_scale = 0;  ///< Of the Cauchy loss, in pixels. 0 is plain least squares.
+  double loss_scale = 0;    ///< Of the Cauchy loss, in pixels. 0 is plain least squares.
   double tolerance = 1e-6;  ///< Stop when a step lowers the cost by less than this share.
   double initial_damping = 1e-4;
   LinearSolver linear_solver = LinearSolver::automatic;
   int max_pcg_iterations = 300;
-  double pcg_tolerance = 1e-3;  ///< The relative residual at which PCG stops.
+  double pcg_tolerance = 1e-3;          ///< The relative residual at which PCG stops.
   bool intrinsics_information = false;  ///< Fill in BundleStats::intrinsics_information. Implies `dense`.
 };
 

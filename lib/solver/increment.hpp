@@ -31,7 +31,8 @@ LKTRACK_HD Mat3<T> gram_schmidt(const Mat3<T>& m) {
 }
 
 template <class T>
-LKTRACK_HD MatrixPose<T> incremented(const MatrixPose<T>& pose, const Vector<T, 6>& step, bool orthonormalise) {
+LKTRACK_HD MatrixPose<T> incremented(const MatrixPose<T>& pose, const Vector<T, 6>& step,
+                                     bool orthonormalise) {
   const Mat3<T> turned = to_matrix3(from_rotation_vector(step.template block<3, 1>(0, 0))) * pose.rotation;
   return {orthonormalise ? gram_schmidt(turned) : turned, pose.translation + step.template block<3, 1>(3, 0)};
 }

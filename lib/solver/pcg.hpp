@@ -42,7 +42,8 @@ LKTRACK_HD double system_times(const Workspace<Block>& w, int unknown, const dou
 
 /// product = S·x. Returns xᵀ·S·x.
 template <int Block, class Team>
-LKTRACK_HD double multiply_system(const Team& team, const Workspace<Block>& w, const double* x, double* product) {
+LKTRACK_HD double multiply_system(const Team& team, const Workspace<Block>& w, const double* x,
+                                  double* product) {
   Matd<7, 1> sums;  // The shared rows, then xᵀ·S·x over the frames' rows.
   for (int i = team.rank(); i < w.row_count * Block; i += team.size()) {
     product[i] = system_times(w, i, x);
@@ -81,7 +82,8 @@ LKTRACK_HD double precondition(const Team& team, const Workspace<Block>& w, cons
 /// Solves S·step = right_side, starting from step = 0 and consuming right_side as the residual.
 template <int Block, class Team>
 LKTRACK_HD void solve_by_pcg(const Team& team, const Workspace<Block>& w) {
-  double *r = w.right_side, *z = w.pcg_vectors, *direction = z + w.unknowns, *product = direction + w.unknowns;
+  double *r = w.right_side, *z = w.pcg_vectors, *direction = z + w.unknowns,
+         *product = direction + w.unknowns;
   for (int row = team.rank(); row < w.row_count; row += team.size()) {
     w.preconditioner[row] = inverse_or_zero(w.diagonal_blocks[row]);
   }

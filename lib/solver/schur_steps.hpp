@@ -43,7 +43,8 @@ LKTRACK_HD void linearise_observation(const Workspace<Block>& w, int current, co
   const double root = std::sqrt(point_weight * w.loss().slope(point_weight * squared_norm(residual)));
   Matd<2, Block> by_frame;
   by_frame.set_block(0, 0, at.d_pixel_d_pose);
-  if constexpr (Block > pose_size) by_frame.set_block(0, pose_size, at.d_pixel_d_intrinsics.block<2, 3>(0, 0));
+  if constexpr (Block > pose_size)
+    by_frame.set_block(0, pose_size, at.d_pixel_d_intrinsics.block<2, 3>(0, 0));
   keep_free_columns(by_frame, w.frames[seen.frame].free);
   w.rows[index] = {root * by_frame, root * ray.d_pixel_d_point(at), root * residual};
   if (!w.has_shared) return;
@@ -131,12 +132,14 @@ LKTRACK_HD void damp(Matd<Size, Size>& block, const Matd<Size, 1>& curvature, do
 template <int Size>
 LKTRACK_HD void add_curvature(Matd<Size, 1>& curvature, const Matd<2, Size>& jacobian) {
   LKTRACK_UNROLL
-  for (int i = 0; i < Size; ++i) curvature[i] += jacobian(0, i) * jacobian(0, i) + jacobian(1, i) * jacobian(1, i);
+  for (int i = 0; i < Size; ++i)
+    curvature[i] += jacobian(0, i) * jacobian(0, i) + jacobian(1, i) * jacobian(1, i);
 }
 
 /// S(i, i) and frame i's right side.
 template <int Block, class Team>
-LKTRACK_HD void sum_diagonal(const Team& team, const Workspace<Block>& w, int current, double damping, int row) {
+LKTRACK_HD void sum_diagonal(const Team& team, const Workspace<Block>& w, int current, double damping,
+                             int row) {
   const int frame = w.frame_of_row[row];
   Matd<Block, Block> block;
   Matd<Block, 1> gradient, curvature;
@@ -151,7 +154,8 @@ LKTRACK_HD void sum_diagonal(const Team& team, const Workspace<Block>& w, int cu
   team.sum(curvature);
   if (team.rank() != 0) return;
   if constexpr (Block > pose_size) {
-    const double change = w.frame_values[current][frame].lens[focal_length] - w.frames[frame].lens[focal_length];
+    const double change =
+        w.frame_values[current][frame].lens[focal_length] - w.frames[frame].lens[focal_length];
     block(pose_size, pose_size) += w.own_focal_weight;
     gradient[pose_size] += w.own_focal_weight * change;
   }

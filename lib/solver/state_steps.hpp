@@ -116,7 +116,8 @@ LKTRACK_HD double step_point(const Team& team, const Workspace<Block>& w, int cu
   Vec3d pull;
   for (int i = w.point_start[point] + team.rank(); i < w.point_start[point + 1]; i += team.size()) {
     const int row = w.row_of_frame[w.observations[i].frame];
-    if (row >= 0) add_product(pull, w.rows[i].point, w.rows[i].frame * segment_of<Block>(w.step, row * Block));
+    if (row >= 0)
+      add_product(pull, w.rows[i].point, w.rows[i].frame * segment_of<Block>(w.step, row * Block));
   }
   team.sum(pull);
   if (w.has_shared) pull += w.point_coupling[point] * shared_step(w);
@@ -139,7 +140,8 @@ LKTRACK_HD double intrinsics_cost(const Team& team, const Workspace<Block>& w, i
   const Vec6d off_prior = *w.shared_values[copy] - w.intrinsics.prior;
   LKTRACK_UNROLL
   for (int i = 0; i < intrinsic_count; ++i) {
-    if ((w.intrinsics.free & bit(i)) != 0) total += w.intrinsics.prior_weight[i] * off_prior[i] * off_prior[i];
+    if ((w.intrinsics.free & bit(i)) != 0)
+      total += w.intrinsics.prior_weight[i] * off_prior[i] * off_prior[i];
   }
   return total / 2;
 }
@@ -150,7 +152,8 @@ LKTRACK_HD void finish_frames(const Team& team, const Workspace<Block>& w, int c
   for (int frame = team.rank(); frame < w.frame_count; frame += team.size()) {
     const FrameUnknowns& values = w.frame_values[current][frame];
     BundleFrame result = w.frames[frame];
-    if (result.free != 0) result.cam_from_world = cam_from_world_of(values.cam_from_pivot, w.anchors[frame].centre);
+    if (result.free != 0)
+      result.cam_from_world = cam_from_world_of(values.cam_from_pivot, w.anchors[frame].centre);
     result.lens = values.lens;
     w.solved_frames[frame] = result;
   }
@@ -178,7 +181,8 @@ LKTRACK_HD void finish_point(const Team& team, const Workspace<Block>& w, int cu
   Vec2d explained;
   const Vec2d coupling = h.block<2, 1>(0, 2);
   const bool is_seen = solve_positive_definite(h.block<2, 2>(0, 0), coupling, explained);
-  w.rho_information[point] = is_seen ? static_cast<float>(std::fmax(h(2, 2) - dot(coupling, explained), 0.0)) : 0;
+  w.rho_information[point] =
+      is_seen ? static_cast<float>(std::fmax(h(2, 2) - dot(coupling, explained), 0.0)) : 0;
   const Vec3d p = ray.seen_from(w.views[current][given.anchor]).scaled_point;
   w.solved_points[point] = p[2] != 0 ? Vec3d{p[0], p[1], ray.rho} / p[2] : given.uv_rho;
 }

@@ -57,7 +57,8 @@ struct Workspace {
   const BundleObservation* observations;
   const BlockPair* pairs;
   const int *point_start, *row_of_frame, *frame_of_row, *point_of_observation, *frame_start,
-      *frame_observations, *pair_start, *column_start, *column_pairs, *tile_row_base, *below_start, *below_rows;
+      *frame_observations, *pair_start, *column_start, *column_pairs, *tile_row_base, *below_start,
+      *below_rows;
 
   // The unknowns.
   Anchor* anchors;

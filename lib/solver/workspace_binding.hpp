@@ -14,7 +14,8 @@
 namespace lktrack {
 
 template <int Block, class Memory>
-void bind_inputs(Workspace<Block>& w, Memory& memory, const BundleProblem& problem, const BundleLayout& layout) {
+void bind_inputs(Workspace<Block>& w, Memory& memory, const BundleProblem& problem,
+                 const BundleLayout& layout) {
   w.frames = memory.input(problem.frames);
   w.points = memory.input(problem.points);
   w.observations = memory.input(problem.observations);

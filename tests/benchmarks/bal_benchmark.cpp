@@ -26,9 +26,9 @@ void measure_solver(Solver& solver, const BundleProblem& start, const test::Cere
     std::array runs{solve(iterations), solve(iterations), solve(iterations)};
     std::sort(runs.begin(), runs.end(), [](const auto& a, const auto& b) { return a.second < b.second; });
     const auto& [stats, seconds] = runs[1];
-    std::printf("  %s, %s: cost %.7g (%+.4f%%), %d iterations, %.1f ms, %.1fx Ceres\n", solver.name().c_str(), goal,
-                stats.final_cost, 100 * (stats.final_cost / ceres.final_cost - 1), stats.iterations, 1e3 * seconds,
-                ceres.seconds / seconds);
+    std::printf("  %s, %s: cost %.7g (%+.4f%%), %d iterations, %.1f ms, %.1fx Ceres\n", solver.name().c_str(),
+                goal, stats.final_cost, 100 * (stats.final_cost / ceres.final_cost - 1), stats.iterations,
+                1e3 * seconds, ceres.seconds / seconds);
     return stats.iterations;
   };
   const int converged = report("to convergence", max_iterations);
@@ -43,10 +43,11 @@ int main(int argc, char** argv) try {
   for (int i = 1; i < argc; ++i) {
     const test::BalProblem bal = test::read_bal(argv[i]);
     const test::CeresResult ceres = test::solve_with_ceres(bal);
-    std::printf("%s\n  Ceres: cost %.7g, %d iterations, %.1f ms\n", argv[i], ceres.final_cost, ceres.iterations,
-                1e3 * ceres.seconds);
+    std::printf("%s\n  Ceres: cost %.7g, %d iterations, %.1f ms\n", argv[i], ceres.final_cost,
+                ceres.iterations, 1e3 * ceres.seconds);
     measure_solver(*make_solver(SolverKind::cpu), test::to_bundle(bal), ceres);
-    if (!list_cuda_devices().usable.empty()) measure_solver(*make_solver(SolverKind::cuda), test::to_bundle(bal), ceres);
+    if (!list_cuda_devices().usable.empty())
+      measure_solver(*make_solver(SolverKind::cuda), test::to_bundle(bal), ceres);
   }
   return 0;
 } catch (const std::exception& error) {

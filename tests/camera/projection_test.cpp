@@ -15,7 +15,8 @@ TEST_CASE("projection matches OpenCV, and unprojection undoes it") {
     const bool is_fisheye = camera.model == CameraModel::fisheye;
     const std::vector distortion(camera.distortion, camera.distortion + (is_fisheye ? 4 : 8));
     for (int trial = 0; trial < 200; ++trial) {
-      const Vec2d pixel = trial == 0 ? Vec2d{camera.cx, camera.cy} : Vec2d{random.uniform(0, 639), random.uniform(0, 479)};
+      const Vec2d pixel =
+          trial == 0 ? Vec2d{camera.cx, camera.cy} : Vec2d{random.uniform(0, 639), random.uniform(0, 479)};
       Vec3d ray;
       REQUIRE(unproject(camera, pixel, ray));
       CHECK(norm(project(camera, 3.0 * ray) - pixel) < 1e-7);

@@ -39,9 +39,10 @@ template <class T>
 std::vector<AxisAngle<T>> hard_rotations() {
   Random random(1);
   std::vector<AxisAngle<T>> rotations;
-  for (const double angle : {0.0, 1e-12, 1e-6, 1.9e-4, 2.1e-4, 0.0099, 0.0101, 0.7, 2.0, std::numbers::pi - 1e-2,
-                             std::numbers::pi - 1e-5}) {
-    for (int i = 0; i < 8; ++i) rotations.push_back({normalized(random.vector<3, T>(1)), static_cast<T>(angle)});
+  for (const double angle : {0.0, 1e-12, 1e-6, 1.9e-4, 2.1e-4, 0.0099, 0.0101, 0.7, 2.0,
+                             std::numbers::pi - 1e-2, std::numbers::pi - 1e-5}) {
+    for (int i = 0; i < 8; ++i)
+      rotations.push_back({normalized(random.vector<3, T>(1)), static_cast<T>(angle)});
   }
   return rotations;
 }

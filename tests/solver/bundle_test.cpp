@@ -24,7 +24,8 @@ BundleProblem noisy_lap(FreeMask intrinsics, FreeMask lens) {
   shot.points = points_on_walls(1200, {-5, -2, -5}, {5, 2, 5});
   shot.path = [](double frame) {
     const double angle = frame * 0.157;
-    return placed({2 * std::sin(angle), 0.3 * std::sin(3 * angle), 2 * std::cos(angle)}, {0.1 * std::sin(frame), angle, 0});
+    return placed({2 * std::sin(angle), 0.3 * std::sin(3 * angle), 2 * std::cos(angle)},
+                  {0.1 * std::sin(frame), angle, 0});
   };
   BundleProblem problem = disturbed(true_bundle(shot));
   problem.intrinsics.free = intrinsics;
@@ -47,7 +48,8 @@ LKTRACK_SOLVER_TEST(check_exact, "bundle adjustment recovers a noise-free scene 
     CHECK(pose_difference(problem, truth).rotation_deg < 1e-4);
     CHECK(pose_difference(problem, truth).ate_percent < 1e-3);
     // The points came back relative to their anchors' new poses.
-    CHECK(solver.adjust(problem, {.max_iterations = 0}).initial_cost == Approx(stats.final_cost).epsilon(1e-3));
+    CHECK(solver.adjust(problem, {.max_iterations = 0}).initial_cost ==
+          Approx(stats.final_cost).epsilon(1e-3));
   }
 }
 
@@ -58,7 +60,8 @@ LKTRACK_SOLVER_TEST(check_robust, "the robust loss ignores outliers and reports 
   BundleProblem problem = disturbed(truth);
   const BundleStats stats = solver.adjust(problem, solving_with(LinearSolver::dense, 0.5));
   CHECK(pose_difference(problem, truth).rotation_deg < 0.01);
-  const auto far = std::count_if(stats.errors.begin(), stats.errors.end(), [](float error) { return error > 2; });
+  const auto far =
+      std::count_if(stats.errors.begin(), stats.errors.end(), [](float error) { return error > 2; });
   CHECK(static_cast<double>(far) / stats.errors.size() == Approx(0.1).margin(0.03));
 }
 
@@ -106,10 +109,12 @@ LKTRACK_SOLVER_TEST(check_information, "the focal length has information only wh
 }
 
 LKTRACK_SOLVER_TEST(check_agreement, "dense and PCG reach the CPU's answer, and repeat themselves exactly") {
-  for (const auto& [intrinsics, lens] : {std::pair<FreeMask, FreeMask>{0, 0}, {all_but_readout, 0}, {bit(radial_k1), free_own_focal}}) {
+  for (const auto& [intrinsics, lens] :
+       {std::pair<FreeMask, FreeMask>{0, 0}, {all_but_readout, 0}, {bit(radial_k1), free_own_focal}}) {
     const BundleProblem start = noisy_lap(intrinsics, lens);
     BundleProblem expected = start;
-    const double cost = make_solver(SolverKind::cpu)->adjust(expected, solving_with(LinearSolver::dense, 2)).final_cost;
+    const double cost =
+        make_solver(SolverKind::cpu)->adjust(expected, solving_with(LinearSolver::dense, 2)).final_cost;
     for (const LinearSolver linear_solver : {LinearSolver::dense, LinearSolver::pcg}) {
       CAPTURE(intrinsics, lens, linear_solver);
       BundleProblem first = start, second = start;

@@ -12,7 +12,8 @@ LKTRACK_SOLVER_TEST(check_against_ceres, "a problem with a lens for each frame e
   const Footage footage = film(shot);
   Random random(13);
   BalProblem bal;
-  for (const Vec3d& point : shot.points) bal.points.push_back({point[0], point[1], point[2] + random.normal(0.05)});
+  for (const Vec3d& point : shot.points)
+    bal.points.push_back({point[0], point[1], point[2] + random.normal(0.05)});
   std::vector<int> sightings(shot.points.size());
   for (int frame = 0; frame < shot.frames; ++frame) {
     const SE3d pose = SE3d{{0, 1, 0, 0}, {}} * random.pose(0.003, 0.01) * inverse(shot.path(frame));

@@ -10,10 +10,14 @@
 #include "synthetic/shot.hpp"
 
 /// Defines one test case for each back end, with `solver` in scope.
-#define LKTRACK_SOLVER_TEST(function, name)                                                 \
-  static void function(Solver& solver);                                                     \
-  TEST_CASE(name " (CPU)") { function(*make_solver(SolverKind::cpu)); }                     \
-  TEST_CASE(name " (CUDA)", "[gpu]") { function(*cuda_solver_or_skip()); }                  \
+#define LKTRACK_SOLVER_TEST(function, name)  \
+  static void function(Solver& solver);      \
+  TEST_CASE(name " (CPU)") {                 \
+    function(*make_solver(SolverKind::cpu)); \
+  }                                          \
+  TEST_CASE(name " (CUDA)", "[gpu]") {       \
+    function(*cuda_solver_or_skip());        \
+  }                                          \
   static void function(Solver& solver)
 
 namespace lktrack::test {

@@ -13,8 +13,11 @@ PoseProblem disturbed_poses(const Shot& shot, FreeMask free) {
   for (const Vec3d& point : shot.points) problem.points.push_back({{}, point, 1});
   for (const FrameTracks& frame : footage.frames) {
     problem.frames.push_back({random.pose(0.02, 0.05) * inverse(shot.path(static_cast<double>(frame.frame))),
-                              shot.camera.fx, free, static_cast<int>(problem.observations.size()),
-                              static_cast<int>(frame.observations.size()), {}});
+                              shot.camera.fx,
+                              free,
+                              static_cast<int>(problem.observations.size()),
+                              static_cast<int>(frame.observations.size()),
+                              {}});
     for (const Observation& seen : frame.observations) {
       problem.observations.push_back({footage.point_of_track[seen.track_id], seen.x, seen.y});
     }
@@ -57,7 +60,8 @@ LKTRACK_SOLVER_TEST(check_increments, "the batched increments turn on the left a
   CHECK(values == std::vector{1.5, 0.0, 3.0});
 }
 
-LKTRACK_SOLVER_TEST(check_refinement, "motion-only refinement finds poses and focal lengths despite outliers") {
+LKTRACK_SOLVER_TEST(check_refinement,
+                    "motion-only refinement finds poses and focal lengths despite outliers") {
   Shot shot = handheld_shot(8, 900);
   shot.camera = barrel_camera;
   shot.outliers = 0.3;

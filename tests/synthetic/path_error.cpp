@@ -4,7 +4,8 @@
 
 namespace lktrack::test {
 
-// The orientations give the alignment's rotation, so a path that is turned against its cameras counts as wrong.
+// The orientations give the alignment's rotation, so a path that is turned against its cameras counts as
+// wrong.
 PathError path_error(const std::vector<SE3d>& estimate, const std::vector<SE3d>& truth) {
   const double count = static_cast<double>(truth.size());
   Quaterniond turn{0, 0, 0, 0};
@@ -20,7 +21,8 @@ PathError path_error(const std::vector<SE3d>& estimate, const std::vector<SE3d>&
   turn = unit(turn);
   double ours = 0, mixed = 0, theirs = 0, angles = 0;
   for (std::size_t i = 0; i < truth.size(); ++i) {
-    const Vec3d a = rotate_unit(turn, estimate[i].translation - estimate_mean), b = truth[i].translation - truth_mean;
+    const Vec3d a = rotate_unit(turn, estimate[i].translation - estimate_mean),
+                b = truth[i].translation - truth_mean;
     ours += dot(a, a);
     mixed += dot(a, b);
     theirs += dot(b, b);

@@ -7,7 +7,8 @@
 namespace lktrack::test {
 
 struct PathError {
-  double ate_percent = 0;   ///< RMS position error after a Sim(3) alignment, as a share of the true path's length.
+  double ate_percent =
+      0;  ///< RMS position error after a Sim(3) alignment, as a share of the true path's length.
   double rotation_deg = 0;  ///< RMS orientation error, after the mean offset is taken out.
 };
 

@@ -27,7 +27,8 @@ std::optional<Vec2d> pixel_of(const Shot& shot, int point, int frame, const SE3d
   };
   // The row decides the time of exposure, which decides the row.
   for (int pass = 0; shot.readout != 0 && pass < 4 && is_inside(); ++pass) {
-    local = inverse(shot.path(frame + shot.readout * shot.fps * (pixel[1] / (camera.height - 1) - 0.5))) * position;
+    local = inverse(shot.path(frame + shot.readout * shot.fps * (pixel[1] / (camera.height - 1) - 0.5))) *
+            position;
     pixel = project(camera, local);
   }
   return is_inside() ? std::optional(pixel) : std::nullopt;
@@ -90,7 +91,8 @@ Footage film(const Shot& shot) {
         seen.descriptors.push_back({track.id, look_of(shot, point, random)});
       }
       track.drift += random.vector<2>(shot.drift);
-      const Vec2d pixel = *exact + track.drift + random.vector<2>(random.uniform(0, 1) < shot.outliers ? 25 : shot.noise);
+      const Vec2d pixel =
+          *exact + track.drift + random.vector<2>(random.uniform(0, 1) < shot.outliers ? 25 : shot.noise);
       seen.observations.push_back({track.id, static_cast<float>(pixel[0]), static_cast<float>(pixel[1])});
     }
     std::sort(seen.observations.begin(), seen.observations.end(),

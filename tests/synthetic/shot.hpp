@@ -25,12 +25,12 @@ struct Shot {
   double drift = 0;                     ///< Each track's random walk, in pixels a frame.
   double outliers = 0;                  ///< The share of observations that are far off.
   double max_distance = 1e9;
-  int max_track_length = 1 << 30;       ///< After so many frames a point goes on under a new id.
-  int moving_points = 0;                ///< So many of the last points move by `velocity` a frame.
+  int max_track_length = 1 << 30;  ///< After so many frames a point goes on under a new id.
+  int moving_points = 0;           ///< So many of the last points move by `velocity` a frame.
   Vec3d velocity;
   std::function<bool(int)> is_black;
-  unsigned looks = 0;                   ///< Seeds the descriptors: the same seed is the same scene.
-  int look_period = 1 << 30;            ///< Points this far apart in the list look alike.
+  unsigned looks = 0;         ///< Seeds the descriptors: the same seed is the same scene.
+  int look_period = 1 << 30;  ///< Points this far apart in the list look alike.
 };
 
 /// Points inside a box, or on its faces.

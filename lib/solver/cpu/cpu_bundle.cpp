@@ -42,7 +42,8 @@ class HostMemory {
 
 template <int Block>
 LKTRACK_VECTORISED void eliminate_points(const Workspace<Block>& w, double damping, int first, int end) {
-  for (int point = first; point < end; ++point) eliminate_point(SoloTeam{}, w, w.region->current, damping, point);
+  for (int point = first; point < end; ++point)
+    eliminate_point(SoloTeam{}, w, w.region->current, damping, point);
 }
 
 /// All blocks in one frame's row. A CPU does best to visit each of the row's terms once and scatter it.
@@ -80,7 +81,8 @@ LKTRACK_VECTORISED void run_pcg(const Workspace<Block>& w) {
 template <int Block>
 LKTRACK_VECTORISED double starting_cost(const Workspace<Block>& w, int first, int end) {
   double total = 0;
-  for (int point = first; point < end; ++point) total += point_cost(SoloTeam{}, w, 0, point, w.points[point].uv_rho);
+  for (int point = first; point < end; ++point)
+    total += point_cost(SoloTeam{}, w, 0, point, w.points[point].uv_rho);
   return total;
 }
 
@@ -136,7 +138,8 @@ class HostAdjustment {
     clear_system(SoloTeam{}, w_);
     for_each_range(w_.point_count, points_per_range, threads_,
                    [&](int first, int end) { eliminate_points(w_, damping, first, end); });
-    for_each_range(w_.frame_count, 1, threads_, [&](int frame, int /*end*/) { sum_frame_row(w_, damping, frame); });
+    for_each_range(w_.frame_count, 1, threads_,
+                   [&](int frame, int /*end*/) { sum_frame_row(w_, damping, frame); });
     if (w_.has_shared) sum_shared_corner(SoloTeam{}, w_, w_.region->current, damping);
     if (w_.uses_pcg) {
       run_pcg(w_);
@@ -165,8 +168,9 @@ BundleStats CpuSolver::adjust(BundleProblem& problem, const BundleOptions& optio
   reused_memory_.resize(reused_bytes);
   HostMemory memory(reused_memory_);
   const BundleLayout layout = lay_out(problem, options);
-  return layout.block_size == pose_size ? adjust_on_host<pose_size>(memory, problem, layout, options)
-                                        : adjust_on_host<pose_size + lens_size>(memory, problem, layout, options);
+  return layout.block_size == pose_size
+             ? adjust_on_host<pose_size>(memory, problem, layout, options)
+             : adjust_on_host<pose_size + lens_size>(memory, problem, layout, options);
 }
 
 }  // namespace lktrack

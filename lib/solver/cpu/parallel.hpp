@@ -4,7 +4,8 @@
 
 /// Compiles a function twice, for any x86-64 and with AVX2 and FMA, and picks at load time.
 /// The sanitizers' run-times are not ready that early.
-#if defined(__x86_64__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__) && !defined(__SANITIZE_ADDRESS__)
+#if defined(__x86_64__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__) && \
+    !defined(__SANITIZE_ADDRESS__)
 #define LKTRACK_VECTORISED __attribute__((target_clones("arch=x86-64-v3", "default")))
 #else
 #define LKTRACK_VECTORISED

@@ -26,7 +26,8 @@ LKTRACK_VECTORISED void subtract_tile_product(double* __restrict target, const d
 
 }  // namespace
 
-bool solve_by_tiles(const BundleLayout& layout, double* tiles, double* diagonal_factors, double* b, int threads) {
+bool solve_by_tiles(const BundleLayout& layout, double* tiles, double* diagonal_factors, double* b,
+                    int threads) {
   const auto tile = [&](int row, int col) {
     return tiles + static_cast<std::size_t>(layout.tile_row_base[row] + col) * tile_area;
   };
@@ -56,7 +57,10 @@ bool solve_by_tiles(const BundleLayout& layout, double* tiles, double* diagonal_
   }
   for (int k = size - 1; k >= 0; --k) {
     for (const int row : below(k)) piece(k) -= TileMap(tile(row, k)).transpose().lazyProduct(piece(row));
-    TileMap(diagonal_factors + k * tile_area).transpose().triangularView<Eigen::Upper>().solveInPlace(piece(k));
+    TileMap(diagonal_factors + k * tile_area)
+        .transpose()
+        .triangularView<Eigen::Upper>()
+        .solveInPlace(piece(k));
   }
   return true;
 }
