@@ -50,17 +50,20 @@ build_dav1d() {
 
 # Every video decoder, and no audio or subtitle decoder: lktrack never opens those streams.
 ffmpeg_video_decoders() {
-  sed -n '/video codecs/,/audio codecs/s/^extern.* ff_\(.*\)_decoder;/\1/p' libavcodec/allcodecs.c |
+  sed -n '1,/audio codecs/s/^extern.* ff_\(.*\)_decoder;/\1/p' libavcodec/allcodecs.c |
     grep -Ev '_(v4l2m2m|qsv|mmal|rkmpp|crystalhd|mediacodec)$' | paste -sd,
 }
 
+# --enable-gray lets H.264 skip the colour planes when only luma is read.
 build_ffmpeg() {
   ./configure --prefix="$prefix" --enable-pic --disable-autodetect --disable-debug --disable-doc \
     --disable-programs --disable-network --disable-{avdevice,avfilter,postproc} \
     --disable-{decoders,encoders,muxers,protocols,hwaccels} \
-    --enable-{zlib,libdav1d,ffnvcodec,nvdec} --enable-protocol=file,pipe \
+    --enable-{gray,zlib,libdav1d,ffnvcodec,nvdec} --enable-protocol=file,pipe \
     --enable-decoder="$(ffmpeg_video_decoders),libdav1d,av1,vp9" \
     --enable-hwaccel='*_nvdec' --enable-encoder=mpeg4,mjpeg,png,exr --enable-muxer=mp4,avi
+  # configure passes over a list of decoders that came out empty.
+  grep -q 'CONFIG_PRORES_DECODER 1' config*.h || { echo "FFmpeg's video decoders are not enabled" >&2; return 1; }
   make -j "$jobs" install
   # Only static archives exist here, so their private dependencies belong on every link line.
   for module in "$prefix"/lib/pkgconfig/lib{av,sw}*.pc; do

@@ -34,9 +34,7 @@ CleanStartFinder::CleanStartFinder(const AVCodecParameters& codec) : codec_(code
   // libavformat takes the header of a start-code stream from its first packet.
   first_packet_is_header_ = length_bytes_ == 0 && codec.extradata_size > 0;
   // Decoding 4:4:4 H.264 depends on the encoder's version, which only the first packet gives.
-  constexpr int high_444 = 244;
-  const int profile = length_bytes_ > 0 ? codec.extradata[1] : codec.profile & 0xff;
-  possible_ = codec_ != AV_CODEC_ID_H264 || profile != high_444;
+  possible_ = !is_h264_444(codec);
 }
 
 bool CleanStartFinder::is_clean_start(const AVPacket& packet) {

@@ -79,6 +79,13 @@ class PictureStream {
   virtual std::optional<Picture> next() = 0;
 };
 
+inline bool is_h264_444(const AVCodecParameters& codec) {
+  constexpr int high_444 = 244, cavlc_444 = 44;
+  const bool has_record = codec.extradata_size > 1 && codec.extradata[0] == 1;
+  const int profile = has_record ? codec.extradata[1] : codec.profile & 0xff;
+  return codec.codec_id == AV_CODEC_ID_H264 && (profile == high_444 || profile == cavlc_444);
+}
+
 inline bool is_intra_only(AVCodecID codec) {
   const AVCodecDescriptor* descriptor = avcodec_descriptor_get(codec);
   return codec == AV_CODEC_ID_PNG ||
