@@ -37,7 +37,7 @@ INLINE void describe(const Scene* scene, global const DescriptorPattern* pattern
       const vfloat value = WHERE(a - b > P_DETREND * steepness * (ax - bx), to_float((vint)1 << (bit & 15)));
       low += WHERE(bit < 16, value), high += WHERE(bit >= 16, value);
     }
-    const float2 halves = group_sum(low, high, 0, 0, scene->sums).xy;
+    const float2 halves = group_sum2(low, high, scene->sums);
     words[word] = (uint)halves.x | (uint)halves.y << 16;
   }
 }

@@ -31,6 +31,7 @@ INLINE vint load_bytes(global const uchar* p) { return CONVERT(*(global const lo
 INLINE vint load_pixels(global const ushort* p) { return CONVERT(*(global const loose_ushort8*)p, int8); }
 INLINE void store_pixels(global ushort* p, vint v) { *(global loose_ushort8*)p = CONVERT(v, ushort8); }
 INLINE int first_of(vint v) { return v.s0; }
+INLINE vint repeat_first(vint v) { return v.s00123456; }
 INLINE float total(vfloat v) {
   const float4 a = v.lo + v.hi;
   return (a.x + a.z) + (a.y + a.w);
@@ -64,6 +65,9 @@ INLINE float4 group_sum(vfloat a, vfloat b, vfloat c, vfloat d, local float* scr
   return all.lo + all.hi;
 }
 
+INLINE float2 group_sum2(vfloat a, vfloat b, local float* scratch) { return (float2)(total(a), total(b)); }
+INLINE float group_total(vfloat v, local float* scratch) { return total(v); }
+
 INLINE float group_min(vfloat v, local float* scratch) {
   const float4 a = v.lo < v.hi ? v.lo : v.hi;
   const float2 b = a.lo < a.hi ? a.lo : a.hi;
@@ -88,6 +92,7 @@ INLINE vint load_bytes(global const uchar* p) { return *p; }
 INLINE vint load_pixels(global const ushort* p) { return *p; }
 INLINE void store_pixels(global ushort* p, vint v) { *p = (ushort)v; }
 INLINE int first_of(vint v) { return v; }
+INLINE vint repeat_first(vint v) { return v; }
 INLINE float total(vfloat v) { return v; }
 INLINE uint bit_mask(vint condition) { return condition; }
 INLINE vfloat gather_floats(global const float* p, vint index) { return p[index]; }
@@ -99,41 +104,48 @@ INLINE void gather_pairs(global const ushort* p, vint index, vfloat* left, vfloa
 
 INLINE void sync_lanes(void) { barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE); }
 
-// The value that lane LANE ^ distance holds.
-INLINE float4 exchange(float4 v, int distance, local float* scratch) {
+// The value that lane LANE ^ distance holds. NVIDIA's OpenCL has no sub-groups, but takes PTX.
+INLINE float exchange(float v, int distance, local float* scratch) {
 #ifdef PTX_SHUFFLE
-#define SHUFFLE(part) \
-  asm volatile("shfl.sync.bfly.b32 %0, %1, %2, 31, 0xffffffff;" : "=f"(part) : "f"(part), "r"(distance))
-  float x = v.x, y = v.y, z = v.z, w = v.w;
-  SHUFFLE(x);
-  SHUFFLE(y);
-  SHUFFLE(z);
-  SHUFFLE(w);
-  return (float4)(x, y, z, w);
+  float other;
+  __asm__ volatile("shfl.sync.bfly.b32 %0, %1, %2, 31, 0xffffffff;" : "=f"(other) : "f"(v), "r"(distance));
+  return other;
 #else
   barrier(CLK_LOCAL_MEM_FENCE);
-  vstore4(v, LANE, scratch);
+  scratch[LANE] = v;
   barrier(CLK_LOCAL_MEM_FENCE);
-  return vload4(LANE ^ distance, scratch);
+  return scratch[LANE ^ distance];
 #endif
 }
 
+#define FOR_DISTANCES _Pragma("unroll") for (int distance = LANES / 2; distance > 0; distance /= 2)
+
+INLINE float2 group_sum2(vfloat a, vfloat b, local float* scratch) {
+  FOR_DISTANCES a += exchange(a, distance, scratch), b += exchange(b, distance, scratch);
+  return (float2)(a, b);
+}
+
 INLINE float4 group_sum(vfloat a, vfloat b, vfloat c, vfloat d, local float* scratch) {
-  float4 sum = (float4)(a, b, c, d);
-#pragma unroll
-  for (int distance = LANES / 2; distance > 0; distance /= 2) sum += exchange(sum, distance, scratch);
-  return sum;
+  FOR_DISTANCES {
+    a += exchange(a, distance, scratch), b += exchange(b, distance, scratch);
+    c += exchange(c, distance, scratch), d += exchange(d, distance, scratch);
+  }
+  return (float4)(a, b, c, d);
+}
+
+INLINE float group_total(vfloat v, local float* scratch) {
+  FOR_DISTANCES v += exchange(v, distance, scratch);
+  return v;
 }
 
 INLINE float group_min(vfloat v, local float* scratch) {
-#pragma unroll
-  for (int distance = LANES / 2; distance > 0; distance /= 2) v = fmin(v, exchange(v, distance, scratch).x);
+  FOR_DISTANCES v = fmin(v, exchange(v, distance, scratch));
   return v;
 }
 
 #endif
 
-#define SUM_SCRATCH (4 * LANES)
+#define SUM_SCRATCH LANES
 #define GROUP_KERNEL kernel __attribute__((reqd_work_group_size(LANES, 1, 1)))
 
 // Pieces that one lane takes of `count` values, and the first value of its i-th piece.

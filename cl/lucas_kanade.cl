@@ -81,7 +81,7 @@ INLINE bool prepare_template(const Scene* scene, const Image* image, float2 cent
   float4 matrix = group_sum(xx, xy, yy, count, scene->sums);
   const float4 first = group_sum(x, y, xv, yv, scene->sums);
   const float share = 1 / MAX(matrix.w, 1.0f);
-  const float2 moments = group_sum(v, vv, 0, 0, scene->sums).xy * share;
+  const float2 moments = group_sum2(v, vv, scene->sums) * share;
   const float2 mean_gradient = scene->settings->affine ? first.xy * share : (float2)0;
   matrix.xyz -= mean_gradient.xxy * first.xyy;
   result->count = matrix.w;
@@ -172,5 +172,5 @@ INLINE float window_residual(const Scene* scene, float2 before, float2 after) {
     const vfloat difference = sample_window(&a, offset) - sample_window(&b, offset);
     sum += WHERE(place.x + VECTOR_INDEX < side, difference * difference);
   }
-  return sqrt(group_sum(sum, 0, 0, 0, scene->sums).x) / side;
+  return sqrt(group_total(sum, scene->sums)) / side;
 }

@@ -78,7 +78,7 @@ INLINE LocalFlow fit_flow(const Scene* scene, const Neighbours* near) {
     count += WHERE(near->weight[i] > 0, 1);
     inverse_misfit += WHERE(near->weight[i] > 0, 1 / near->misfit[i]);
   }
-  const float2 totals = group_sum(count, inverse_misfit, 0, 0, scene->sums).xy;
+  const float2 totals = group_sum2(count, inverse_misfit, scene->sums);
   fit.count = totals.x;
   if (fit.count == 0) return fit;
   fit.misfit = totals.x / totals.y;
@@ -102,7 +102,7 @@ INLINE LocalFlow fit_flow(const Scene* scene, const Neighbours* near) {
     fit.gradient = CLAMP(fit.gradient, (float4)-0.35f, (float4)0.35f);
     fit.flow = mean.zw - apply(fit.gradient, mean.xy);
     if (round > 0) {
-      const float error = group_sum(e, 0, 0, 0, scene->sums).x * share;
+      const float error = group_total(e, scene->sums) * share;
       fit.scatter = error;
       if (error < 0.25f) break;
       scale = 0.25f * error + 0.1f;
@@ -122,7 +122,7 @@ INLINE float count_support(const Scene* scene, const Neighbours* near, float2 fl
     const vfloat turned = disagreement(near, i, flow, gradient), shifted = disagreement(near, i, flow, 0);
     count += WHERE(near->weight[i] > 0 && MIN(turned, shifted) < allowed, 1);
   }
-  return group_sum(count, 0, 0, 0, scene->sums).x;
+  return group_total(count, scene->sums);
 }
 
 // Rules out, as sources of a new start, the neighbours that move much like `flow`.

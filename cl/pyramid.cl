@@ -29,19 +29,17 @@ INLINE vint column_161(global const uchar* p, int up, int down) {
 // [1 6 1] in both directions, in PIXEL_UNIT: σ = 0.5, enough to make bilinear samples even.
 INLINE vint blur_frame(global const uchar* line, int x, int last, int up, int down) {
   const vint centre = column_161(line + x, up, down);
-  vint left = column_161(line + x - 1, up, down), right = column_161(line + x + 1, up, down);
-  if (x == 0 || x + VECTOR > last) {
-    left = x + VECTOR_INDEX == 0 ? centre : left;
-    right = x + VECTOR_INDEX == last ? centre : right;
-  }
+  const vint left = x > 0 ? column_161(line + x - 1, up, down) : repeat_first(centre);
+  vint right = x < last ? column_161(line + x + 1, up, down) : centre;
+  if (x + VECTOR > last) right = x + VECTOR_INDEX == last ? centre : right;
   return (left + 6 * centre + right + 2) >> 2;
 }
 
-// The frame starts at `offset`, and has VECTOR bytes to spare on either side. The plain method takes it as it is.
+// The frame has VECTOR bytes to spare at its end. The plain method takes it as it is.
 kernel void import_frame(constant Settings* settings, Step step, global ushort* restrict pyramids,
-                         global const uchar* restrict frame, int offset) {
+                         global const uchar* restrict frame) {
   BEGIN_ROW(0);
-  global const uchar* line = frame + offset + y * shape.width;
+  global const uchar* line = frame + y * shape.width;
   const int up = y > 0 ? -shape.width : 0, down = y < shape.height - 1 ? shape.width : 0;
   const bool smooth = settings->affine;
 #define IMPORT(x) (smooth ? blur_frame(line, x, last, up, down) : PIXEL_UNIT * load_bytes(line + (x)))

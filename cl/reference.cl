@@ -86,7 +86,7 @@ INLINE void store_reference(const Scene* scene, float2 position, bool seed, glob
     STORE(global, reference->dy + at, dy);
     w += weight, wv += weight * value;
   }
-  const float2 sum = group_sum(w, wv, 0, 0, scene->sums).xy;
+  const float2 sum = group_sum2(w, wv, scene->sums);
   const float share = 1 / MAX(sum.x, 1e-6f);
   vfloat variance = 0;
   for (int i = 0; i < PATCH_PIECES; ++i) {
@@ -97,7 +97,7 @@ INLINE void store_reference(const Scene* scene, float2 position, bool seed, glob
     STORE(global, reference->value + at, value);
     variance += weight * value * value;
   }
-  store_hessian(scene, reference, group_sum(variance, 0, 0, 0, scene->sums).x + 1e-6f);
+  store_hessian(scene, reference, group_total(variance, scene->sums) + 1e-6f);
 }
 
 // Solves (H + prior on the matrix part)·x = b by L·D·Lᵀ, with the translation last. Returns the covariance of
@@ -163,7 +163,7 @@ INLINE float4 compare(const Scene* scene, global const Reference* reference, flo
   }
   const float4 first = group_sum(w, wi, wt, wii, scene->sums);
   const float share = 1 / MAX(first.x, 1e-6f), mean_now = first.y * share, mean_old = first.z * share;
-  const float2 second = group_sum(wit, wtt, 0, 0, scene->sums).xy * share;
+  const float2 second = group_sum2(wit, wtt, scene->sums) * share;
   const float variance_now = MAX(first.w * share - square(mean_now), 0.01f);
   const float variance_old = MAX(second.y - square(mean_old), 0.01f);
   const float ratio = sqrt(variance_old / variance_now);
@@ -191,7 +191,7 @@ INLINE float core_shift(const Scene* scene, global const Reference* reference, c
   }
   const float4 matrix = group_sum(xx, xy, yy, w, scene->sums);
   const float damping = matrix.w * noise + 1e-6f;
-  return sqrt(norm2(apply(invert(matrix.xyyz + damping * IDENTITY), group_sum(xr, yr, 0, 0, scene->sums).xy)));
+  return sqrt(norm2(apply(invert(matrix.xyyz + damping * IDENTITY), group_sum2(xr, yr, scene->sums))));
 }
 
 // Aligns the reference with the current frame. The warp is drawn towards `expected`, whose entries are
@@ -218,7 +218,7 @@ INLINE Match align(const Scene* scene, global const Reference* reference, float2
     const float prior = (fit.y + 0.25f) / (INDEPENDENT_SAMPLES * slack * slack);
     const float4 pull = group_sum(sum[2], sum[3], sum[4], sum[5], scene->sums) +
                         prior * (multiply(from_expected, match.warp) - IDENTITY);
-    const float2 push = group_sum(sum[0], sum[1], 0, 0, scene->sums).xy;
+    const float2 push = group_sum2(sum[0], sum[1], scene->sums);
     float x[6] = {push.x, push.y, pull.x, pull.y, pull.z, pull.w};
     covariance = solve_step(reference->hessian, prior, x);
     step = (float2)(x[0], x[1]);

@@ -46,7 +46,7 @@ GROUP_KERNEL void search_shift(constant Settings* settings, Step step, global co
   const float share = 1.0f / MAX(width * height, 1);
   const float4 mean = group_sum(a, b, aa, bb, sums) * share;
   const float2 variance = MAX(mean.zw - mean.xy * mean.xy, (float2)1);
-  float correlation = (group_sum(ab, 0, 0, 0, sums).x * share - mean.x * mean.y) * rsqrt(variance.x * variance.y);
+  float correlation = (group_total(ab, sums) * share - mean.x * mean.y) * rsqrt(variance.x * variance.y);
   correlation -= 0.3f * norm2(shift / (after.last + 1));  // Small overlaps agree more easily by chance.
   if (index == SHIFT_STEPS * SHIFT_STEPS / 2 && MIN(variance.x, variance.y) < square(BLANK_CONTRAST)) correlation = 1;
   if (LANE == 0) atomic_max(&census->best_shift, (uint)(MAX(correlation + 1, 0.0f) * CORRELATION_STEPS) << 16 | index);

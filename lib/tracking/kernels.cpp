@@ -14,37 +14,39 @@ constexpr int divide_up(int value, int divisor) {
 }
 
 template <class T>
-cl::Buffer copy_to_device(const cl::Context& context, const T* values, std::size_t count = 1) {
-  return {context, CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR, count * sizeof(T), const_cast<T*>(values)};
+cl::Buffer copy_to_device(const cl::CommandQueue& queue, const T* values, std::size_t count = 1) {
+  cl::Buffer buffer(queue.getInfo<CL_QUEUE_CONTEXT>(), CL_MEM_READ_WRITE, count * sizeof(T));
+  queue.enqueueWriteBuffer(buffer, CL_TRUE, 0, count * sizeof(T), values);
+  return buffer;
+}
+
+/// A buffer that starts as `value` in every word.
+cl::Buffer filled_buffer(const cl::CommandQueue& queue, std::size_t bytes, cl_int value = 0) {
+  const std::vector<cl_int> words((bytes + 3) / 4, value);
+  return copy_to_device(queue, words.data(), words.size());
 }
 
 }  // namespace
 
 Kernels::Kernels(const TrackerDevice::Impl& device, cl::Program program, cl::CommandQueue queue,
                  const Settings& settings, const std::vector<Track>& tracks)
-    : context_(device.context),
-      program_(std::move(program)),
+    : program_(std::move(program)),
       queue_(std::move(queue)),
       cpu_(device.vector > 1),
       settings_(settings) {
   const std::size_t slots = settings.slots, cells = static_cast<std::size_t>(settings.columns) * settings.rows;
   const DescriptorPattern pattern = make_descriptor_pattern();
-  constants_ = copy_to_device(context_, &settings);
-  pattern_ = copy_to_device(context_, &pattern);
-  tracks_ = copy_to_device(context_, tracks.data(), slots);
-  pyramids_ = {context_, CL_MEM_READ_WRITE, sizeof(cl_ushort) * PYRAMID_RING * settings.pyramid_size};
-  references_ = {context_, CL_MEM_READ_WRITE, (settings.affine ? slots : 1) * sizeof(Reference)};
-  census_ = filled(sizeof(Census));
-  occupants_ = filled(cells * sizeof(cl_int), INT_MAX);
-  candidates_ = filled(cells * sizeof(cl_uint));
-  priorities_ = filled(cells * sizeof(cl_int));
-  free_slots_ = filled(slots * sizeof(cl_int));
-  for (Pass& pass : passes_) pass = {filled(slots * sizeof(Match)), filled(2 * slots * sizeof(cl_float))};
-}
-
-cl::Buffer Kernels::filled(std::size_t bytes, cl_int value) const {
-  const std::vector<cl_int> words((bytes + 3) / 4, value);
-  return copy_to_device(context_, words.data(), words.size());
+  constants_ = copy_to_device(queue_, &settings);
+  pattern_ = copy_to_device(queue_, &pattern);
+  tracks_ = copy_to_device(queue_, tracks.data(), slots);
+  pyramids_ = {device.context, CL_MEM_READ_WRITE, sizeof(cl_ushort) * PYRAMID_RING * settings.pyramid_size};
+  references_ = {device.context, CL_MEM_READ_WRITE, (settings.affine ? slots : 1) * sizeof(Reference)};
+  census_ = filled_buffer(queue_, sizeof(Census));
+  occupants_ = filled_buffer(queue_, cells * sizeof(cl_int), INT_MAX);
+  candidates_ = filled_buffer(queue_, cells * sizeof(cl_uint));
+  priorities_ = filled_buffer(queue_, cells * sizeof(cl_int));
+  free_slots_ = filled_buffer(queue_, slots * sizeof(cl_int));
+  for (Pass& pass : passes_) pass = {filled_buffer(queue_, slots * sizeof(Match)), filled_buffer(queue_, 2 * slots * sizeof(cl_float))};
 }
 
 template <class... Arguments>
@@ -72,7 +74,7 @@ Kernels::Range Kernels::level_range(int level) const {
 }
 
 void Kernels::build_pyramid(const cl::Buffer& frame) {
-  launch("import_frame", level_range(0), pyramids_, frame, frame_guard);
+  launch("import_frame", level_range(0), pyramids_, frame);
   const char* reduce = settings_.levels[1].scale == 0.5F ? "halve_level" : "shrink_level";
   for (int level = 1; level < levels_needed(settings_); ++level) launch(reduce, level_range(level), pyramids_, level);
 }

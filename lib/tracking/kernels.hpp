@@ -7,7 +7,7 @@
 
 namespace lktrack::tracking {
 
-/// Bytes to spare before and after a frame on the device, for vector loads at its ends.
+/// Bytes to spare after a frame on the device, for the vector loads at its end.
 inline constexpr int frame_guard = 64;
 
 struct Launch {
@@ -24,9 +24,6 @@ class Kernels {
   /// Queues a frame. Its records go to `records`, and its launches to `log` unless that is null.
   void enqueue(const Step& step, const cl::Buffer& frame, const cl::Buffer& mask, const cl::Buffer& records,
                std::vector<Launch>* log);
-
-  /// A buffer that starts as `value` in every word.
-  cl::Buffer filled(std::size_t bytes, cl_int value = 0) const;
 
   const cl::Buffer& pyramids() const { return pyramids_; }
 
@@ -52,7 +49,6 @@ class Kernels {
   template <class... Arguments>
   void launch(const char* name, const Range& range, const Arguments&... arguments);
 
-  cl::Context context_;
   cl::Program program_;
   cl::CommandQueue queue_;
   std::map<std::string_view, cl::Kernel> kernels_;

@@ -98,14 +98,14 @@ class Tracker::Impl {
     const std::size_t place = run.frames.size();
     const Frame& frame = run.frames.emplace_back(std::move(pushed));
     const std::size_t bytes = frame.image.size();
-    if (place == run.staging.size()) run.staging.push_back({clip_->kernels.filled(bytes + 2 * frame_guard), {}, {}});
+    if (place == run.staging.size()) run.staging.push_back({{device->impl().context, CL_MEM_READ_ONLY, bytes + frame_guard}, {}, {}});
     Staging& staging = run.staging[place];
     if (!frame.mask.empty() && frame.mask.pixels != staging.sent_mask.pixels) {
       if (staging.mask() == nullptr) staging.mask = {device->impl().context, CL_MEM_READ_ONLY, bytes};
       staging.sent_mask = frame.mask;
       uploads_.enqueueWriteBuffer(staging.mask, CL_FALSE, 0, bytes, frame.mask.pixels.get());
     }
-    uploads_.enqueueWriteBuffer(staging.image, CL_FALSE, frame_guard, bytes, frame.image.pixels.get(), nullptr, &run.uploaded);
+    uploads_.enqueueWriteBuffer(staging.image, CL_FALSE, 0, bytes, frame.image.pixels.get(), nullptr, &run.uploaded);
     uploads_.flush();
 
     Step step{{}, frame.index, ring_, !frame.mask.empty(), static_cast<int>(place) * settings_.slots};
