@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include <utility>
+
 #include "command.hpp"
 #include "console.hpp"
 #include "pipeline/summary.hpp"

@@ -1,3 +1,5 @@
+#include <utility>
+
 #include "core/errors.hpp"
 #include "job_arguments.hpp"
 #include "option_kinds.hpp"

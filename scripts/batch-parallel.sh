@@ -12,9 +12,10 @@ if (($# < 3)) || [[ ! $2 =~ ^[1-9][0-9]*$ ]]; then
 fi
 
 # The arguments travel in a variable, where parallel cannot take a {} in a file's name for its own.
-# shellcheck disable=SC2016 # $0 is the shard, on the host
+# shellcheck disable=SC2016,SC2089 # $0 is the shard, on the host
 printf -v LKTRACK_SHARD_COMMAND 'cd %q && exec %q batch --skip-existing --shard "$0/%d" %s' \
   "$PWD" "${LKTRACK:-lktrack}" "$2" "$(printf '%q ' "${@:3}")"
+# shellcheck disable=SC2090 # bash -c reads its quotes
 export LKTRACK_SHARD_COMMAND
 # shellcheck disable=SC2016 # the host's shell expands it
 seq "$2" | parallel --sshlogin "$1" --jobs 1 --line-buffer --env LKTRACK_SHARD_COMMAND \

@@ -1,4 +1,5 @@
 #include <cstring>
+#include <utility>
 
 #include "core/errors.hpp"
 #include "io/text.hpp"

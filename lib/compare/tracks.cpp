@@ -24,7 +24,7 @@ class Partners {
     for (const Observation& seen : expected.observations) {
       if (partner_.contains(seen.track_id)) continue;
       const std::span near(std::ranges::lower_bound(single, seen.x - reach, {}, &Observation::x),
-                                       std::ranges::upper_bound(single, seen.x + reach, {}, &Observation::x));
+                           std::ranges::upper_bound(single, seen.x + reach, {}, &Observation::x));
       const auto nearest =
           std::ranges::min_element(near, {}, [&](auto& other) { return pixel_distance(seen, other); });
       if (!near.empty() && pixel_distance(seen, *nearest) <= reach &&

@@ -39,9 +39,8 @@ std::vector<PosePair> pair_poses(const std::vector<FramePose>& expected, const s
   const auto &shorter = actual_is_longer ? expected : actual, &longer = actual_is_longer ? actual : expected;
   std::vector<PosePair> pairs;
   for (const FramePose& pose : shorter) {
-    const std::span near(
-        std::ranges::lower_bound(longer, pose.time - tolerance, {}, &FramePose::time),
-        std::ranges::upper_bound(longer, pose.time + tolerance, {}, &FramePose::time));
+    const std::span near(std::ranges::lower_bound(longer, pose.time - tolerance, {}, &FramePose::time),
+                         std::ranges::upper_bound(longer, pose.time + tolerance, {}, &FramePose::time));
     if (near.empty()) continue;
     const FramePose& partner = *std::ranges::min_element(near, {}, [&](const FramePose& other) {
       return std::pair(std::abs(other.time - pose.time), std::abs(other.frame - pose.frame));

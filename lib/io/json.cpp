@@ -95,7 +95,8 @@ Json setup_json(const OdometryOptions& options) {
           {"known", name_of(known_intrinsics_names, options.known)},
           {"zoom", options.zoom},
           {"readout_seconds", options.readout_seconds ? Json(*options.readout_seconds) : Json()},
-          {"readout_along_x", options.readout_along_x}};
+          {"readout_along_x", options.readout_along_x},
+          {"readout_reversed", options.readout_reversed}};
 }
 
 OdometryOptions setup_from_json(const Json& json) {
@@ -106,6 +107,7 @@ OdometryOptions setup_from_json(const Json& json) {
   if (!json.at("readout_seconds").is_null())
     options.readout_seconds = json.at("readout_seconds").get<double>();
   options.readout_along_x = json.at("readout_along_x");
+  options.readout_reversed = json.at("readout_reversed");
   return options;
 }
 

@@ -52,6 +52,7 @@ OdometryOptions make_setup(const CameraOptions& options, const video::ClipInfo& 
   setup.zoom = options.zoom;
   if (options.readout_ms) setup.readout_seconds = *options.readout_ms / 1000;
   setup.readout_along_x = clip.rotation % 180 != 0;
+  setup.readout_reversed = clip.rotation == 90 || clip.rotation == 180;
   setup.close_loops = options.loops;
   return setup;
 }

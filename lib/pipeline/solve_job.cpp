@@ -46,7 +46,8 @@ OdometryOptions setup_for_tracks(const JobOptions& options, const TrackTable& ta
   }
   clip.width = setup.camera.width;
   clip.height = setup.camera.height;
-  clip.rotation = setup.readout_along_x ? 90 : 0;
+  clip.rotation = (setup.readout_along_x ? 270 : 0) + (setup.readout_reversed ? 180 : 0);
+  clip.rotation %= 360;
   if (setup.known != KnownIntrinsics::all) clip.pixel_aspect = setup.camera.fy / setup.camera.fx;
   const OdometryOptions given = make_setup(options.camera, clip, report.warnings);
   if (options.camera.is_given()) {

@@ -9,13 +9,16 @@ function(lktrack_add_module name)
 endfunction()
 
 # lktrack_add_tests(NAME SOURCES ... LINK ...) defines test_NAME, with one CTest entry a test case,
-# labelled NAME.
+# labelled NAME. Sanitizer builds leave out the cases tagged [slow].
 function(lktrack_add_tests name)
   cmake_parse_arguments(arg "" "" "SOURCES;LINK" ${ARGN})
   add_executable(test_${name} ${arg_SOURCES})
   target_link_libraries(test_${name} PRIVATE test_support ${arg_LINK})
   add_dependencies(all_tests test_${name})
   set_target_properties(test_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
-  catch_discover_tests(test_${name} TEST_PREFIX "${name}: " WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
+  if(LKTRACK_SANITIZE)
+    set(selection TEST_SPEC "~[slow]~[.]")
+  endif()
+  catch_discover_tests(test_${name} ${selection} TEST_PREFIX "${name}: " WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
                        PROPERTIES SKIP_RETURN_CODE 77 LABELS ${name} TIMEOUT 900)
 endfunction()
