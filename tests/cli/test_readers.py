@@ -1,0 +1,145 @@
+"""Exports, opened by the programs that they are for."""
+
+import re
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+from program import (
+    WALK,
+    ffmpeg,
+    files,
+    lktrack,
+    load,
+    numbers,
+    observations,
+    pixels_of,
+    run,
+    sample,
+    undistorted,
+)
+
+
+@pytest.mark.parametrize(("name", "other_form"), [("walk", "txt"), ("wide", "bin")])
+def test_colmap_recomputes_a_small_reprojection_error(name, other_form):
+    lktrack(*sample(name), "--export", "colmap=scene", "--export-frames", 20)
+    assert re.search(
+        r"^1 PINHOLE 640 360 \S+ \S+ 320 180$", Path("scene/sparse/0/cameras.txt").read_text(), re.M
+    )
+    for file in Path("scene/sparse/0").glob(f"*.{other_form}"):
+        file.unlink()
+
+    def statistics(model):
+        done = run("colmap", "model_analyzer", "--path", model)
+        return {
+            key: float(value)
+            for key, value in re.findall(r"([A-Z][a-z ]+): ([\d.]+)", done.stdout + done.stderr)
+        }
+
+    Path("checked").mkdir()
+    run("colmap", "point_filtering", "--input_path", "scene/sparse/0", "--output_path", "checked",
+        "--max_reproj_error", 1000, "--min_tri_angle", 0)  # fmt: skip
+    written, checked = statistics("scene/sparse/0"), statistics("checked")
+    assert checked["Registered images"] == len(files("scene/images")) == 20
+    assert checked["Points"] == written["Points"] > 1000
+    assert checked["Mean reprojection error"] < 0.5
+    assert checked["Mean reprojection error"] == pytest.approx(written["Mean reprojection error"], abs=1e-4)
+
+
+LOOK_THROUGH_THE_CAMERA = """
+import json, os, bpy
+from bpy_extras.object_utils import world_to_camera_view
+scene = bpy.context.scene
+mesh = bpy.data.objects["lktrack points"].data
+
+# Only a window draws a camera's background, so the compositor plays it, with the same settings.
+background = scene.camera.data.background_images[0]
+scene.use_nodes = True
+scene.node_tree.nodes.remove(scene.node_tree.nodes["Render Layers"])
+node = scene.node_tree.nodes.new("CompositorNodeImage")
+node.image = background.image
+for setting in ("frame_start", "frame_offset", "frame_duration"):
+    setattr(node, setting, getattr(background.image_user, setting))
+scene.node_tree.links.new(node.outputs["Image"], scene.node_tree.nodes["Composite"].inputs["Image"])
+scene.render.engine, scene.view_settings.view_transform = "CYCLES", "Standard"
+scene.render.image_settings.file_format = "BMP"
+
+result = {"range": [scene.frame_start, scene.frame_end],
+          "heights": [vertex.co.z for vertex in mesh.vertices], "frames": {}}
+for frame in (scene.frame_start, scene.frame_end):
+    scene.frame_set(frame)
+    bpy.ops.render.render()
+    bpy.data.images["Render Result"].save_render(os.path.abspath(f"background{frame}.bmp"))
+    result["matrix"] = [list(row) for row in scene.camera.matrix_world]
+    result["frames"][frame] = {
+        track.value: world_to_camera_view(scene, scene.camera, vertex.co)[:2]
+        for vertex, track in zip(mesh.vertices, mesh.attributes["track_id"].data)}
+json.dump(result, open("seen.json", "w"))
+"""
+
+
+@pytest.mark.parametrize("awkward", [False, True], ids=["distorting lens", "off-centre non-square pixels"])
+def test_through_blenders_camera_the_points_land_on_their_tracks(awkward):
+    clip, script = sample("wide"), 'it\'s "a" scene.py'
+    if awkward:
+        focal = float(re.search(r"data: *\[ *([^,]+)", sample("walk")[2].read_text())[1])
+        ffmpeg(
+            "-i",
+            WALK,
+            "-frames:v",
+            60,
+            "-vf",
+            "crop=600:320:40:0,scale=450:320,setsar=4/3",
+            "-crf",
+            12,
+            "clip.mp4",
+        )
+        Path("K.txt").write_text(f"{focal * 0.75} 0 209.5\n0 {focal} 179.5\n0 0 1\n")
+        clip = ("clip.mp4", "--camera", "K.txt")
+    lktrack(
+        *clip,
+        "--first-frame",
+        1001,
+        "--out",
+        "tracks.csv",
+        "--summary",
+        "summary.json",
+        f"--export=blender={script}",
+    )
+    run("blender", "--background", "--factory-startup", "--python-exit-code", 1, "--python", Path(script).absolute(),
+        "--python-expr", LOOK_THROUGH_THE_CAMERA, env={"PATH": "/usr/bin:/bin"})  # fmt: skip
+
+    seen, lens, tracks = load("seen.json"), load("summary.json")["camera"], observations("tracks.csv")
+    size = numbers(lens, "width height")
+    assert seen["range"] == [1001, 1060]
+    for frame, views in seen["frames"].items():
+        plate = pixels_of(f"{Path(script).stem}_frames/frame_00{frame}.jpg").astype(int)
+        assert np.abs(pixels_of(f"background{frame}.bmp") - plate).mean() < 2
+        ids = [track for track in tracks[int(frame)] if str(track) in views]
+        projected = (np.array([views[str(track)] for track in ids]) * (1, -1) + (0, 1)) * size - 0.5
+        rays = undistorted([tracks[int(frame)][track] for track in ids], lens)
+        misses = np.linalg.norm(projected - rays * numbers(lens, "fx fy") - numbers(lens, "cx cy"), axis=1)
+        assert len(ids) > 300 and np.sqrt(np.mean(misses**2)) < 1 and np.median(misses) < 0.3
+
+    camera_up, camera_height = seen["matrix"][2][1], seen["matrix"][2][3]
+    heights = np.array(seen["heights"]) / camera_height
+    assert camera_up > 0.9 and camera_height > 0
+    assert np.mean(np.abs(heights) < 0.03) > 0.05 and np.mean(heights < -0.1) < 0.02
+
+
+def test_chromium_shows_the_report_offline_with_names_as_text():
+    name = "<img src=x onerror=document.write(1)><!--<script>.mp4"
+    ffmpeg("-i", WALK, "-frames:v", 40, "-vf", "drawbox=t=fill:enable='gte(n,35)'", "clip.mp4")
+    shutil.move("clip.mp4", name)
+    lktrack(name, *sample("walk")[1:], "--report", "report.html", "--summary", "summary.json")
+    assert not re.search(r"https?:|\b(src|href)=[\"']", Path("report.html").read_text())
+    done = run("chromium", "--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking",
+               "--host-resolver-rules=MAP * ~NOTFOUND", "--user-data-dir=profile", "--enable-logging=stderr",
+               "--dump-dom", Path("report.html").absolute().as_uri())  # fmt: skip
+    page = done.stdout[: done.stdout.index('<script id="data"')]
+    assert "CONSOLE" not in done.stderr
+    assert "&lt;img src=x" in page and "<img" not in page
+    assert f"<td>35–39</td><td>{load('summary.json')['losses'][0]['reason']}</td>" in page
+    assert "<li>Some frames are lost." in page
+    assert len(re.findall(r'<canvas [^>]*width="[1-9]', page)) == 3

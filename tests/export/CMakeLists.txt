@@ -1,0 +1,1 @@
+lktrack_add_tests(export SOURCES geometry_test.cpp LINK lktrack_export opencv_core)

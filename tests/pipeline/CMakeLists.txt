@@ -1,0 +1,1 @@
+lktrack_add_tests(pipeline SOURCES job_test.cpp stage_test.cpp LINK lktrack_pipeline)

@@ -1,0 +1,100 @@
+#include "pipeline/job.hpp"
+
+#include <atomic>
+#include <catch2/catch.hpp>
+
+#include "pipeline/camera_setup.hpp"
+#include "pipeline/device_pool.hpp"
+#include "pipeline/gaps.hpp"
+#include "pipeline/paths.hpp"
+#include "support/scratch_folder.hpp"
+
+namespace lktrack {
+namespace {
+
+JobOptions walk_job(const test::ScratchFolder& folder) {
+  JobOptions job;
+  job.input = "sample_videos/walk/video.mp4";
+  job.camera.file = "sample_videos/walk/camera.yaml";
+  job.video.threads = 3;
+  job.output.result = folder / "tracks.csv";
+  job.output.trajectory = folder / "path.csv";
+  return job;
+}
+
+TEST_CASE("every frame passes through every stage") {
+  const test::ScratchFolder folder;
+  JobOptions job = walk_job(folder);
+  job.video.end = video::parse_position("29");
+  const JobReport report = run_clip_job(job);
+  REQUIRE(report.outcome() == Outcome::done);
+  CHECK(report.frames == 30);
+  CHECK(report.solved_frames == 30);
+  CHECK(std::ranges::count(test::read_file(job.output.result), '\n') == 1 + report.observations);
+  CHECK(std::ranges::count(test::read_file(job.output.trajectory), '\n') == 1 + 30);
+}
+
+TEST_CASE("an interrupted job without tracks to keep solves the frames it has") {
+  const test::ScratchFolder folder;
+  JobOptions job = walk_job(folder);
+  job.output.result.clear();
+  std::atomic<int> frames_read = 0;
+  JobHooks hooks;
+  hooks.progress = [&](const Progress&) { ++frames_read; };
+  hooks.interrupted = [&] { return frames_read >= 20; };
+  CHECK(run_clip_job(job, hooks).outcome() == Outcome::interrupted);
+  CHECK_FALSE(std::filesystem::exists(job.output.trajectory));
+  CHECK(std::ranges::count(test::read_file(folder / "path.partial.csv"), '\n') == 1 + 20);
+}
+
+TEST_CASE("a sensor's width follows the stored picture and a field of view the upright one") {
+  video::ClipInfo portrait;
+  portrait.width = 1080;
+  portrait.height = 1920;
+  portrait.rotation = 90;
+  std::vector<std::string> warnings;
+  CameraOptions by_lens, by_angle;
+  by_lens.focal_mm = 18;
+  by_lens.sensor_width = 36;
+  by_angle.fov = 90;
+  CHECK(make_setup(by_lens, portrait, warnings).camera.fx == Approx(960));
+  CHECK(make_setup(by_angle, portrait, warnings).camera.fx == Approx(540));
+  CHECK(make_setup(by_angle, portrait, warnings).readout_along_x);
+}
+
+TEST_CASE("gaps are filled at the step of the other frames") {
+  std::vector<FramePose> rows(3);
+  for (const auto& [row, frame] : {std::pair(0, 10), {1, 12}, {2, 18}}) {
+    rows[row].frame = frame;
+    rows[row].time = frame / 10.0;
+  }
+  std::vector<std::int64_t> added;
+  fill_gaps(rows, [&](const FramePose& row) { added.push_back(row.frame); });
+  CHECK(added == std::vector<std::int64_t>{14, 16});
+  CHECK(rows.at(3).time == Approx(1.6));
+}
+
+TEST_CASE("a clip is named after its file or folder or pattern") {
+  CHECK(clip_name("a/take.1.mp4") == "take.1");
+  CHECK(clip_name("sample_videos/walk/") == "walk");
+  CHECK(clip_name("a/shot.%04d.png") == "shot");
+  CHECK(clip_name("a/plates/%06d.png") == "plates");
+}
+
+TEST_CASE("a batch takes the discrete GPUs in turn") {
+  using Type = OpenClDeviceInfo::Type;
+  std::vector<OpenClDeviceInfo> devices(4);
+  for (int index = 0; index < 4; ++index) {
+    devices[index].index = index;
+    devices[index].type = index == 0 ? Type::cpu : Type::gpu;
+    devices[index].integrated = index <= 1;
+  }
+  CHECK(spread_over_gpus(devices, "auto", 0) == "2");
+  CHECK(spread_over_gpus(devices, "gpu", 1) == "3");
+  CHECK(spread_over_gpus(devices, "auto", 2) == "2");
+  CHECK(spread_over_gpus(devices, "cpu", 1) == "cpu");
+  CHECK(spread_over_gpus({devices[0]}, "auto", 1) == "auto");
+}
+
+}  // namespace
+}  // namespace lktrack
