@@ -104,7 +104,7 @@ function showSegment(index) {
   const { path, points } = data.segments[index];
   const bounds = [0, 1, 2].map((axis) => {
     const sorted = points.map((point) => point[axis]).sort((a, b) => a - b);
-    const bulk = sorted.length ? [0.05, 0.95].map((share) => sorted[Math.floor(share * sorted.length)]) : [];
+    const bulk = sorted.length ? [0.1, 0.9].map((share) => sorted[Math.floor(share * sorted.length)]) : [];
     const values = [...bulk, ...path.map((pose) => pose[axis])];
     return [Math.min(...values), Math.max(...values)];
   });

@@ -180,7 +180,8 @@ double TableReader::number(Column column, double limit) {
   if (!value) fail(column, field.empty() ? "is missing" : "is not a plain finite number");
   if (std::abs(*value) > limit) fail(column, "is out of range");
   const auto mark = std::ranges::find_if(field, [](char c) { return c == '.' || c == ','; });
-  if (mark != field.end() && std::exchange(decimal_mark_, *mark) == (*mark == '.' ? ',' : '.')) {
+  const bool may_be_grouped = mark != field.end() && field.find_first_of("eE") == std::string_view::npos;
+  if (may_be_grouped && std::exchange(decimal_mark_, *mark) == (*mark == '.' ? ',' : '.')) {
     fail(column, "is ambiguous: the file has both decimal points and commas; remove thousands separators");
   }
   return *value;

@@ -22,6 +22,7 @@ if(LKTRACK_SANITIZE)
   add_compile_options(
     "$<$<COMPILE_LANGUAGE:CXX>:-fsanitize=${LKTRACK_SANITIZE};-fno-sanitize-recover=all;-O1;-g1>")
   add_link_options(-fsanitize=${LKTRACK_SANITIZE})
+  set(LKTRACK_SANITIZE ON)  # From here on a plain switch: a comma would split a generator expression.
 endif()
 
 if(LKTRACK_CUDA)
