@@ -22,7 +22,8 @@ if(LKTRACK_SANITIZE)
   add_compile_options(
     "$<$<COMPILE_LANGUAGE:CXX>:-fsanitize=${LKTRACK_SANITIZE};-fno-sanitize-recover=all;-O1;-g1>")
   add_link_options(-fsanitize=${LKTRACK_SANITIZE})
-  set(LKTRACK_SANITIZE ON)  # From here on a plain switch: a comma would split a generator expression.
+  # A comma would split a generator expression that asks whether there are sanitizers.
+  string(REPLACE "," "+" LKTRACK_SANITIZE "${LKTRACK_SANITIZE}")
 endif()
 
 if(LKTRACK_CUDA)
