@@ -5,13 +5,10 @@
 #define TILE_SPAN (TILE_WIDTH + 6)
 #define TILE_LANES (VECTOR == 1 ? TILE_SPAN : 1)
 #define SCORE_BIAS (119 << 7)  // The exponent of 2⁻⁸.
-#define SCORE_OCTAVE 128
-#define MIN_SCORE P_MINSCORE  // (Gray levels a pixel)². Rounding and compression make weaker corners.
-#define PRIORITIES 1024
 
 // Corners are searched for in batches, once a few percent of the tracks have ended.
 INLINE bool wants_corners(constant Settings* settings, global const Census* census) {
-  return 100 * (census->seen + census->found) < P_LOWMARK * settings->max_features;
+  return 100 * (census->seen + census->found) < REFILL_PERCENT * settings->max_features;
 }
 
 // The top of the parabola through three values, of which the middle one is the largest.
@@ -23,7 +20,7 @@ INLINE void offer_corner(constant Settings* settings, local const float* score, 
                          global uint* candidates) {
   const int fine_x = (int)(16 * (x + peak_offset(score[-1], *score, score[1])) + 0.5f);
   const int fine_y = (int)(16 * (y + peak_offset(score[-TILE_SPAN], *score, score[TILE_SPAN])) + 0.5f);
-  const int side = 16 * settings->cell, column = fine_x / side, row = fine_y / side;
+  const int side = 16 * settings->cell, column = fine_x / 16 / settings->cell, row = fine_y / 16 / settings->cell;
   const uint strength = (as_uint(*score) >> 16) - SCORE_BIAS;
   atomic_max(candidates + row * settings->columns + column,
              strength << 20 | (fine_y - row * side) << 10 | (fine_x - column * side));
@@ -75,7 +72,7 @@ kernel __attribute__((reqd_work_group_size(TILE_LANES, 1, 1))) void find_corners
   // A new patch lies mostly in the picture.
   const float margin = MAX(5 * settings->spacing * image.scale, 3.0f);
   const float4 box = step.picture * image.scale;
-  for (int at = LANE * VECTOR; at < TILE_SPAN * TILE_HEIGHT; at += TILE_LANES * VECTOR) {
+  for (uint at = LANE * VECTOR; at < TILE_SPAN * TILE_HEIGHT; at += TILE_LANES * VECTOR) {
     local const float* p = scores + at + TILE_SPAN + 1;
     vfloat earlier = MAX(LOAD(local, p - 1), (vfloat)MIN_SCORE), later = LOAD(local, p + 1);
 #pragma unroll
@@ -96,66 +93,4 @@ kernel __attribute__((reqd_work_group_size(TILE_LANES, 1, 1))) void find_corners
 INLINE float2 corner_position(constant Settings* settings, int column, int row, uint candidate) {
   const float2 fine = (float2)(candidate & 1023, candidate >> 10 & 1023);
   return ((float2)(column, row) * (float)settings->cell + fine / 16) / settings->levels[settings->corner_level].scale;
-}
-
-// A corner that the mask's edge makes, or whose patch is partly masked, is no use.
-INLINE bool near_mask(constant Settings* settings, global const uchar* mask, float2 p) {
-  for (int i = 0; i < 25; ++i) {
-    if (on_mask(settings, mask, p + (float2)(i % 5 - 2, i / 5 - 2) * (3 * settings->spacing))) return true;
-  }
-  return false;
-}
-
-// How well a whole patch fixes its position: its weaker gradient over the misfit that its stronger one causes.
-INLINE float patch_quality(const Scene* scene, float2 p) {
-  const Image image = image_at(scene, 0, scene->settings->descriptor_level);
-  global const ushort* corner = image.origin + ((int)(p.y * image.scale) - 3) * image.stride + (int)(p.x * image.scale) - 3;
-  vfloat xx = 0, xy = 0, yy = 0;
-  for (int i = 0; i < 64; i += VECTOR) {
-    global const ushort* at = corner + i / 8 * image.stride + i % 8;
-    const vfloat dx = to_float(load_pixels(at + 1) - load_pixels(at - 1));
-    const vfloat dy = to_float(load_pixels(at + image.stride) - load_pixels(at - image.stride));
-    xx += dx * dx, xy += dx * dy, yy += dy * dy;
-  }
-  const float2 strength = eigenvalues(total(xx), total(xy), total(yy)) / (64 * 4 * PIXEL_UNIT * PIXEL_UNIT);
-  return MAX(strength.y, 1e-3f) / (1 + P_QE * (strength.x + strength.y));
-}
-
-// Gives each cell's corner a priority, or 0. Every track and stronger corner around it lowers that, so empty
-// regions get their weak corners before busy ones get more strong ones.
-kernel void rank_corners(constant Settings* settings, Step step, global const ushort* pyramids, global const uchar* mask,
-                         global const Track* tracks, global const Census* census, global const int* occupants,
-                         global const uint* candidates, global int* priorities) {
-  const int cell = get_global_id(0), columns = settings->columns, radius = settings->crowd_radius;
-  if (cell >= columns * settings->rows || !wants_corners(settings, census)) return;
-  priorities[cell] = 0;
-  const uint own = candidates[cell];
-  if (own == 0 || occupants[cell] < GHOST_CELL) return;
-  const int column = cell % columns, row = cell / columns;
-  const float2 p = corner_position(settings, column, row, own);
-  if (step.masked && near_mask(settings, mask, p)) return;
-  const float too_near = square(P_NEAR * settings->cell / settings->levels[settings->corner_level].scale);
-  int crowd = 0, cells = 0;
-  bool haunted = false;
-  int followed = 0;
-  float2 flow = 0;
-  for (int y = MAX(row - radius, 0); y <= MIN(row + radius, settings->rows - 1); ++y) {
-    for (int x = MAX(column - radius, 0); x <= MIN(column + radius, columns - 1); ++x) {
-      const int other = y * columns + x, occupant = occupants[other];
-      const bool stronger = candidates[other] > own || (candidates[other] == own && other < cell);
-      crowd += occupant < GHOST_CELL ? 2 : stronger;
-      ++cells;
-      if (occupant < GHOST_CELL) flow += tracks[occupant].velocity, ++followed;
-      if (abs(x - column) > 1 || abs(y - row) > 1) continue;
-      haunted = haunted || occupant == GHOST_CELL;
-      if (occupant < GHOST_CELL && norm2(tracks[occupant].position - p) < too_near) return;
-      if (stronger && norm2(corner_position(settings, x, y, candidates[other]) - p) < too_near) return;
-    }
-  }
-  const Scene scene = make_scene(settings, step, pyramids, 0);
-  flow /= MAX(followed, 1);
-  const bool leaving = !within(step.picture, p + MIN(P_LEAVEF, 0.1f * settings->levels[0].width * rsqrt(norm2(flow) + 1e-3f)) * flow, 12 * settings->spacing);
-  const float octaves = 24 + P_QUAL * log2(patch_quality(&scene, p)) - 0.5f * P_SPREAD * crowd / cells - P_GHOSTPEN * haunted - P_LEAVE * leaving;
-  const int priority = (int)(P_SCOREW * (own >> 20) + SCORE_OCTAVE * octaves);
-  priorities[cell] = CLAMP(priority / 8, 1, PRIORITIES - 1);
 }

@@ -2,7 +2,7 @@
 // which the patch grows brighter. That slope is the same in every turned patch, and would bias the bits and tie
 // them together, so it is subtracted.
 
-#define DESCRIPTOR_RADIUS 10.0f  // Pixels of the descriptor level, for a pyramid that halves.
+#define DESCRIPTOR_RADIUS 10.0f  // Pixels of the descriptor level.
 
 // The slope of brightness over the unit disc.
 INLINE float2 brightness_slope(const Scene* scene, const Image* image, float2 centre, float radius) {
@@ -34,7 +34,7 @@ INLINE void describe(const Scene* scene, global const DescriptorPattern* pattern
       const vfloat a = sample(&image, centre.x + axis.x * ax - axis.y * ay, centre.y + axis.y * ax + axis.x * ay);
       const vfloat b = sample(&image, centre.x + axis.x * bx - axis.y * by, centre.y + axis.y * bx + axis.x * by);
       const vint bit = PIECE_START(i) + VECTOR_INDEX;
-      const vfloat value = WHERE(a - b > P_DETREND * steepness * (ax - bx), to_float((vint)1 << (bit & 15)));
+      const vfloat value = WHERE(a - b > steepness * LOAD(global, pattern->trend + at), to_float((vint)1 << (bit & 15)));
       low += WHERE(bit < 16, value), high += WHERE(bit >= 16, value);
     }
     const float2 halves = group_sum2(low, high, scene->sums);

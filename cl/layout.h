@@ -2,6 +2,7 @@
 
 enum {
   PIXEL_UNIT = 16,  // Pyramids hold gray levels in sixteenths.
+  UNCERTAINTY_UNIT = 1024,
   MAX_LEVELS = 64,
   MAX_GAP = 4,                 // Frames that a track may skip.
   PYRAMID_RING = MAX_GAP + 2,  // Pyramids kept, so that a skipping track still has the one it was seen in.
@@ -49,7 +50,7 @@ typedef struct {
   int max_iterations;
   float epsilon;  // Negative if only the iterations count.
   float min_eigenvalue;
-  float spacing;  // Between a reference patch's samples, in pixels.
+  float spacing;  // Between the samples of a seed's patch, in pixels; it grows with the frame.
   int seeds;      // They own the first slots.
   int slots;
   int max_features;  // 0 without corner detection.
@@ -58,7 +59,6 @@ typedef struct {
   int rows;
   int crowd_radius;  // In cells.
   int descriptors;
-  float tune[64];  // TUNE
 } Settings;
 
 // One frame's parameters.
@@ -70,7 +70,6 @@ typedef struct {
   int first_record;
 } Step;
 
-// A 2×2 matrix is a float4 in row order.
 typedef struct {
   float4 warp;       // From patch to image, where it was last seen.
   float4 warp_rate;  // The warp's expected change in one frame, less the identity.
@@ -128,7 +127,7 @@ typedef struct {
   int disturbed;    // The frame before lost most of its tracks.
   uint next_id;
   int cut;
-  int uncertainty;
+  int uncertainty;  // Summed over the matched tracks, in UNCERTAINTY_UNIT.
 } Census;
 
 enum { RECORD_OBSERVED = 1, RECORD_DESCRIBED = 2, RECORD_CUT = 4 };
@@ -140,7 +139,8 @@ typedef struct {
   float y;
   float error;
   ushort flags;
-  ushort end;  // Of the track that held the slot before this frame.
+  uchar end;    // Of the track that held the slot before this frame.
+  uchar doubt;  // Why the track is missing, if it is.
   uint descriptor[DESCRIPTOR_BITS / 32];
 } Record;
 
@@ -150,4 +150,5 @@ typedef struct {
   float ay[DESCRIPTOR_BITS];
   float bx[DESCRIPTOR_BITS];
   float by[DESCRIPTOR_BITS];
+  float trend[DESCRIPTOR_BITS];  // The usual a − b in a patch of unit slope.
 } DescriptorPattern;

@@ -95,7 +95,7 @@ INLINE bool prepare_template(const Scene* scene, const Image* image, float2 cent
          determinant(mean.xyyz) > FLT_EPSILON * MAX(1.0f, mean.x * mean.z);
 }
 
-// One Gauss-Newton step, and in z the RMS residual that is left after it for the plain method.
+// One Gauss-Newton step.
 INLINE float2 lk_step(const Scene* scene, const Image* image, float2 centre, const LkSamples* samples,
                       const LkTemplate* old) {
   const int side = WINDOW_OF(scene->settings);
@@ -138,12 +138,12 @@ INLINE bool iterate_level(const Scene* scene, const Image* image, const LkSample
   return true;
 }
 
-// Follows `start` from one frame to another, beginning on level `top` at `*position`. Returns why it failed,
-// or END_NONE. A coarse level that fails is passed over.
-INLINE int follow(const Scene* scene, int from_ago, int to_ago, float2 start, int top, local float* scratch,
+// Follows `start` from one frame to another, from level x of `levels` down to level y, beginning at `*position`.
+// Returns why it failed, or END_NONE. A coarse level that fails is passed over.
+INLINE int follow(const Scene* scene, int from_ago, int to_ago, float2 start, int2 levels, local float* scratch,
                   float2* position) {
   int failure = END_NONE;
-  for (int level = top; level >= 0; --level) {
+  for (int level = levels.x; level >= levels.y; --level) {
     const Image from = image_at(scene, from_ago, level), to = image_at(scene, to_ago, level);
     LkSamples samples;
     LkTemplate old;

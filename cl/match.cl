@@ -1,7 +1,6 @@
 // Finding each track in the current frame: first alone, then with its neighbours' help.
 
-#define BACKWARD_LIMIT 1.0f  // Pixels.
-#define MIN_CORRELATION P_MINCORR
+#define SINGLE_STARTS 2
 
 INLINE bool is_live(int state) { return state == SLOT_SEEN || state == SLOT_MISSING; }
 
@@ -13,7 +12,7 @@ INLINE Match no_match(int failure) {
 INLINE void publish(constant Settings* settings, global const Track* track, Match match, global Match* matches,
                     global float* anchors) {
   const int slot = get_group_id(0);
-  const bool good = match.failure == END_NONE && track->missed == 0 && match.correlation > P_ANCHOR;
+  const bool good = match.failure == END_NONE && track->missed == 0 && match.correlation > ANCHOR_CORRELATION;
   if (LANE != 0) return;
   matches[slot] = match;
   store_anchor(settings, anchors, slot, good, track->position);
@@ -30,7 +29,7 @@ GROUP_KERNEL void match_plainly(constant Settings* settings, Step step, global c
   if (track->state == SLOT_SEEN) {
     float2 from = track->position, to = from + track->velocity;
     for (int backwards = 0; backwards < 2; ++backwards) {
-      match.failure = follow(&scene, 1 - backwards, backwards, from, settings->lk_levels - 1, scratch, &to);
+      match.failure = follow(&scene, 1 - backwards, backwards, from, (int2)(settings->lk_levels - 1, 0), scratch, &to);
       if (backwards) {
         const bool returned = match.failure == END_NONE && norm2(to - track->position) < square(BACKWARD_LIMIT);
         match.failure = returned ? END_NONE : END_LOST;
@@ -48,17 +47,24 @@ GROUP_KERNEL void match_plainly(constant Settings* settings, Step step, global c
   publish(settings, track, match, matches, anchors);
 }
 
+// The coarsest level of a search that trusts its start.
+INLINE int near_level(constant Settings* settings) {
+  return MIN(settings->descriptor_level, settings->lk_levels - 1);
+}
+
 // LK from the frame where the track was last seen, starting `flow` from its position on level `top`; then
 // alignment with its reference. `rate` is the expected change of the warp in a frame.
 INLINE Match attempt(const Scene* scene, global const Track* track, global const Reference* reference,
                      float2 flow, float4 rate, int top, local float* scratch) {
   float2 position = track->position + flow;
-  const int failure = follow(scene, track->missed + 1, 0, track->seen, top, scratch, &position);
+  // A corner's wide patch reaches as far as LK on the finest levels would.
+  const int bottom = get_group_id(0) < scene->settings->seeds ? 0 : MIN(near_level(scene->settings), top);
+  const int failure = follow(scene, track->missed + 1, 0, track->seen, (int2)(top, bottom), scratch, &position);
   if (failure == END_LOW_TEXTURE) return no_match(failure);
   const float4 expected = multiply(IDENTITY + rate * (float)(track->missed + 1), track->warp);
   // The faster a point moves, the less is known of its deformation.
   const float speed = sqrt(norm2(position - track->position)) / scene->settings->spacing;
-  const float slack = (track->age == 0 ? P_SLACK0 : P_SLACK) + P_SLACKV * speed;
+  const float slack = (track->age == 0 ? FIRST_SLACK : SLACK) + SLACK_PER_PIXEL * speed;
   Match match = align(scene, reference, position, expected, slack);
   match.flow = match.position - track->position;
   if (match.failure == END_NONE && match.correlation < MIN_CORRELATION) match.failure = END_LOST;
@@ -73,11 +79,6 @@ INLINE bool is_better(Match match, Match other, float margin) {
 // It fits about as well as it did in the frame before.
 INLINE bool is_convincing(global const Track* track, Match match) {
   return match.failure == END_NONE && 1 - match.correlation < MIN(0.015f + 1.5f * (1 - track->correlation), 0.1f);
-}
-
-// The coarsest level of a search that trusts its start.
-INLINE int near_level(constant Settings* settings) {
-  return MIN(settings->descriptor_level, settings->lk_levels - 1);
 }
 
 // From the track's own velocity: a short search, and the whole pyramid if that does not convince.
@@ -98,7 +99,8 @@ GROUP_KERNEL void match_alone(constant Settings* settings, Step step, global con
     }
     if (LANE == 0 && track->state == SLOT_SEEN) {
       atomic_inc(&census->attempted);
-      if (best.failure == END_NONE) atomic_inc(&census->matched), atomic_add(&census->uncertainty, (int)(1024 * MIN(best.uncertainty, 0.3f)));
+      if (best.failure == END_NONE) atomic_inc(&census->matched);
+      atomic_add(&census->uncertainty, (int)(UNCERTAINTY_UNIT * MIN(best.uncertainty, 0.3f)));
     }
   }
   publish(settings, track, best, matches, anchors);
@@ -118,16 +120,16 @@ GROUP_KERNEL void match_with_neighbours(constant Settings* settings, Step step, 
   Match best = earlier[slot];
   const bool expected = is_convincing(track, best) && norm2(best.flow - track->velocity) < square(settings->spacing);
   // Later rounds pass on what the first one gained, if that was much.
-  const bool worthwhile = round == 0 || P_WORTH * census->rescued > census->attempted || census->disturbed;
+  const bool worthwhile = round == 0 || 20 * census->rescued > census->attempted || census->disturbed;
   if (is_live(track->state) && !expected && worthwhile) {
     Neighbours near;
     find_neighbours(&scene, earlier_anchors, earlier, slot, track->position, &near);
     const LocalFlow around = fit_flow(&scene, &near);
-    bool supported = best.failure == END_NONE && count_support(&scene, &near, best.flow, around.gradient) >= P_SUPPORT;
+    bool supported = best.failure == END_NONE && count_support(&scene, &near, best.flow, around.gradient) >= MIN_SUPPORT;
     vfloat untried[NEIGHBOUR_PIECES];
     for (int i = 0; i < NEIGHBOUR_PIECES; ++i) untried[i] = near.weight[i];
     if (best.failure == END_NONE) strike_out(&scene, &near, best.flow, untried);
-    const int singles = track->missed == 0 ? P_SINGLES : 0;
+    const int singles = track->missed == 0 ? SINGLE_STARTS : 0;
     const bool jolted = round == 0 && track->missed == 0 && mostly_unmatched(census);
     bool changed = false;
     for (int start = 0; start <= singles + jolted && !(supported && is_convincing(track, best)); ++start) {
@@ -144,8 +146,8 @@ GROUP_KERNEL void match_with_neighbours(constant Settings* settings, Step step, 
       if (!within(step.picture, track->position + flow, -2)) continue;
       const Match match = attempt(&scene, track, references + slot, flow, around.gradient, top, scratch);
       if (match.failure != END_NONE) continue;
-      const bool agrees = count_support(&scene, &near, match.flow, around.gradient) >= P_SUPPORT;
-      if (!is_better(match, best, agrees == supported ? 0.95f : agrees ? P_FAVOUR : 1 / P_FAVOUR)) continue;
+      const bool agrees = count_support(&scene, &near, match.flow, around.gradient) >= MIN_SUPPORT;
+      if (!is_better(match, best, agrees == supported ? 0.95f : agrees ? 2 : 0.5f)) continue;
       changed = changed || best.failure != END_NONE || norm2(match.flow - best.flow) > 1;
       best = match, supported = agrees;
     }

@@ -13,7 +13,7 @@ typedef struct {
   vfloat flow_x[NEIGHBOUR_PIECES];
   vfloat flow_y[NEIGHBOUR_PIECES];
   vfloat misfit[NEIGHBOUR_PIECES];
-  vfloat weight[NEIGHBOUR_PIECES];  // Falls with distance; 0 where a class has no anchor.
+  vfloat weight[NEIGHBOUR_PIECES];  // Falls with distance and uncertainty; 0 where a class has no anchor.
 } Neighbours;
 
 typedef struct {
@@ -24,6 +24,14 @@ typedef struct {
   float scatter;  // The variance of their flow about the fit.
 } LocalFlow;
 
+INLINE LocalFlow no_flow(void) {
+  const LocalFlow none = {(float4)0, (float2)0, 0, 0, 0};
+  return none;
+}
+
+// There are enough neighbours to trust the fit.
+INLINE bool is_surrounded(LocalFlow around) { return around.count >= 8; }
+
 INLINE void store_anchor(constant Settings* settings, global float* anchors, int slot, bool good, float2 p) {
   anchors[slot] = good ? p.x : FAR_AWAY;
   anchors[settings->slots + slot] = good ? p.y : FAR_AWAY;
@@ -32,7 +40,7 @@ INLINE void store_anchor(constant Settings* settings, global float* anchors, int
 INLINE void find_neighbours(const Scene* scene, global const float* anchors, global const Match* matches,
                             int slot, float2 p, Neighbours* near) {
   const int slots = scene->settings->slots;
-  const float close = square(P_CLOSE * scene->settings->spacing);
+  const float close = square(6 * scene->settings->spacing);
   vfloat least[NEIGHBOUR_PIECES];
   vint best[NEIGHBOUR_PIECES];
 #pragma unroll
@@ -52,7 +60,7 @@ INLINE void find_neighbours(const Scene* scene, global const float* anchors, glo
   for (int i = 0; i < NEIGHBOUR_PIECES; ++i) {
     const vint index = best[i] + PIECE_START(i) + VECTOR_INDEX, real = least[i] < FAR_AWAY;
     const vint field = index * (int)(sizeof(Match) / sizeof(float));
-    const vfloat doubt = gather_floats(&matches->uncertainty, field) * (1 / P_SURE);
+    const vfloat doubt = gather_floats(&matches->uncertainty, field) * (1 / 0.15f);
     const vfloat nearness = close / ((close + least[i]) * (1 + doubt * doubt));
     near->x[i] = WHERE(real, gather_floats(anchors, index) - p.x);
     near->y[i] = WHERE(real, gather_floats(anchors + slots, index) - p.y);
@@ -72,7 +80,7 @@ INLINE vfloat disagreement(const Neighbours* near, int i, float2 flow, float4 gr
 
 // An affine flow by reweighted least squares, with a Cauchy loss whose scale follows the residuals down.
 INLINE LocalFlow fit_flow(const Scene* scene, const Neighbours* near) {
-  LocalFlow fit = {(float4)0, (float2)0, 0, 0, 0};
+  LocalFlow fit = no_flow();
   vfloat count = 0, inverse_misfit = 0;
   for (int i = 0; i < NEIGHBOUR_PIECES; ++i) {
     count += WHERE(near->weight[i] > 0, 1);
@@ -115,10 +123,10 @@ INLINE LocalFlow fit_flow(const Scene* scene, const Neighbours* near) {
 
 // How many neighbours move as this flow says they should.
 INLINE float count_support(const Scene* scene, const Neighbours* near, float2 flow, float4 gradient) {
-  const float tolerance = square(P_TOL * scene->settings->spacing) + square(0.03f) * norm2(flow);
+  const float tolerance = square(scene->settings->spacing) + square(0.03f) * norm2(flow);
   vfloat count = 0;
   for (int i = 0; i < NEIGHBOUR_PIECES; ++i) {
-    const vfloat allowed = tolerance + square(P_TOLD) * (near->x[i] * near->x[i] + near->y[i] * near->y[i]);
+    const vfloat allowed = tolerance + square(0.015f) * (near->x[i] * near->x[i] + near->y[i] * near->y[i]);
     const vfloat turned = disagreement(near, i, flow, gradient), shifted = disagreement(near, i, flow, 0);
     count += WHERE(near->weight[i] > 0 && MIN(turned, shifted) < allowed, 1);
   }

@@ -26,17 +26,20 @@ INLINE int2 stretch_of(int first, int end) {
 }
 
 // Hardly any track survives, and no shift makes the pictures alike.
-INLINE bool is_cut(constant Settings* settings, global const Census* census) {
-  return mostly_unmatched(census) && P_CUTSHARE * (census->seen + census->found) < census->attempted &&
-         best_correlation(census) < P_CUTCORR;
+INLINE bool is_cut(global const Census* census) {
+  return mostly_unmatched(census) && 100 * (census->seen + census->found) < CUT_PERCENT * census->attempted &&
+         best_correlation(census) < CUT_CORRELATION;
 }
 
+// A track that was already missing before the cut keeps its own reason.
 INLINE void end_all(constant Settings* settings, global Track* tracks) {
   for (int slot = LANE; slot < settings->slots; slot += REFILL_LANES) {
     global Track* track = tracks + slot;
-    if (track->end != END_NONE) track->end = END_CUT;
-    if (track->state == SLOT_WAITING || track->state == SLOT_FREE) continue;
-    if (track->state != SLOT_GHOST) track->end = END_CUT;
+    const int state = track->state;
+    if (state == SLOT_WAITING) continue;
+    if (track->end != END_NONE || (state != SLOT_FREE && state != SLOT_GHOST)) {
+      track->end = state == SLOT_FOUND || track->missed > 1 ? track->doubt : END_CUT;
+    }
     track->state = SLOT_FREE;
   }
 }
@@ -77,8 +80,8 @@ INLINE int2 find_threshold(int cells, global const int* priorities, int wanted, 
   return (int2)(result[0], result[1]);
 }
 
-// Lists the free slots, lowest first. Returns their number.
-INLINE int list_free_slots(constant Settings* settings, global const Track* tracks, int state, global int* free_slots,
+// Lists the corners' slots that are in this state, lowest first. Returns their number.
+INLINE int list_slots(constant Settings* settings, global const Track* tracks, int state, global int* free_slots,
                            local int* scratch) {
   const int2 slots = stretch_of(settings->seeds, settings->slots);
   int count = 0, total;
@@ -90,56 +93,70 @@ INLINE int list_free_slots(constant Settings* settings, global const Track* trac
   return total;
 }
 
+// Seeds that start in this frame count towards the limit.
+INLINE int count_starting(constant Settings* settings, Step step, global const Track* tracks, local int* scratch) {
+  int count = 0;
+  for (int slot = LANE; slot < settings->seeds; slot += REFILL_LANES) {
+    count += tracks[slot].state == SLOT_WAITING && tracks[slot].start == step.index;
+  }
+  if (settings->seeds > 0) scan_lanes(count, scratch, &count);
+  return count;
+}
+
+// Gives the corners that pass the threshold slots and ids, in the order of their cells. Returns their number.
+INLINE int admit_corners(constant Settings* settings, global const uint* candidates, global const int* priorities,
+                         int2 threshold, global const int* free_slots, uint first_id, global Track* tracks,
+                         local int* scratch) {
+  const int2 own = stretch_of(0, settings->columns * settings->rows);
+  int better = 0, equal = 0, all_better, all_equal;
+  for (int cell = own.x; cell < own.y; ++cell) {
+    better += priorities[cell] > threshold.x;
+    equal += priorities[cell] == threshold.x;
+  }
+  better = scan_lanes(better, scratch, &all_better);
+  equal = scan_lanes(equal, scratch, &all_equal);
+  int rank = better + MIN(equal, threshold.y);
+  int row = own.x / settings->columns;
+  for (int cell = own.x; cell < own.y; ++cell) {
+    row += cell == (row + 1) * settings->columns;
+    if (priorities[cell] < threshold.x || (priorities[cell] == threshold.x && equal++ >= threshold.y)) continue;
+    global Track* track = tracks + free_slots[rank];
+    track->state = SLOT_NEW;
+    track->id = first_id + rank++;
+    track->position = corner_position(settings, cell - row * settings->columns, row, candidates[cell]);
+  }
+  return all_better + threshold.y;
+}
+
 kernel __attribute__((reqd_work_group_size(REFILL_LANES, 1, 1))) void refill(
     constant Settings* settings, Step step, global Track* tracks, global Census* census, global int* occupants,
     global uint* candidates, global const int* priorities, global int* free_slots) {
   local int scratch[REFILL_LANES], histogram[PRIORITIES + 2];
   const Census counts = *census;
-  const bool cut = is_cut(settings, census), searched = wants_corners(settings, census);
+  const bool cut = is_cut(census), searched = wants_corners(settings, census);
   const bool disturbed = !cut && (counts.attempted == 0 ? counts.missing > 0 : 2 * counts.seen < counts.attempted);
   const int cells = settings->columns * settings->rows;
-  int born = 0;
-  DEBUG_REFILL
+  const int room = settings->max_features - count_starting(settings, step, tracks, scratch);
   if (cut) {
     end_all(settings, tracks);
-  } else if (settings->max_features > 0 && counts.seen + counts.found > settings->max_features) {
-    turn_away(settings, tracks, settings->max_features - counts.seen, scratch);
+  } else if (settings->max_features > 0 && counts.seen + counts.found > room) {
+    turn_away(settings, tracks, room - counts.seen, scratch);
   }
   sync_lanes();
+  int born = 0;
   if (searched) {
-    int starting = 0;
-    for (int slot = LANE; slot < settings->seeds; slot += REFILL_LANES) {
-      starting += tracks[slot].state == SLOT_WAITING && tracks[slot].start == step.index;
-    }
-    if (settings->seeds > 0) scan_lanes(starting, scratch, &starting);
     // After a bad frame, some room is kept for the tracks that may come back.
     const int alive = cut ? 0 : counts.seen + counts.found + (disturbed ? 2 * counts.missing / 3 : 0);
-    int free_count = list_free_slots(settings, tracks, SLOT_FREE, free_slots, scratch);
-    free_count += list_free_slots(settings, tracks, SLOT_GHOST, free_slots + free_count, scratch);
-    const int wanted = MIN(settings->max_features - alive - starting, free_count);
+    int free_count = list_slots(settings, tracks, SLOT_FREE, free_slots, scratch);
+    free_count += list_slots(settings, tracks, SLOT_GHOST, free_slots + free_count, scratch);
+    const int wanted = MIN(room - alive, free_count);
     if (wanted > 0) {
       const int2 threshold = find_threshold(cells, priorities, wanted, histogram, scratch);
-      const int2 own = stretch_of(0, cells);
-      int better = 0, equal = 0, all_better, all_equal;
-      for (int cell = own.x; cell < own.y; ++cell) {
-        better += priorities[cell] > threshold.x;
-        equal += priorities[cell] == threshold.x;
-      }
-      better = scan_lanes(better, scratch, &all_better);
-      equal = scan_lanes(equal, scratch, &all_equal);
-      born = all_better + threshold.y;
-      int rank = better + MIN(equal, threshold.y);
-      for (int cell = own.x; cell < own.y; ++cell) {
-        if (priorities[cell] < threshold.x || (priorities[cell] == threshold.x && equal++ >= threshold.y)) continue;
-        global Track* track = tracks + free_slots[rank];
-        track->state = SLOT_NEW;
-        track->id = counts.next_id + rank++;
-        track->position = corner_position(settings, cell % settings->columns, cell / settings->columns, candidates[cell]);
-      }
+      born = admit_corners(settings, candidates, priorities, threshold, free_slots, counts.next_id, tracks, scratch);
     }
   }
   sync_lanes();
   for (int cell = LANE; cell < cells; cell += REFILL_LANES) occupants[cell] = EMPTY_CELL, candidates[cell] = 0;
-  const Census next = {0, 0, 0, 0, 0, 0, 0, disturbed, counts.next_id + born, cut, 0};
+  const Census next = {.disturbed = disturbed, .next_id = counts.next_id + born, .cut = cut};
   if (LANE == 0) *census = next;
 }

@@ -12,7 +12,7 @@ INLINE void start_track(const Scene* scene, Track* track, global const Match* ma
     Neighbours near;
     find_neighbours(scene, anchors, matches, get_group_id(0), track->position, &near);
     const LocalFlow around = fit_flow(scene, &near);
-    if (around.count >= 8) {
+    if (is_surrounded(around)) {
       // The neighbours' places are those of the frame before.
       track->velocity = apply(invert(IDENTITY + around.gradient), around.flow);
       track->warp_rate = around.gradient;
@@ -69,7 +69,7 @@ GROUP_KERNEL void report(constant Settings* settings, Step step, global const us
   }
   sync_lanes();
   if (LANE != 0) return;
-  Record record = {track.id, track.position.x, track.position.y, track.error, flags, track.end};
+  Record record = {track.id, track.position.x, track.position.y, track.error, flags, track.end, track.doubt};
   for (int i = 0; i < DESCRIPTOR_BITS / 32; ++i) record.descriptor[i] = track.descriptor[i];
   records[step.first_record + slot] = record;
   track.end = END_NONE;

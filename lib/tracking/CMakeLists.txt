@@ -1,6 +1,6 @@
 # In the order of their dependencies: together they are one OpenCL program.
-set(kernels layout.h tuning.cl lanes.cl image.cl pyramid.cl lucas_kanade.cl reference.cl neighbours.cl shift.cl match.cl
-            judge.cl corners.cl refill.cl descriptor.cl report.cl)
+set(kernels layout.h thresholds.cl lanes.cl algebra.cl image.cl pyramid.cl lucas_kanade.cl reference.cl align.cl
+            neighbours.cl shift.cl match.cl judge.cl update.cl corners.cl rank.cl refill.cl descriptor.cl report.cl)
 list(TRANSFORM kernels PREPEND "${PROJECT_SOURCE_DIR}/cl/")
 set(embedded "${CMAKE_CURRENT_BINARY_DIR}/kernel_source.cpp")
 add_custom_command(

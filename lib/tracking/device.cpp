@@ -119,7 +119,6 @@ cl::Program TrackerDevice::Impl::program(int window) {
   if (const auto known = programs_.find(capacity); known != programs_.end()) return known->second;
   std::string flags = fmt::format("-cl-std=CL1.2 -w -DVECTOR={} -DMAX_WINDOW={}", vector, capacity);
   if (info.platform == "NVIDIA CUDA") flags += " -DPTX_SHUFFLE";
-  if (const char* extra = getenv("TRK_FLAGS")) flags += extra;  // TUNE
   return programs_[capacity] = tracking::build_cached(context, device, flags);
 }
 

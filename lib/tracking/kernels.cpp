@@ -100,10 +100,11 @@ const Kernels::Pass& Kernels::match_tracks() {
 void Kernels::add_corners(const cl::Buffer& mask) {
   if (settings_.max_features > 0) {
     const Level& level = settings_.levels[settings_.corner_level];
-    const int lanes = cpu_ ? 1 : 64, cells = settings_.columns * settings_.rows;
+    const int lanes = cpu_ ? 1 : 64;
     const cl::NDRange tiles(lanes * divide_up(level.width, TILE_WIDTH), divide_up(level.height, TILE_HEIGHT));
+    const cl::NDRange cells(lanes * divide_up(settings_.columns, lanes), settings_.rows);
     launch("find_corners", {tiles, cl::NDRange(lanes, 1)}, pyramids_, census_, candidates_);
-    launch("rank_corners", {cl::NDRange(lanes * divide_up(cells, lanes)), cl::NDRange(lanes)}, pyramids_, mask, tracks_, census_,
+    launch("rank_corners", {cells, cl::NDRange(lanes, 1)}, pyramids_, mask, tracks_, census_,
            occupants_, candidates_, priorities_);
   }
   const cl::NDRange one_group(cpu_ ? 1 : 256);
@@ -117,7 +118,7 @@ void Kernels::enqueue(const Step& step, const cl::Buffer& frame, const cl::Buffe
   build_pyramid(frame);
   const Pass& pass = match_tracks();
   const Range slots = groups(settings_.slots);
-  launch("judge", slots, pyramids_, mask, tracks_, census_, pass.matches, pass.anchors, occupants_);
+  launch("update_tracks", slots, pyramids_, mask, tracks_, census_, pass.matches, pass.anchors, occupants_);
   add_corners(mask);
   launch("report", slots, pyramids_, mask, tracks_, references_, census_, pass.matches, pass.anchors, pattern_, records);
 }

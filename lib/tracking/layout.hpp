@@ -7,6 +7,7 @@ namespace lktrack::tracking {
 
 using float2 = cl_float2;
 using float4 = cl_float4;
+using uchar = cl_uchar;
 using uint = cl_uint;
 using ushort = cl_ushort;
 

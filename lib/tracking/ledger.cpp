@@ -68,6 +68,7 @@ void Ledger::add(std::int64_t frame, double time, std::span<const Record> record
   for (const std::size_t slot : order_) {
     const Record& record = records[slot];
     OpenTrack& track = open_[slot];
+    track.fate = record.flags & RECORD_OBSERVED ? TrackEnd::clip_end : static_cast<TrackEnd>(record.doubt);
     if (!(record.flags & RECORD_OBSERVED)) continue;
     track.last_seen = added_;
     tracks.observations.push_back({track.id, to_thousandths(record.x), to_thousandths(record.y), to_thousandths(record.error)});
@@ -79,7 +80,7 @@ void Ledger::add(std::int64_t frame, double time, std::span<const Record> record
 }
 
 void Ledger::finish(std::vector<FrameTracks>& done) {
-  for (const std::size_t slot : order_) close(slot, TrackEnd::clip_end);
+  for (const std::size_t slot : order_) close(slot, open_[slot].fate);
   order_.clear();
   release(0, done);
 }

@@ -28,6 +28,7 @@ class Ledger {
     std::int64_t first_seen = 0;  ///< An ordinal: frames added before it.
     std::int64_t last_seen = 0;
     bool open = false;
+    TrackEnd fate = TrackEnd::clip_end;  ///< If the clip ends now.
   };
 
   FrameTracks& held(std::int64_t ordinal);

@@ -78,7 +78,6 @@ Settings plan_settings(const TrackerOptions& options, int width, int height) {
   const int spare = settings.affine ? settings.max_features / 2 : 0;  // For tracks that are missing.
   settings.slots = round_up(std::max(1, settings.seeds + settings.max_features + spare), NEIGHBOURS);
   settings.descriptors = options.descriptors;
-  if (char* t = getenv("TRK_TUNE")) { for (float& v : settings.tune) v = strtof(t, &t); if (settings.tune[0] > 0) settings.spacing *= settings.tune[0]; }  // TUNE
   return settings;
 }
 

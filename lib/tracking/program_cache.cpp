@@ -94,11 +94,10 @@ struct TemporaryCache {
 }  // namespace
 
 cl::Program build_cached(const cl::Context& context, const cl::Device& device, const std::string& flags) {
-  std::string source = kernel_source();
-  if (const char* file = getenv("TRK_SOURCE")) return compile(context, device, (std::ostringstream() << std::ifstream(file).rdbuf()).str(), flags);  // TUNE
+  const std::string source = kernel_source();
   fs::path folder = from_environment("LKTRACK_CACHE_DIR");
   if (folder.empty()) folder = user_cache("lktrack");
-  if (folder.empty() || device.getInfo<CL_DEVICE_TYPE>() == CL_DEVICE_TYPE_CPU) return compile(context, device, source, flags);
+  if (folder.empty()) return compile(context, device, source, flags);
   const std::string identity = device.getInfo<CL_DEVICE_NAME>() + device.getInfo<CL_DEVICE_VERSION>() +
                                device.getInfo<CL_DRIVER_VERSION>() + flags + source;
   const fs::path path = folder / (checksum(identity) + ".bin");
