@@ -8,7 +8,7 @@ namespace lktrack {
 
 std::optional<SE3d> find_absolute_pose(const std::vector<PointOnRay>& matches, double tolerance) {
   constexpr std::size_t min_matches = 6;
-  constexpr int max_trials = 400;
+  constexpr int max_trials = 150;
   if (matches.size() < min_matches) return {};
   // OpenCV works in float here, so the points are taken relative to one of them.
   const Vec3d origin = matches[0].point;

@@ -31,7 +31,7 @@ BundlePoint bundle_point(const Map& map, const MapPoint& point, int anchor) {
                   [&](const auto& seen) { return map.keyframes[seen.frame].station != first.station; });
   const double sigma = (has_baseline ? 2 : 1e-3) * std::max(first.typical_rho, std::abs(point.uv_rho[2]));
   const double mean = has_baseline && !map.has_depth(point) ? first.typical_rho : point.uv_rho[2];
-  const float weight = solver_weight(point);
+  const float weight = solver_weight(map, point);
   return {point.uv_rho, anchor, weight, static_cast<float>(mean),
           static_cast<float>(weight * std::pow(map.noise / sigma, 2))};
 }

@@ -138,10 +138,13 @@ bool Atlas::connect_by_position(Map& map, int keyframe, const Query& query,
   return is_connected;
 }
 
-void Atlas::connect_by_looks(Map& map, int keyframe, const Query& query,
-                             const std::vector<bool>& is_distant) {
+void Atlas::connect_by_looks(Map& map, int keyframe, const Query& query, std::vector<bool> is_candidate) {
+  keep_loop_candidates(map, keyframe, is_candidate);
+  if (maps_.size() == 1 && std::find(is_candidate.begin(), is_candidate.end(), true) == is_candidate.end())
+    return;
   const auto lookalikes = find_lookalikes(query);
-  if (const auto found = recognise_by_looks(context_, map, query, matches_in(map, lookalikes), is_distant)) {
+  if (const auto found =
+          recognise_by_looks(context_, map, query, matches_in(map, lookalikes), is_candidate)) {
     join_loop(map, keyframe, *found);
   }
   for (auto other = maps_.begin(); other != maps_.end() && keyframes_to_wait_ == 0; ++other) {

@@ -36,7 +36,7 @@ class Atlas {
  private:
   void index_ended_tracks(const Map& map, int keyframe);
   bool connect_by_position(Map& map, int keyframe, const Query& query, const std::vector<bool>& is_distant);
-  void connect_by_looks(Map& map, int keyframe, const Query& query, const std::vector<bool>& is_distant);
+  void connect_by_looks(Map& map, int keyframe, const Query& query, std::vector<bool> is_candidate);
   bool join_loop(Map& map, int keyframe, const Recognition& found);
   std::vector<std::pair<const Sighting*, int>> find_lookalikes(const Query& query) const;
   void report(Revisit::Kind kind, int frame, int other_frame, std::size_t matches);

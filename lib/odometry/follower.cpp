@@ -1,5 +1,8 @@
 #include "odometry/follower.hpp"
 
+#include <algorithm>
+
+#include "math/statistics.hpp"
 #include "odometry/parallax.hpp"
 #include "odometry/self_calibration.hpp"
 #include "odometry/ties.hpp"
@@ -11,8 +14,8 @@ namespace {
 constexpr std::size_t window_size = 7;
 /// A frame becomes a keyframe when it shares less than this with the last one, or has moved by this share
 /// of a typical depth, or zoomed by this share.
-constexpr double keyframe_overlap = 0.75;
-constexpr double keyframe_baseline = 0.035;
+constexpr double keyframe_overlap = 0.7;
+constexpr double keyframe_baseline = 0.06;
 constexpr double keyframe_zoom = 0.04;
 /// Under this overlap the previous frame becomes a keyframe first, so that its young tracks count.
 constexpr double weak_overlap = 0.5;
@@ -43,7 +46,12 @@ Placement Follower::predict(int frame) const {
 
 std::optional<Localised> Follower::localise(int frame, const Sightings& sightings) const {
   const std::vector<PointMatch> matches = match_by_track(map_, sightings);
-  Localised found = refine_placement(context_, map_, matches, predict(frame), 0.03 * map_.camera.fx);
+  const Placement guess = predict(frame);
+  std::vector<double> misses;
+  for (const PointMatch& match : evenly_sampled(matches, 15))
+    misses.push_back(miss_distance(map_, match, guess));
+  Localised found =
+      refine_placement(context_, map_, matches, guess, std::min(median(misses), 0.05 * guess.focal));
   if (found.fit.inliers < 0.7 * found.tried) {
     const auto searched = search_placement(context_, map_, matches, map_.placement(last_));
     if (searched && searched->fit.inliers > 1.1 * found.fit.inliers) found = *searched;
@@ -96,6 +104,15 @@ void Follower::assign_station(int keyframe, const Sightings& sightings) {
 }
 
 void Follower::add_keyframe(const Sightings& sightings) {
+  // Going backwards from a start, the follower passes the start's first keyframe.
+  const auto known = std::find_if(recent_.begin(), recent_.end(),
+                                  [&](int k) { return map_.keyframes[k].frame == last_.frame; });
+  if (known != recent_.end()) {
+    std::rotate(known, known + 1, recent_.end());
+    last_ = {last_.frame, recent_.back(), {}, 1};
+    in_keyframe_ = sightings;
+    return;
+  }
   const int keyframe = map_.add_keyframe(last_.frame, map_.placement(last_), recent_.back(), sightings);
   if (map_.translates) assign_station(keyframe, sightings);
   last_ = {last_.frame, keyframe, {}, 1};

@@ -5,6 +5,7 @@
 #include "geometry/two_view.hpp"
 #include "math/statistics.hpp"
 #include "odometry/intrinsics_prior.hpp"
+#include "solver/reprojection.hpp"
 
 namespace lktrack {
 namespace {
@@ -17,12 +18,25 @@ constexpr double max_rotation_sigma = to_radians(1);
 
 }  // namespace
 
+std::optional<Vec2d> pixel_in(const Map& map, const MapPoint& point, const Placement& placement) {
+  const Vec3d local = map.scaled_point(point, placement.cam_from_world);
+  if (!is_in_front(local)) return {};
+  return project(with_focal(map.camera, placement.focal), local);
+}
+
+double miss_distance(const Map& map, const PointMatch& match, const Placement& placement) {
+  const std::optional<Vec2d> pixel = pixel_in(map, *match.point, placement);
+  return pixel ? norm(*pixel - match.sighting->pixel(map.readout)) : HUGE_VAL;
+}
+
 std::vector<PointMatch> match_by_track(const Map& map, const Sightings& sightings) {
   std::vector<PointMatch> matches;
-  matches.reserve(sightings.size());
-  for (const Sighting& seen : sightings) {
-    const MapPoint* point = map.find_point(seen.track);
-    if (point != nullptr && !point->is_outlier) matches.push_back({point, &seen});
+  const std::size_t stride = sightings.size() / max_matches_for_first_pose + 1;
+  for (std::size_t pass = 0; pass < stride && matches.size() < max_matches_for_first_pose / 2; ++pass) {
+    for (std::size_t i = pass; i < sightings.size(); i += stride) {
+      const MapPoint* point = map.find_point(sightings[i].track);
+      if (point != nullptr && !point->is_outlier) matches.push_back({point, &sightings[i]});
+    }
   }
   return matches;
 }

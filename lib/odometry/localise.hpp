@@ -20,7 +20,13 @@ struct Localised {
   int tried = 0;  ///< The matches that `fit` counts its inliers among.
 };
 
-/// The sightings whose tracks have a point that is not an outlier.
+/// Where the placement sees the point, if it is in front.
+std::optional<Vec2d> pixel_in(const Map& map, const MapPoint& point, const Placement& placement);
+
+/// How far from its sighting the placement puts a point, in pixels.
+double miss_distance(const Map& map, const PointMatch& match, const Placement& placement);
+
+/// Sightings whose tracks have a point that is not an outlier: an even sample, if there are many.
 std::vector<PointMatch> match_by_track(const Map& map, const Sightings& sightings);
 
 FreeMask pose_freedom(const Context& context, const Map& map);

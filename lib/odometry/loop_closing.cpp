@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <map>
-#include <numeric>
 
 #include "geometry/pose_graph.hpp"
 #include "math/statistics.hpp"
@@ -37,33 +36,31 @@ std::optional<Sim3d> similarity_from(const Map& map, int keyframe, const Map& ot
   return Sim3d{{}, {}, median(ratios, 1)} * Sim3d::from(found.placement.cam_from_world);
 }
 
-std::vector<int> keyframes_in_time_order(const Map& map) {
-  std::vector<int> order(map.keyframes.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::stable_sort(order.begin(), order.end(),
-                   [&](int a, int b) { return map.keyframes[a].frame < map.keyframes[b].frame; });
-  return order;
-}
-
 /// A turn in radians plus a move in typical depths.
 double change_between(const SE3d& a, const SE3d& b, double rho) {
   return angle_between(a.rotation, b.rotation) + norm(centre_of(a) - centre_of(b)) * rho;
 }
 
-/// Repeated texture asks for a correction as large as the way travelled. Drift is a small share of it.
-bool is_within_drift(const Map& map, int keyframe, const Recognition& found) {
-  const auto [first, last] = std::minmax(map.keyframes[keyframe].frame, map.keyframes[found.keyframe].frame);
-  const std::vector<int> order = keyframes_in_time_order(map);
-  double travelled = 0;
+/// For each keyframe, how far the map may have drifted between it and `keyframe`, as change_between measures.
+std::vector<double> possible_drift(const Map& map, int keyframe) {
+  const std::vector<int> order = map.keyframes_in_time_order();
+  std::vector<double> drift(order.size());
+  const double share = std::clamp(drift_per_noise * map.noise / map.camera.fx, 0.05, 0.3);
   for (std::size_t i = 1; i < order.size(); ++i) {
     const Keyframe &from = map.keyframes[order[i - 1]], &to = map.keyframes[order[i]];
-    if (from.frame >= first && to.frame <= last)
-      travelled += change_between(from.cam_from_world, to.cam_from_world, to.typical_rho);
+    drift[order[i]] =
+        drift[order[i - 1]] + share * change_between(from.cam_from_world, to.cam_from_world, to.typical_rho);
   }
-  const double correction =
-      change_between(map.keyframes[keyframe].cam_from_world, found.placement.cam_from_world,
-                     map.keyframes[found.keyframe].typical_rho);
-  return correction < travelled * std::clamp(drift_per_noise * map.noise / map.camera.fx, 0.05, 0.3);
+  const double here = drift[keyframe];
+  for (double& value : drift) value = std::abs(value - here);
+  return drift;
+}
+
+/// Repeated texture asks for a correction as large as the way travelled. Drift is a small share of it.
+bool is_within_drift(const Map& map, int keyframe, const Recognition& found) {
+  return change_between(map.keyframes[keyframe].cam_from_world, found.placement.cam_from_world,
+                        map.keyframes[found.keyframe].typical_rho) <
+         possible_drift(map, keyframe)[found.keyframe];
 }
 
 /// Edges that hold the map as it is: along the path, and wherever ties join two parts of it.
@@ -74,7 +71,7 @@ std::vector<PoseGraphEdge> present_edges(const Map& map) {
                      Sim3d::from(map.keyframes[a].cam_from_world * inverse(map.keyframes[b].cam_from_world)),
                      map.keyframes[a].typical_rho});
   };
-  const std::vector<int> order = keyframes_in_time_order(map);
+  const std::vector<int> order = map.keyframes_in_time_order();
   for (std::size_t i = 1; i < order.size(); ++i) join(order[i], order[i - 1]);
   std::map<std::pair<int, int>, int> ties;
   for (const MapPoint& point : map.points) {
@@ -94,7 +91,7 @@ bool holds_together(const Context& context, Map& map, const std::vector<TrackPai
   adjust_all(context, map,
              {.iterations = 5,
               .min_loss_scale = 2 * map.pixel_unit(),
-              .intrinsics = intrinsics_while_mapping(context.options)});
+              .intrinsics = intrinsics_while_mapping(context.options, map)});
   const auto fitting = std::count_if(map.points.begin() + static_cast<std::ptrdiff_t>(first_tie),
                                      map.points.end(), [](const MapPoint& tie) { return !tie.is_outlier; });
   return 2 * static_cast<std::size_t>(fitting) > map.points.size() - first_tie &&
@@ -102,6 +99,15 @@ bool holds_together(const Context& context, Map& map, const std::vector<TrackPai
 }
 
 }  // namespace
+
+void keep_loop_candidates(const Map& map, int keyframe, std::vector<bool>& is_candidate) {
+  const std::vector<double> drift = possible_drift(map, keyframe);
+  for (std::size_t k = 0; k < drift.size(); ++k) {
+    if (!is_candidate[k]) continue;
+    is_candidate[k] =
+        view_change(map.keyframes[k], map.keyframes[keyframe].cam_from_world) < max_view_change + drift[k];
+  }
+}
 
 bool close_loop(const Context& context, Map& map, int keyframe, const Recognition& found) {
   const std::optional<Sim3d> corrected = similarity_from(map, keyframe, map, found);

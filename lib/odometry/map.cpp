@@ -1,6 +1,7 @@
 #include "odometry/map.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "geometry/triangulation.hpp"
 #include "math/statistics.hpp"
@@ -11,6 +12,8 @@ namespace {
 
 /// A depth counts as measured when ρ is known to this share of a typical ρ.
 constexpr double measured_rho_share = 0.15;
+/// In typical ρ.
+constexpr double max_influential_rho = 2;
 
 /// Weighs what the new ray says of ρ against the prior: a typical ρ, give or take itself.
 void triangulate_vague_point(const Map& map, MapPoint& point, const Placement& placement, const Vec3d& ray) {
@@ -52,6 +55,14 @@ Vec3d Map::centre(int keyframe) const {
   return centre_of(keyframes[keyframe].cam_from_world);
 }
 
+std::vector<int> Map::keyframes_in_time_order() const {
+  std::vector<int> order(keyframes.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::stable_sort(order.begin(), order.end(),
+                   [&](int a, int b) { return keyframes[a].frame < keyframes[b].frame; });
+  return order;
+}
+
 void Map::record_pose(int frame, int keyframe, const Placement& placed) {
   const Placement base = placement(keyframe);
   SE3d relative = placed.cam_from_world * inverse(base.cam_from_world);
@@ -65,6 +76,11 @@ bool Map::has_depth(const MapPoint& point) const {
   return point.rho_information * tolerance * tolerance > noise * noise;
 }
 
+float Map::bounded_weight(const MapPoint& point) const {
+  const double nearness = point.uv_rho[2] / (max_influential_rho * keyframes[point.anchor()].typical_rho);
+  return static_cast<float>(point.weight / std::max(nearness * nearness, 1.0));
+}
+
 Vec3d Map::position(const MapPoint& point) const {
   return inverse(keyframes[point.anchor()].cam_from_world) *
          (Vec3d{point.uv_rho[0], point.uv_rho[1], 1} / point.uv_rho[2]);
@@ -73,10 +89,11 @@ Vec3d Map::position(const MapPoint& point) const {
 PosePoint Map::pose_point(const MapPoint& point) const {
   const Keyframe& anchor = keyframes[point.anchor()];
   const SE3d world_from_anchor = inverse(anchor.cam_from_world);
+  const float weight = bounded_weight(point);
   const double information = point.rho_information + std::pow(noise / anchor.typical_rho, 2);
   return {world_from_anchor.translation,
           rotate_unit(world_from_anchor.rotation, Vec3d{point.uv_rho[0], point.uv_rho[1], 1}),
-          point.uv_rho[2], static_cast<float>(std::sqrt(point.weight / information)), point.weight};
+          point.uv_rho[2], static_cast<float>(std::sqrt(weight / information)), weight};
 }
 
 Vec3d Map::scaled_point(const MapPoint& point, const SE3d& cam_from_world) const {

@@ -75,10 +75,14 @@ struct Map {
   Placement placement(int keyframe) const;
   Placement placement(const PosedFrame& frame) const;
   Vec3d centre(int keyframe) const;
+  std::vector<int> keyframes_in_time_order() const;
   void record_pose(int frame, int keyframe, const Placement& placement);
 
   /// Whether parallax, not a prior, gives the point's depth.
   bool has_depth(const MapPoint& point) const;
+  /// The point's weight, lowered if it is much nearer than most. Its pull on a camera's position grows with
+  /// the square of ρ, so a few near points could outvote all others, and what is near is often what moves.
+  float bounded_weight(const MapPoint& point) const;
   /// Only for a point with a depth.
   Vec3d position(const MapPoint& point) const;
   PosePoint pose_point(const MapPoint& point) const;

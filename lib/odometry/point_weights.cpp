@@ -35,8 +35,8 @@ bool has_impossible_depth(const Map& map, const MapPoint& point) {
 
 }  // namespace
 
-float solver_weight(const MapPoint& point) {
-  return point.is_outlier ? 1e-4F : point.weight;
+float solver_weight(const Map& map, const MapPoint& point) {
+  return (point.is_outlier ? 1e-4F : 1) * map.bounded_weight(point);
 }
 
 float tie_weight(const Map& map) {

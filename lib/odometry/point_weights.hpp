@@ -8,7 +8,7 @@ namespace lktrack {
 
 /// The weight of the point in an adjustment. An outlier's is too small to move a camera, but lets the point
 /// follow the cameras and be judged again.
-float solver_weight(const MapPoint& point);
+float solver_weight(const Map& map, const MapPoint& point);
 
 /// The weight of a tie before its errors are known.
 float tie_weight(const Map& map);

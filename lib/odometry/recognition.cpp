@@ -11,8 +11,7 @@ namespace {
 
 /// Of 256 bits. Unrelated corners differ in about 128.
 constexpr int max_guided_distance = 64;
-/// A turn in radians plus a move in typical depths, beyond which two views have little in common.
-constexpr double max_view_change = 0.8;
+
 constexpr int keyframe_neighbourhood = 3;
 constexpr int min_votes = 8;
 constexpr std::size_t min_near_matches = 15;
@@ -56,12 +55,6 @@ class SightingGrid {
   int columns_, rows_;
   std::vector<int> first_, next_;
 };
-
-std::optional<Vec2d> pixel_in(const Map& map, const MapPoint& point, const Placement& placement) {
-  const Vec3d local = map.scaled_point(point, placement.cam_from_world);
-  if (!is_in_front(local)) return {};
-  return project(with_focal(map.camera, placement.focal), local);
-}
 
 bool is_tracked(const Sightings& sightings, int track) {
   const auto found = std::lower_bound(sightings.begin(), sightings.end(), track,
@@ -129,19 +122,17 @@ std::vector<PointMatch> match_by_projection(const Map& map, const std::vector<in
   return matches;
 }
 
-double miss_distance(const Map& map, const PointMatch& match, const Placement& placement) {
-  const std::optional<Vec2d> pixel = pixel_in(map, *match.point, placement);
-  return pixel ? norm(*pixel - match.sighting->pixel(map.readout)) : HUGE_VAL;
+double view_change(const Keyframe& keyframe, const SE3d& cam_from_world) {
+  const Vec3d forward{0, 0, 1};
+  return norm(inverse_rotate_unit(keyframe.cam_from_world.rotation, forward) -
+              inverse_rotate_unit(cam_from_world.rotation, forward)) +
+         norm(centre_of(keyframe.cam_from_world) - centre_of(cam_from_world)) * keyframe.typical_rho;
 }
 
 std::vector<int> keyframes_near(const Map& map, const SE3d& cam_from_world) {
-  const Vec3d forward{0, 0, 1}, centre = centre_of(cam_from_world);
-  const Vec3d axis = inverse_rotate_unit(cam_from_world.rotation, forward);
   std::vector<std::pair<double, int>> changes;
   for (int k = 0; k < std::ssize(map.keyframes); ++k) {
-    const Keyframe& keyframe = map.keyframes[k];
-    const double change = norm(inverse_rotate_unit(keyframe.cam_from_world.rotation, forward) - axis) +
-                          norm(map.centre(k) - centre) * keyframe.typical_rho;
+    const double change = view_change(map.keyframes[k], cam_from_world);
     if (change < max_view_change) changes.emplace_back(change, k);
   }
   std::sort(changes.begin(), changes.end());

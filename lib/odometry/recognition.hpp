@@ -19,8 +19,11 @@ struct Query {
 std::vector<PointMatch> match_by_projection(const Map& map, const std::vector<int>& keyframes,
                                             const Query& query, const Placement& placement, double radius);
 
-/// How far from its sighting the placement puts a point, in pixels.
-double miss_distance(const Map& map, const PointMatch& match, const Placement& placement);
+/// The angle between the two cameras' axes plus their distance in typical depths.
+double view_change(const Keyframe& keyframe, const SE3d& cam_from_world);
+
+/// Beyond this change two views have little in common.
+inline constexpr double max_view_change = 0.8;
 
 /// The keyframes that look at what this camera looks at, the nearest first.
 std::vector<int> keyframes_near(const Map& map, const SE3d& cam_from_world);

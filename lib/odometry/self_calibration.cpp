@@ -130,8 +130,9 @@ Map new_map(const Context& context, bool translates) {
   return map;
 }
 
-FreeMask intrinsics_while_mapping(const OdometryOptions& options) {
-  return unknown_intrinsics(options) & ~principal_point_mask;
+FreeMask intrinsics_while_mapping(const OdometryOptions& options, const Map& map) {
+  const bool is_young = map.translates && map.keyframes.size() < keyframes_to_choose_lens;
+  return unknown_intrinsics(options) & ~principal_point_mask & ~(is_young ? bit(readout_time) : 0);
 }
 
 bool is_due_for_adjustment(const Context& context, const Map& map) {
@@ -141,7 +142,7 @@ bool is_due_for_adjustment(const Context& context, const Map& map) {
 }
 
 void adjust_grown_map(const Context& context, Map& map) {
-  const FreeMask free = intrinsics_while_mapping(context.options);
+  const FreeMask free = intrinsics_while_mapping(context.options, map);
   const bool was_small = map.keyframes_when_adjusted < keyframes_to_choose_lens;
   adjust_all(
       context, map,

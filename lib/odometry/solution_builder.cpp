@@ -16,6 +16,7 @@ namespace {
 constexpr int min_segment_frames = 5;
 constexpr std::size_t few_tracks = 20;
 constexpr double weak_parallax_deg = 1;
+constexpr double max_tripod_noise = 0.45;
 /// Fewer points of known depth than this do not carry the scale through a keyframe.
 constexpr int min_points_for_scale = 8;
 
@@ -73,32 +74,30 @@ std::vector<Landmark> landmarks_of(const Context& context, const Map& map) {
   return landmarks;
 }
 
-/// A frame in the middle of the segment that hardly any point of known depth spans, if there is one.
-std::optional<int> find_scale_break(const Map& map, const std::vector<FinalPose>& poses) {
-  const auto is_free = [](const FinalPose& pose) { return pose.motion == Motion::free; };
-  const auto first = std::find_if(poses.begin(), poses.end(), is_free);
-  if (first == poses.end()) return {};
-  const int last_frame = std::find_if(poses.rbegin(), poses.rend(), is_free)->frame;
-  std::vector<int> change(poses.back().frame - poses.front().frame + 2);
-  const auto slot = [&](int frame) {
-    return std::clamp(frame, poses.front().frame, poses.back().frame + 1) - poses.front().frame;
-  };
+/// A point carries the scale through a keyframe if it has a baseline both before and after. Returns the
+/// frame of a keyframe that has too few such points, and lies between two that have enough.
+std::optional<int> find_scale_break(const Map& map) {
+  std::vector<Vec3d> centres;
+  centres.reserve(map.keyframes.size());
+  for (int k = 0; k < std::ssize(map.keyframes); ++k) centres.push_back(map.centre(k));
+  std::vector<int> carriers(map.keyframes.size());
   for (const MapPoint& point : map.points) {
-    if (point.is_outlier || !map.has_depth(point)) continue;
-    const auto [from, to] = std::minmax_element(
+    if (point.is_outlier) continue;
+    const auto [first, last] = std::minmax_element(
         point.observations.begin(), point.observations.end(), [&](const auto& a, const auto& b) {
           return map.keyframes[a.frame].frame < map.keyframes[b.frame].frame;
         });
-    ++change[slot(map.keyframes[from->frame].frame)];
-    --change[slot(map.keyframes[to->frame].frame + 1)];
+    for (const BundleObservation& seen : point.observations) {
+      const double baseline = std::min(norm(centres[seen.frame] - centres[first->frame]),
+                                       norm(centres[seen.frame] - centres[last->frame]));
+      if (baseline * point.uv_rho[2] * map.camera.fx > 5 * map.noise) ++carriers[seen.frame];
+    }
   }
-  std::partial_sum(change.begin(), change.end(), change.begin());
-  const auto is_spanned = [](int points) { return points >= min_points_for_scale; };
-  const auto end = change.begin() + slot(last_frame);
-  const auto gap =
-      std::find_if_not(std::find_if(change.begin() + slot(first->frame), end, is_spanned), end, is_spanned);
-  if (std::find_if(gap, end, is_spanned) == end) return {};
-  return poses.front().frame + static_cast<int>(gap - change.begin());
+  const std::vector<int> order = map.keyframes_in_time_order();
+  const auto carries = [&](int k) { return carriers[k] >= min_points_for_scale; };
+  const auto gap = std::find_if_not(std::find_if(order.begin(), order.end(), carries), order.end(), carries);
+  if (std::none_of(gap, order.end(), carries)) return {};
+  return map.keyframes[*gap].frame;
 }
 
 void add_warnings(const Context& context, const FinishedMap& finished, Solution& solution) {
@@ -113,14 +112,21 @@ void add_warnings(const Context& context, const FinishedMap& finished, Solution&
                     "--focal or --fov if you know it",
                     segment.calibration.camera.fx));
   }
-  if (segment.motion != Motion::free) return;
+  if (segment.motion != Motion::free) {
+    if (finished.map->noise > max_tripod_noise * finished.map->pixel_unit()) {
+      warn(fmt::format(
+          "a fixed centre leaves errors of {:.1f} px, so the camera may have moved, too little to measure",
+          segment.rmse));
+    }
+    return;
+  }
   if (segment.median_parallax_deg < weak_parallax_deg) {
     warn(
         fmt::format("the parallax is weak ({:.2f}° at the median point), so depths and the direction of "
                     "travel are uncertain",
                     segment.median_parallax_deg));
   }
-  if (const auto frame = find_scale_break(*finished.map, finished.poses)) {
+  if (const auto frame = find_scale_break(*finished.map)) {
     warn(fmt::format("no points of known depth carry the scale past frame {}, so it may differ after that",
                      context.frames.number(*frame)));
   }

@@ -13,7 +13,12 @@ constexpr int min_start_tracks = 20;
 /// The reference moves on when less than this share of its tracks is left.
 constexpr double min_shared_share = 0.4;
 /// In radians of image motion that rotation does not explain.
-constexpr double ample_parallax = 0.012;
+constexpr double ample_parallax = 0.04;
+/// This much will do once tracks are being lost, or time passes. A wider pair is better while it is to be
+/// had: over a short baseline, one wrong motion can fit both the scene and something that moves in it.
+constexpr double enough_parallax = 0.012;
+constexpr double thinning_share = 0.65;
+constexpr int patient_frames = 90;
 constexpr double least_parallax_pixels = 0.6;
 /// A third view tells apart motions that two views cannot.
 constexpr int min_frames_apart = 3;
@@ -30,7 +35,7 @@ void StartSearch::move_reference(int frame) {
   best_ = {};
   reference_ = frame;
   in_reference_ = context_.frames.sightings(frame);
-  wanted_parallax_ = ample_parallax * blank_.camera.fx;
+  wanted_parallax_ = enough_parallax * blank_.camera.fx;
 }
 
 std::optional<Map> StartSearch::attempt(const Pair& pair, bool is_last_resort) {
@@ -63,7 +68,9 @@ std::optional<Map> StartSearch::consider(int frame) {
   if (!std::isfinite(parallax) || parallax < least_parallax_pixels) return {};
   const Pair pair{reference_, frame, parallax * std::sqrt(shared)};
   if (pair.score > best_.score) best_ = pair;
-  if (parallax < wanted_parallax_ || frame - reference_ < min_frames_apart) return {};
+  const bool is_ripe = parallax >= ample_parallax * focal || frame - reference_ >= patient_frames ||
+                       shared < thinning_share * static_cast<double>(in_reference_.size());
+  if (!is_ripe || parallax < wanted_parallax_ || frame - reference_ < min_frames_apart) return {};
   wanted_parallax_ = 1.5 * parallax;
   return attempt(pair, false);
 }

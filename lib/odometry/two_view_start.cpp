@@ -1,6 +1,7 @@
 #include "odometry/two_view_start.hpp"
 
 #include <algorithm>
+#include <map>
 #include <numeric>
 
 #include "camera/projection.hpp"
@@ -16,6 +17,7 @@ namespace {
 
 constexpr std::size_t trial_frames = 6;
 constexpr std::size_t trial_tracks = 250;
+constexpr int max_tracks_per_cell = 8;
 constexpr std::size_t max_trial_motions = 4;
 /// Rotation must leave errors this many times those of a motion that translates.
 constexpr double parallax_over_noise = 2.5;
@@ -26,7 +28,25 @@ struct Trial {
   std::vector<Sightings> sightings;
 };
 
-Trial sample_trial(const FrameStore& store, int first, int last) {
+/// Takes from all parts of the image in turn, so that a small, richly textured object does not outvote the
+/// scene.
+Sightings spread_sample(const Camera& camera, const Sightings& sightings, std::size_t count) {
+  const double cell = std::sqrt(4.0 * camera.width * camera.height / static_cast<double>(count));
+  std::map<std::pair<double, double>, int> taken;
+  std::vector<std::pair<int, std::size_t>> turns;
+  for (std::size_t i = 0; i < sightings.size(); ++i) {
+    turns.emplace_back(taken[{std::floor(sightings[i].x / cell), std::floor(sightings[i].y / cell)}]++, i);
+  }
+  std::sort(turns.begin(), turns.end());
+  turns.resize(std::min(count, turns.size()));
+  std::erase_if(turns, [](const auto& turn) { return turn.first >= max_tracks_per_cell; });
+  std::sort(turns.begin(), turns.end(), [](const auto& a, const auto& b) { return a.second < b.second; });
+  Sightings sample;
+  for (const auto& [turn, index] : turns) sample.push_back(sightings[index]);
+  return sample;
+}
+
+Trial sample_trial(const FrameStore& store, const Camera& camera, int first, int last) {
   Trial trial;
   trial.frames.resize(last - first + 1);
   std::iota(trial.frames.begin(), trial.frames.end(), first);
@@ -37,7 +57,7 @@ Trial sample_trial(const FrameStore& store, int first, int last) {
   };
   const Sightings in_first = store.sightings(first);
   for_each_shared_track(in_first, store.sightings(last), keep_in(shared));
-  shared = evenly_sampled(shared, trial_tracks);
+  shared = spread_sample(camera, shared, trial_tracks);
   for (const int frame : trial.frames) {
     for_each_shared_track(shared, store.sightings(frame), keep_in(trial.sightings.emplace_back()));
   }
@@ -88,7 +108,7 @@ Explanation explain(const Context& context, Map map, const Trial& trial, const S
             .placement;
     map.add_keyframe(trial.frames[i], placement, 0, trial.sightings[i]);
   }
-  const FreeMask free = trial.frames.size() > 2 ? intrinsics_while_mapping(context.options) : 0;
+  const FreeMask free = trial.frames.size() > 2 ? intrinsics_while_mapping(context.options, map) : 0;
   adjust_all(context, map,
              {.iterations = 10, .tolerance = 3e-3, .min_loss_scale = 2 * unit, .intrinsics = free});
   adjust_all(context, map, {.iterations = 10, .tolerance = 3e-3, .intrinsics = free});
@@ -142,7 +162,7 @@ Map seed_map(const Context& context, const Map& blank, const Map& trial) {
 }  // namespace
 
 StartAttempt try_start(const Context& context, const Map& blank, int first, int last, bool is_last_resort) {
-  const Trial trial = sample_trial(context.frames, first, last);
+  const Trial trial = sample_trial(context.frames, blank.camera, first, last);
   const auto rays_with = [&](const Map& map) {
     return shared_rays(map, trial.sightings.front(), map.camera.fx, trial.sightings.back(), map.camera.fx,
                        trial_tracks);

@@ -3,7 +3,10 @@ lktrack_add_module(solver
           cpu/tile_cholesky.cpp
   PUBLIC lktrack_core
   PRIVATE Eigen3::Eigen)
-target_compile_options(lktrack_solver PRIVATE -fopenmp-simd $<$<NOT:$<BOOL:${LKTRACK_SANITIZE}>>:-O3>)
+target_compile_options(lktrack_solver PRIVATE -fopenmp-simd)
+if(NOT LKTRACK_SANITIZE)
+  target_compile_options(lktrack_solver PRIVATE -O3)
+endif()
 
 if(LKTRACK_CUDA)
   target_link_libraries(lktrack_solver PRIVATE lktrack_cuda)

@@ -60,9 +60,9 @@ LKTRACK_HD PoseSums sum_pose_terms(const Team& team, const PoseInput& input, con
   return sums;
 }
 
-LKTRACK_HD void constrain_pose(PoseSums& sums, FreeMask free, double focal_weight, double focal_change) {
+LKTRACK_HD void constrain_pose(PoseSums& sums, FreeMask free, double focal_weight, double off_prior) {
   sums.hessian(pose_size, pose_size) += focal_weight;
-  sums.gradient[pose_size] += focal_weight * focal_change;
+  sums.gradient[pose_size] += focal_weight * off_prior;
   LKTRACK_UNROLL
   for (int i = 0; i < pose_unknowns; ++i) {
     if ((free & bit(i)) != 0) continue;

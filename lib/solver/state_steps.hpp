@@ -76,16 +76,29 @@ LKTRACK_HD Vec6d shared_step(const Workspace<Block>& w) {
   return w.has_shared ? segment_of<6>(w.step, w.shared_offset) : Vec6d{};
 }
 
+/// The change in f for a step that is taken in 1/f. Rays, turns and sideways moves all scale with 1/f, so
+/// this straightens the long valley that the cost has along the focal length.
+LKTRACK_HD double focal_change(double focal, double step) {
+  return step / std::fmax(1 - step / focal, 0.5);
+}
+
 /// The trial's frames and intrinsics: the batched SE(3) increment and the vector add.
 template <int Block, class Team>
 LKTRACK_HD void step_frames(const Team& team, const Workspace<Block>& w, int current) {
-  const Vec6d intrinsics = *w.shared_values[current] + shared_step(w);
+  Vec6d change = shared_step(w);
+  change[focal_length] = focal_change((*w.shared_values[current])[focal_length], change[focal_length]);
+  const Vec6d intrinsics = *w.shared_values[current] + change;
   if (team.rank() == 0) *w.shared_values[1 - current] = intrinsics;
   for (int frame = team.rank(); frame < w.frame_count; frame += team.size()) {
     FrameUnknowns values = w.frame_values[current][frame];
     if (const int row = w.row_of_frame[frame]; row >= 0) {
       values.cam_from_pivot = incremented(values.cam_from_pivot, segment_of<6>(w.step, row * Block));
-      if constexpr (Block > pose_size) values.lens += segment_of<3>(w.step, row * Block + pose_size);
+      if constexpr (Block > pose_size) {
+        Vec3d lens_change = segment_of<3>(w.step, row * Block + pose_size);
+        lens_change[focal_length] =
+            focal_change(w.views[current][frame].camera.fx, lens_change[focal_length]);
+        values.lens += lens_change;
+      }
     }
     set_frame(w, 1 - current, frame, values, intrinsics);
   }
@@ -109,6 +122,33 @@ LKTRACK_HD double point_cost(const Team& team, const Workspace<Block>& w, int co
   return total / 2;
 }
 
+/// One Gauss-Newton step on the point alone. When intrinsics change, a linear step leaves the points off by
+/// the square of that change, and a good step would be rejected for it.
+template <int Block, class Team>
+LKTRACK_HD Vec3d refitted_point(const Team& team, const Workspace<Block>& w, int copy, int point,
+                                const Vec3d& uv_rho) {
+  const BundlePoint& given = w.points[point];
+  const WorldRay ray(w.anchors[given.anchor], uv_rho);
+  const double readout = (*w.shared_values[copy])[readout_time];
+  Mat3d hessian;
+  Vec3d gradient, step;
+  for (int i = w.point_start[point] + team.rank(); i < w.point_start[point + 1]; i += team.size()) {
+    const Reprojection at = ray.seen_from(w.views[copy][w.observations[i].frame]);
+    if (!counts(at, w.loss())) continue;
+    const Vec2d residual = residual_of(at, w.observations[i], readout);
+    const Matd<2, 3> jacobian = ray.d_pixel_d_point(at);
+    const Matd<2, 3> weighted =
+        given.weight * w.loss().slope(given.weight * squared_norm(residual)) * jacobian;
+    add_product(hessian, weighted, jacobian);
+    add_product(gradient, weighted, residual);
+  }
+  team.sum(hessian);
+  team.sum(gradient);
+  hessian(2, 2) += given.rho_prior_weight;
+  gradient[2] += given.rho_prior_weight * (ray.rho - given.rho_prior);
+  return solve_positive_definite(hessian, gradient, step) ? uv_rho - step : uv_rho;
+}
+
 /// Back-substitutes for the trial's point, δp = −L⁻ᵀ·(g + Qᵀ·F·δf + Qᵀ·K·δk), and returns this member's
 /// share of its cost.
 template <int Block, class Team>
@@ -122,8 +162,10 @@ LKTRACK_HD double step_point(const Team& team, const Workspace<Block>& w, int cu
   team.sum(pull);
   if (w.has_shared) pull += w.point_coupling[point] * shared_step(w);
   const PointFactor& factor = w.point_factors[point];
-  const Vec3d uv_rho =
-      w.point_values[current][point] - transpose(factor.inverse_factor) * (factor.gradient + pull);
+  Vec3d uv_rho = w.point_values[current][point] - transpose(factor.inverse_factor) * (factor.gradient + pull);
+  if (Block > pose_size || (w.intrinsics.free & ~bit(readout_time)) != 0) {
+    uv_rho = refitted_point(team, w, 1 - current, point, uv_rho);
+  }
   if (team.rank() == 0) w.point_values[1 - current][point] = uv_rho;
   return point_cost(team, w, 1 - current, point, uv_rho);
 }

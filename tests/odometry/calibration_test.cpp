@@ -15,9 +15,12 @@ Shot noisy_shot(const Camera& camera) {
 }  // namespace
 
 TEST_CASE("the focal length and distortion are estimated, from wide to long lenses") {
-  for (const Camera& camera : {plain_camera(330), plain_camera(1100), plain_camera(450, CameraModel::opencv, -0.28, 0.07),
-                               plain_camera(330, CameraModel::fisheye, 0.03, -0.01)}) {
-    const Shot shot = noisy_shot(camera);
+  for (const Camera& camera :
+       {plain_camera(330), plain_camera(1100), plain_camera(450, CameraModel::opencv, -0.28, 0.07),
+        plain_camera(330, CameraModel::fisheye, 0.03, -0.01)}) {
+    Shot shot = noisy_shot(camera);
+    // A long lens sees little of the scene, so the scene needs more points.
+    if (camera.fx > 1000) shot.points = handheld_shot(shot.frames, 3000).points;
     const Solution solution = solve(shot, uncalibrated(shot));
     CAPTURE(camera.fx, camera.model);
     REQUIRE(solution.segments.size() == 1);
@@ -69,7 +72,8 @@ TEST_CASE("a zoom's focal length is followed from frame to frame") {
   options.zoom = true;
   const Solution solution = solve(shot, options);
   REQUIRE(count_solved(solution) == shot.frames);
-  for (int frame = 0; frame < shot.frames; ++frame) CHECK(solution.frames[frame].focal == Approx(shot.focal(frame)).epsilon(0.01));
+  for (int frame = 0; frame < shot.frames; ++frame)
+    CHECK(solution.frames[frame].focal == Approx(shot.focal(frame)).epsilon(0.01));
   CHECK(solution.segments[0].calibration.focal == Provenance::estimated);
 }
 
@@ -77,7 +81,8 @@ TEST_CASE("a rolling shutter's readout time is estimated, and at least halves th
   Shot shot = noisy_shot(plain_camera(450));
   shot.readout = 0.025;
   shot.path = [steady = shot.path](double frame) {
-    return steady(frame) * placed({}, {0.015 * std::sin(0.6 * frame), 0.02 * std::sin(0.45 * frame), 0.01 * std::sin(0.7 * frame)});
+    return steady(frame) * placed({}, {0.015 * std::sin(0.6 * frame), 0.02 * std::sin(0.45 * frame),
+                                       0.01 * std::sin(0.7 * frame)});
   };
   OdometryOptions options = calibrated(shot);
   const Solution estimated = solve(shot, options);

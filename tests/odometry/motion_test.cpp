@@ -16,9 +16,11 @@ Shot shot_in_room(int frames, Path path) {
 }
 
 bool shares_centre(const Solution& solution, int first, int last) {
-  return std::all_of(solution.frames.begin() + first, solution.frames.begin() + last + 1, [&](const FramePose& pose) {
-    return norm(pose.world_from_camera.translation - solution.frames[first].world_from_camera.translation) == 0;
-  });
+  return std::all_of(solution.frames.begin() + first, solution.frames.begin() + last + 1,
+                     [&](const FramePose& pose) {
+                       return norm(pose.world_from_camera.translation -
+                                   solution.frames[first].world_from_camera.translation) == 0;
+                     });
 }
 
 }  // namespace
@@ -36,7 +38,9 @@ TEST_CASE("a fixed camera is static, whatever walks past it") {
 }
 
 TEST_CASE("a tripod pan is a rotation with no translation at all, and shows its lens") {
-  Shot shot = shot_in_room(80, [](double frame) { return placed({}, {0.15 * std::sin(frame / 12), 0.025 * frame, 0}); });
+  Shot shot = shot_in_room(80, [](double frame) {
+    return placed({}, {0.15 * std::sin(frame / 12), 0.025 * frame, 0});
+  });
   shot.camera = plain_camera(400, CameraModel::opencv, -0.12, 0.02);
   const Solution solution = solve(shot, uncalibrated(shot));
   CHECK(has_motion(solution, 0, 79, Motion::rotation));
@@ -47,7 +51,8 @@ TEST_CASE("a tripod pan is a rotation with no translation at all, and shows its 
 
 TEST_CASE("a clip passes from standing to walking to panning and on, and keeps its scale") {
   const Shot shot = shot_in_room(190, [](double frame) {
-    const double walked = eased(frame, 30, 80), panned = eased(frame, 85, 135), walked_on = eased(frame, 140, 190);
+    const double walked = eased(frame, 30, 80), panned = eased(frame, 85, 135),
+                 walked_on = eased(frame, 140, 190);
     return placed({1.5 * walked, 0.2 * walked_on, 0.3 * walked - 1.2 * walked_on}, {0, 0.7 * panned, 0});
   });
   const Solution solution = solve(shot, calibrated(shot));
@@ -63,7 +68,8 @@ TEST_CASE("a clip passes from standing to walking to panning and on, and keeps i
 
 TEST_CASE("a pan to a wholly new view warns that the scale is not carried") {
   const Shot shot = shot_in_room(170, [](double frame) {
-    return placed({eased(frame, 0, 40), 0, 1.2 * eased(frame, 130, 170)}, {0, 2.0 * eased(frame, 40, 130), 0});
+    return placed({eased(frame, 0, 40), 0, 1.2 * eased(frame, 130, 170)},
+                  {0, 2.0 * eased(frame, 40, 130), 0});
   });
   OdometryOptions options = calibrated(shot);
   const Solution solution = solve(shot, options);
@@ -72,13 +78,23 @@ TEST_CASE("a pan to a wholly new view warns that the scale is not carried") {
   CHECK(warns_of(solution, "carry the scale"));
 }
 
-TEST_CASE("weak parallax is solved with a warning") {
-  const Shot shot = shot_in_room(40, [](double frame) { return placed({0.0018 * frame, 0, 0}, {0, 0.002 * frame, 0}); });
-  Shot deep = shot;
-  deep.points = points_in_box(600, {-5, -3, 2}, {5, 3, 8});
-  const Solution solution = solve(deep, calibrated(deep));
-  CHECK(has_motion(solution, 0, 39, Motion::free));
-  CHECK(warns_of(solution, "parallax is weak"));
+TEST_CASE("a camera that barely moves gets a warning") {
+  Shot shot = shot_in_room(40, [](double frame) {
+    return placed({0.0018 * frame, 0, 0}, {0, 0.002 * frame, 0});
+  });
+  shot.points = points_in_box(600, {-5, -3, 2}, {5, 3, 8});
+  SECTION("precise tracks show the translation") {
+    shot.noise = 0.05;
+    const Solution solution = solve(shot, calibrated(shot));
+    CHECK(has_motion(solution, 0, 39, Motion::free));
+    CHECK(warns_of(solution, "parallax is weak"));
+  }
+  SECTION("noisy tracks cannot") {
+    shot.noise = 0.4;
+    const Solution solution = solve(shot, calibrated(shot));
+    CHECK(has_motion(solution, 0, 39, Motion::rotation));
+    CHECK(warns_of(solution, "may have moved"));
+  }
 }
 
 }  // namespace lktrack::test

@@ -1,0 +1,1 @@
+lktrack_add_tests(geometry SOURCES geometry_test.cpp LINK lktrack_geometry test_synthetic)
