@@ -137,7 +137,7 @@ INLINE Match align(const Scene* scene, global const Reference* reference, float2
   match.residual = sqrt(fit.y) / fit.z;
   match.misfit = sqrt((fit.y + 0.1f) / (1 + 0.05f * reference->energy));
   match.core_shift = core_shift(scene, reference, &comparison, step, fit.y);
-  match.uncertainty = sqrt(eigenvalues(covariance.x, covariance.y, covariance.z).x * (fit.y + 0.1f) / INDEPENDENT_SAMPLES);
+  match.uncertainty = sqrt(eigenvalues(covariance.x, covariance.y, covariance.z).x * (fit.y + 0.3f) / INDEPENDENT_SAMPLES);
   match.covariance = multiply(multiply(match.warp, covariance.xyyz), match.warp.xzyw) * ((fit.y + 0.1f) / INDEPENDENT_SAMPLES);
   match.failure = END_NONE;
   return match;

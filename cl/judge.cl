@@ -12,7 +12,8 @@ typedef struct {
 INLINE float error_budget(constant Settings* settings, global const Census* census) {
   const float mean = (float)census->uncertainty / (UNCERTAINTY_UNIT * MAX(census->matched, 1));
   const float vacancy = 1 - MIN((float)census->attempted / MAX(settings->max_features, 1), 1.0f);
-  return (ERROR_BUDGET + 4 * MAX(mean - CLEAN_UNCERTAINTY, 0.0f)) * (1 + 8 * square(vacancy));
+  const float strictness = MAX(1 / settings->spacing, 0.77f);  // A large frame's samples are more pixels apart.
+  return strictness * (ERROR_BUDGET + 4 * MAX(mean - CLEAN_UNCERTAINTY, 0.0f)) * (1 + 8 * square(vacancy));
 }
 
 // In samples². Beside the noise, a patch is never quite flat, which shows the more its aspect changes.

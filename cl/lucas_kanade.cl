@@ -8,6 +8,12 @@
 #define WINDOW_OF(settings) (settings)->window
 #endif
 
+#if MAX_WINDOW <= 25
+#define UNROLL_WINDOW UNROLL_PIECES
+#else
+#define UNROLL_WINDOW
+#endif
+
 #define PIECES_ACROSS(pixels) (((pixels) + VECTOR - 1) / VECTOR)
 #define WINDOW_PIECES(side) ((PIECES_ACROSS(side) * (side) + LANES - 1) / LANES)
 #define LK_SCRATCH (PIECES_ACROSS(MAX_WINDOW + 2) * VECTOR * (MAX_WINDOW + 2) + VECTOR)
@@ -40,7 +46,7 @@ INLINE int sample_with_rim(const Image* image, float2 centre, int side, local fl
   const Window window = window_at(image, centre - (float)(side / 2 + 1));
   const int across = PIECES_ACROSS(side + 2), pieces = across * (side + 2);
   sync_lanes();
-  UNROLL_PIECES
+  UNROLL_WINDOW
   for (int i = 0; i < WINDOW_PIECES(side + 2); ++i) {
     const int piece = i * LANES + LANE;
     const int2 place = piece_place(piece, across);
@@ -60,7 +66,7 @@ INLINE bool prepare_template(const Scene* scene, const Image* image, float2 cent
   const float2 low = (float)(side / 2) - 0.5f - centre;
   const float2 high = MIN(low + image->last + 1, (float2)(side - 1));
   vfloat xx = 0, xy = 0, yy = 0, count = 0, x = 0, y = 0, xv = 0, yv = 0, v = 0, vv = 0;
-  UNROLL_PIECES
+  UNROLL_WINDOW
   for (int i = 0; i < WINDOW_PIECES(side); ++i) {
     const int2 place = piece_place(i * LANES + LANE, across);
     const int row = MIN(place.y, side - 1);
@@ -101,7 +107,7 @@ INLINE float2 lk_step(const Scene* scene, const Image* image, float2 centre, con
   const int side = WINDOW_OF(scene->settings);
   const Window window = window_at(image, centre - (float)(side / 2));
   vfloat xv = 0, yv = 0, v = 0, vv = 0;
-  UNROLL_PIECES
+  UNROLL_WINDOW
   for (int i = 0; i < WINDOW_PIECES(side); ++i) {
     const vfloat value = samples->inside[i] * (sample_window(&window, samples->offset[i]) - old->mean);
     xv += samples->dx[i] * value, yv += samples->dy[i] * value, v += value, vv += value * value;

@@ -33,7 +33,7 @@ INLINE float patch_quality(const Scene* scene, float2 p) {
     xx += dx * dx, xy += dx * dy, yy += dy * dy;
   }
   const float2 strength = eigenvalues(total(xx), total(xy), total(yy)) / (64 * 4 * PIXEL_UNIT * PIXEL_UNIT);
-  return MAX(strength.y, 1e-3f) / (1 + 0.02f * (strength.x + strength.y));
+  return MAX(strength.y, 1e-3f) / (1 + 0.008f * (strength.x + strength.y));
 }
 
 INLINE Surroundings survey(constant Settings* settings, global const Track* tracks, global const int* occupants,
@@ -47,7 +47,7 @@ INLINE Surroundings survey(constant Settings* settings, global const Track* trac
       const int other = y * settings->columns + x, occupant = occupants[other];
       const bool taken = occupant < GHOST_CELL;
       const bool stronger = candidates[other] > candidates[cell] || (candidates[other] == candidates[cell] && other < cell);
-      result.crowd += taken ? 1 : 0.5f * stronger;
+      result.crowd += taken ? 1 : 0.3f * stronger;
       if (taken) result.flow += tracks[occupant].velocity, ++followed;
       if (abs(x - column) > 1 || abs(y - row) > 1) continue;
       result.haunted |= occupant == GHOST_CELL;
@@ -81,6 +81,6 @@ kernel void rank_corners(constant Settings* settings, Step step, global const us
   const Scene scene = make_scene(settings, step, pyramids, 0);
   const float log_score = (float)(candidates[cell] >> 20) / 128;
   const float merit = 3 * log2(patch_quality(&scene, p)) + 0.3f * log_score;
-  const float penalty = CROWD_PENALTY * around.crowd + GHOST_PENALTY * around.haunted + LEAVING_PENALTY * is_leaving(&scene, p, around.flow);
-  priorities[cell] = CLAMP((int)(PRIORITY_OCTAVE * (32 + merit - penalty)), 1, PRIORITIES - 1);
+  const float penalty = CROWD_PENALTY * log2(1 + 60 * around.crowd) + GHOST_PENALTY * around.haunted + LEAVING_PENALTY * is_leaving(&scene, p, around.flow);
+  priorities[cell] = CLAMP((int)(PRIORITY_OCTAVE * (42 + merit - penalty)), 1, PRIORITIES - 1);
 }

@@ -26,8 +26,9 @@ INLINE int2 stretch_of(int first, int end) {
 }
 
 // Hardly any track survives, and no shift makes the pictures alike.
-INLINE bool is_cut(global const Census* census) {
-  return mostly_unmatched(census) && 100 * (census->seen + census->found) < CUT_PERCENT * census->attempted &&
+INLINE bool is_cut(constant Settings* settings, global const Census* census) {
+  const int percent = settings->affine ? CUT_PERCENT : PLAIN_CUT_PERCENT;
+  return mostly_unmatched(census) && 100 * (census->seen + census->found) < percent * census->attempted &&
          best_correlation(census) < CUT_CORRELATION;
 }
 
@@ -133,7 +134,7 @@ kernel __attribute__((reqd_work_group_size(REFILL_LANES, 1, 1))) void refill(
     global uint* candidates, global const int* priorities, global int* free_slots) {
   local int scratch[REFILL_LANES], histogram[PRIORITIES + 2];
   const Census counts = *census;
-  const bool cut = is_cut(census), searched = wants_corners(settings, census);
+  const bool cut = is_cut(settings, census), searched = wants_corners(settings, census);
   const bool disturbed = !cut && (counts.attempted == 0 ? counts.missing > 0 : 2 * counts.seen < counts.attempted);
   const int cells = settings->columns * settings->rows;
   const int room = settings->max_features - count_starting(settings, step, tracks, scratch);

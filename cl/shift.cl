@@ -38,7 +38,8 @@ GROUP_KERNEL void search_shift(constant Settings* settings, Step step, global co
   const Window old = window_at(&before, corner), now = window_at(&after, corner + shift);
   vfloat a = 0, b = 0, aa = 0, bb = 0, ab = 0;
   for (int piece = LANE; piece < across * height; piece += LANES) {
-    const int column = piece % across * VECTOR, offset = piece / across * after.stride + column;
+    const int2 place = piece_place(piece, across);
+    const int column = place.x, offset = place.y * after.stride + column;
     const vfloat u = WHERE(column + VECTOR_INDEX < width, sample_window(&old, offset) - 128);
     const vfloat v = WHERE(column + VECTOR_INDEX < width, sample_window(&now, offset) - 128);
     a += u, b += v, aa += u * u, bb += v * v, ab += u * v;

@@ -23,17 +23,18 @@
 #define MAX_SEED_UNCERTAINTY 0.8f
 #define ERROR_BUDGET 0.13f           // For a corner, while the frame's mean is under CLEAN_UNCERTAINTY.
 #define CLEAN_UNCERTAINTY 0.06f
-#define ERROR_PER_ASPECT 0.2f
+#define ERROR_PER_ASPECT 0.24f
 #define CORNER_GAP 2     // Frames that a corner may skip while the others are fine.
 #define GHOST_FRAMES 30  // For which a bad corner is avoided.
 
 // Corners.
 #define MIN_SCORE 0.6f       // (Gray levels a pixel)². Rounding and compression make weaker ones.
 #define REFILL_PERCENT 95    // Of max_features, under which corners are searched for.
-#define CROWD_PENALTY 6.0f   // In doublings of priority, as are the next two.
+#define CROWD_PENALTY 2.5f   // In doublings of priority, as are the next two; this one for each doubling of the crowd.
 #define GHOST_PENALTY 8.0f
 #define LEAVING_PENALTY 6.0f
 
 // A cut: so few tracks survive, and no shift makes the thumbnails agree better than this.
-#define CUT_PERCENT 5
+#define CUT_PERCENT 8
+#define PLAIN_CUT_PERCENT 25  // Plain LK keeps more false matches.
 #define CUT_CORRELATION 0.7f

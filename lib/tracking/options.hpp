@@ -45,7 +45,7 @@ struct TrackerOptions {
 
   /// Seeds without an id get the lowest free ones, and corners get ids above all of them. A seed that lies
   /// outside the frame, on the mask, or in a frame that is not tracked has no observations.
-  std::vector<SeedPoint> seeds;
+  std::vector<SeedPoint> seeds{};
   bool detect_corners = true;  ///< False tracks only the seeds.
   bool descriptors = true;     ///< Fill FrameTracks::descriptors.
 

@@ -54,7 +54,7 @@ void shape_grid(Settings& settings, int tracks) {
   settings.cell = std::clamp(static_cast<int>(std::lround(apart / 1.8)), 4, 63);
   settings.columns = level.width / settings.cell + 1;
   settings.rows = level.height / settings.cell + 1;
-  settings.crowd_radius = std::clamp(static_cast<int>(std::lround(1.2 * apart / settings.cell)), 2, 8);
+  settings.crowd_radius = std::clamp(static_cast<int>(std::lround(1.7 * apart / settings.cell)), 2, 8);
 }
 
 }  // namespace
