@@ -6,14 +6,26 @@
 #define CLAMP(v, low, high) MIN(MAX(v, low), high)
 #define WHERE(condition, v) ((condition) ? (vfloat)(v) : (vfloat)0)
 
-INLINE float square(float v) { return v * v; }
-INLINE float norm2(float2 v) { return v.x * v.x + v.y * v.y; }
+INLINE float square(float v) {
+  return v * v;
+}
+INLINE float norm2(float2 v) {
+  return v.x * v.x + v.y * v.y;
+}
 
 #define IDENTITY ((float4)(1, 0, 0, 1))
-INLINE float2 apply(float4 m, float2 v) { return m.xz * v.x + m.yw * v.y; }
-INLINE float4 multiply(float4 a, float4 b) { return a.xxzz * b.xyxy + a.yyww * b.zwzw; }
-INLINE float determinant(float4 m) { return m.x * m.w - m.y * m.z; }
-INLINE float4 invert(float4 m) { return (float4)(m.w, -m.y, -m.z, m.x) * (1 / determinant(m)); }
+INLINE float2 apply(float4 m, float2 v) {
+  return m.xz * v.x + m.yw * v.y;
+}
+INLINE float4 multiply(float4 a, float4 b) {
+  return a.xxzz * b.xyxy + a.yyww * b.zwzw;
+}
+INLINE float determinant(float4 m) {
+  return m.x * m.w - m.y * m.z;
+}
+INLINE float4 invert(float4 m) {
+  return (float4)(m.w, -m.y, -m.z, m.x) * (1 / determinant(m));
+}
 
 // The larger and the smaller singular value. The smaller is negative for a reflection.
 INLINE float2 singular_values(float4 m) {

@@ -12,7 +12,8 @@ INLINE float3 solve_step(global const float* hessian, float prior, float* x) {
 #pragma unroll
   for (int i = 0; i < 6; ++i) {
 #pragma unroll
-    for (int j = 0; j <= i; ++j) m[i][j] = hessian[TRIANGLE(MAX(PLACE(i), PLACE(j)), MIN(PLACE(i), PLACE(j)))];
+    for (int j = 0; j <= i; ++j)
+      m[i][j] = hessian[TRIANGLE(MAX(PLACE(i), PLACE(j)), MIN(PLACE(i), PLACE(j)))];
     m[i][i] += i < 4 ? prior : 1e-3f;
   }
   float reciprocal[6];
@@ -75,7 +76,8 @@ INLINE float4 compare(const Scene* scene, global const Reference* reference, flo
   const float gain = ratio / MAX(correlation, 0.7f), offset = mean_old - gain * mean_now;
   UNROLL_PIECES
   for (int i = 0; i < PATCH_PIECES; ++i) {
-    comparison->residual[i] = gain * comparison->residual[i] + offset - LOAD(global, reference->value + PIECE_START(i));
+    comparison->residual[i] =
+        gain * comparison->residual[i] + offset - LOAD(global, reference->value + PIECE_START(i));
   }
   return (float4)(correlation, 2 * variance_old * (1 - correlation), ratio, first.x);
 }
@@ -116,7 +118,8 @@ INLINE Match align(const Scene* scene, global const Reference* reference, float2
     for (int i = 0; i < PATCH_PIECES; ++i) {
       const int at = PIECE_START(i);
       const vfloat u = patch_u(at), v = patch_v(at), weighted = comparison.weight[i] * comparison.residual[i];
-      const vfloat x = weighted * LOAD(global, reference->dx + at), y = weighted * LOAD(global, reference->dy + at);
+      const vfloat x = weighted * LOAD(global, reference->dx + at),
+                   y = weighted * LOAD(global, reference->dy + at);
       sum[0] += x, sum[1] += y, sum[2] += x * u, sum[3] += x * v, sum[4] += y * u, sum[5] += y * v;
     }
     const float prior = (fit.y + 0.25f) / (INDEPENDENT_SAMPLES * slack * slack);
@@ -137,8 +140,10 @@ INLINE Match align(const Scene* scene, global const Reference* reference, float2
   match.residual = sqrt(fit.y) / fit.z;
   match.misfit = sqrt((fit.y + 0.1f) / (1 + 0.05f * reference->energy));
   match.core_shift = core_shift(scene, reference, &comparison, step, fit.y);
-  match.uncertainty = sqrt(eigenvalues(covariance.x, covariance.y, covariance.z).x * (fit.y + 0.3f) / INDEPENDENT_SAMPLES);
-  match.covariance = multiply(multiply(match.warp, covariance.xyyz), match.warp.xzyw) * ((fit.y + 0.1f) / INDEPENDENT_SAMPLES);
+  match.uncertainty =
+      sqrt(eigenvalues(covariance.x, covariance.y, covariance.z).x * (fit.y + 0.3f) / INDEPENDENT_SAMPLES);
+  match.covariance = multiply(multiply(match.warp, covariance.xyyz), match.warp.xzyw) *
+                     ((fit.y + 0.1f) / INDEPENDENT_SAMPLES);
   match.failure = END_NONE;
   return match;
 }

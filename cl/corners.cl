@@ -20,14 +20,16 @@ INLINE void offer_corner(constant Settings* settings, local const float* score, 
                          global uint* candidates) {
   const int fine_x = (int)(16 * (x + peak_offset(score[-1], *score, score[1])) + 0.5f);
   const int fine_y = (int)(16 * (y + peak_offset(score[-TILE_SPAN], *score, score[TILE_SPAN])) + 0.5f);
-  const int side = 16 * settings->cell, column = fine_x / 16 / settings->cell, row = fine_y / 16 / settings->cell;
+  const int side = 16 * settings->cell, column = fine_x / 16 / settings->cell,
+            row = fine_y / 16 / settings->cell;
   const uint strength = (as_uint(*score) >> 16) - SCORE_BIAS;
   atomic_max(candidates + row * settings->columns + column,
              strength << 20 | (fine_y - row * side) << 10 | (fine_x - column * side));
 }
 
 // The products of the gradients in VECTOR columns, smoothed downwards by [1 2 3 2 1].
-INLINE void sum_columns(global const ushort* p, int stride, local float* xx, local float* xy, local float* yy) {
+INLINE void sum_columns(global const ushort* p, int stride, local float* xx, local float* xy,
+                        local float* yy) {
   vfloat a[5] = {0, 0, 0, 0, 0}, b[5] = {0, 0, 0, 0, 0}, c[5] = {0, 0, 0, 0, 0};
   for (int row = -4; row < TILE_HEIGHT + 2; ++row, p += stride) {
     const vfloat dx = to_float(load_pixels(p + 1) - load_pixels(p - 1));
@@ -43,7 +45,8 @@ INLINE void sum_columns(global const ushort* p, int stride, local float* xx, loc
 }
 
 INLINE vfloat sum_across(local const float* p) {
-  return LOAD(local, p) + LOAD(local, p + 4) + 2 * (LOAD(local, p + 1) + LOAD(local, p + 3)) + 3 * LOAD(local, p + 2);
+  return LOAD(local, p) + LOAD(local, p + 4) + 2 * (LOAD(local, p + 1) + LOAD(local, p + 3)) +
+         3 * LOAD(local, p + 2);
 }
 
 // One group for each tile of the corner level.
@@ -84,7 +87,8 @@ kernel __attribute__((reqd_work_group_size(TILE_LANES, 1, 1))) void find_corners
     for (uint peaks = bit_mask(peak); peaks != 0;) {
       const int i = 31 - clz(peaks), column = at % TILE_SPAN + i, x = left + column, y = top + at / TILE_SPAN;
       peaks ^= 1u << i;
-      if (column < TILE_WIDTH && within(box, (float2)(x, y), margin)) offer_corner(settings, p + i, x, y, candidates);
+      if (column < TILE_WIDTH && within(box, (float2)(x, y), margin))
+        offer_corner(settings, p + i, x, y, candidates);
     }
   }
 }
@@ -92,5 +96,6 @@ kernel __attribute__((reqd_work_group_size(TILE_LANES, 1, 1))) void find_corners
 // In pixels of the frame.
 INLINE float2 corner_position(constant Settings* settings, int column, int row, uint candidate) {
   const float2 fine = (float2)(candidate & 1023, candidate >> 10 & 1023);
-  return ((float2)(column, row) * (float)settings->cell + fine / 16) / settings->levels[settings->corner_level].scale;
+  return ((float2)(column, row) * (float)settings->cell + fine / 16) /
+         settings->levels[settings->corner_level].scale;
 }

@@ -1,6 +1,6 @@
 // A 256-bit descriptor: comparisons between pairs of samples on a smooth level, turned to the direction in
-// which the patch grows brighter. That slope is the same in every turned patch, and would bias the bits and tie
-// them together, so it is subtracted.
+// which the patch grows brighter. That slope is the same in every turned patch, and would bias the bits and
+// tie them together, so it is subtracted.
 
 #define DESCRIPTOR_RADIUS 10.0f  // Pixels of the descriptor level.
 
@@ -17,7 +17,8 @@ INLINE float2 brightness_slope(const Scene* scene, const Image* image, float2 ce
   return sum.xy / sum.z;
 }
 
-INLINE void describe(const Scene* scene, global const DescriptorPattern* pattern, float2 position, uint* words) {
+INLINE void describe(const Scene* scene, global const DescriptorPattern* pattern, float2 position,
+                     uint* words) {
   const Image image = image_at(scene, 0, scene->settings->descriptor_level);
   const float2 centre = position * image.scale;
   const float radius = DESCRIPTOR_RADIUS;
@@ -31,10 +32,13 @@ INLINE void describe(const Scene* scene, global const DescriptorPattern* pattern
       const int at = 32 * word + PIECE_START(i);
       const vfloat ax = LOAD(global, pattern->ax + at), ay = LOAD(global, pattern->ay + at);
       const vfloat bx = LOAD(global, pattern->bx + at), by = LOAD(global, pattern->by + at);
-      const vfloat a = sample(&image, centre.x + axis.x * ax - axis.y * ay, centre.y + axis.y * ax + axis.x * ay);
-      const vfloat b = sample(&image, centre.x + axis.x * bx - axis.y * by, centre.y + axis.y * bx + axis.x * by);
+      const vfloat a =
+          sample(&image, centre.x + axis.x * ax - axis.y * ay, centre.y + axis.y * ax + axis.x * ay);
+      const vfloat b =
+          sample(&image, centre.x + axis.x * bx - axis.y * by, centre.y + axis.y * bx + axis.x * by);
       const vint bit = PIECE_START(i) + VECTOR_INDEX;
-      const vfloat value = WHERE(a - b > steepness * LOAD(global, pattern->trend + at), to_float((vint)1 << (bit & 15)));
+      const vfloat value =
+          WHERE(a - b > steepness * LOAD(global, pattern->trend + at), to_float((vint)1 << (bit & 15)));
       low += WHERE(bit < 16, value), high += WHERE(bit >= 16, value);
     }
     const float2 halves = group_sum2(low, high, scene->sums);

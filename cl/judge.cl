@@ -12,7 +12,8 @@ typedef struct {
 INLINE float error_budget(constant Settings* settings, global const Census* census) {
   const float mean = (float)census->uncertainty / (UNCERTAINTY_UNIT * MAX(census->matched, 1));
   const float vacancy = 1 - MIN((float)census->attempted / MAX(settings->max_features, 1), 1.0f);
-  const float strictness = MAX(1 / settings->spacing, 0.77f);  // A large frame's samples are more pixels apart.
+  const float strictness =
+      MAX(1 / settings->spacing, 0.87f);  // A large frame's samples are more pixels apart.
   return strictness * (ERROR_BUDGET + 4 * MAX(mean - CLEAN_UNCERTAINTY, 0.0f)) * (1 + 8 * square(vacancy));
 }
 
@@ -39,7 +40,8 @@ INLINE Match lean_on_neighbours(Match match, LocalFlow around) {
 }
 
 // The backward check: LK to where the track was last seen, with no hint beyond the expected flow.
-INLINE bool returns(const Scene* scene, const Track* track, Match match, LocalFlow around, local float* scratch) {
+INLINE bool returns(const Scene* scene, const Track* track, Match match, LocalFlow around,
+                    local float* scratch) {
   float2 position = match.position - expected_flow(track, around) + track->seen - track->position;
   const int2 levels = (int2)(scene->settings->lk_levels - 1, 0);
   return follow(scene, 0, track->missed + 1, match.position, levels, scratch, &position) == END_NONE &&
@@ -54,7 +56,8 @@ INLINE int explain_failure(const Scene* scene, const Track* track, Match match, 
 
 // A corner can be replaced, so it goes at the first sign of error.
 INLINE int find_corner_fault(const Track* track, Match match, const Evidence* evidence) {
-  if (is_surrounded(evidence->around) && match.misfit > MAX_MISFIT_RATIO * MAX(evidence->around.misfit, CLEAN_MISFIT)) {
+  if (is_surrounded(evidence->around) &&
+      match.misfit > MAX_MISFIT_RATIO * MAX(evidence->around.misfit, CLEAN_MISFIT)) {
     const bool sudden = track->age > 0 && 1 - match.correlation > 3 * (1 - track->correlation);
     return sudden ? END_OCCLUDED : END_DEPTH_EDGE;
   }
@@ -75,7 +78,8 @@ INLINE int find_fault(const Scene* scene, const Track* track, Match match, const
   const LocalFlow around = evidence->around;
   if (match.failure != END_NONE) return explain_failure(scene, track, match, around);
   if (!within(scene->picture, match.position, evidence->seed ? 0 : 2)) return END_LEFT_IMAGE;
-  const int fault = evidence->seed ? find_seed_fault(match, around) : find_corner_fault(track, match, evidence);
+  const int fault =
+      evidence->seed ? find_seed_fault(match, around) : find_corner_fault(track, match, evidence);
   if (fault != END_NONE) return fault;
   const float support = count_support(scene, &evidence->near, match.flow, around.gradient);
   if (support >= CLAMP(around.count / 2, 2.0f, MIN_SUPPORT)) return END_NONE;

@@ -25,13 +25,27 @@ typedef int8 __attribute__((aligned(4))) loose_vint;
 typedef float8 __attribute__((aligned(4))) loose_vfloat;
 typedef int __attribute__((aligned(2))) loose_int;
 
-INLINE vfloat to_float(vint v) { return CONVERT(v, float8); }
-INLINE vint to_int(vfloat v) { return CONVERT(v, int8); }
-INLINE vint load_bytes(global const uchar* p) { return CONVERT(*(global const loose_uchar8*)p, int8); }
-INLINE vint load_pixels(global const ushort* p) { return CONVERT(*(global const loose_ushort8*)p, int8); }
-INLINE void store_pixels(global ushort* p, vint v) { *(global loose_ushort8*)p = CONVERT(v, ushort8); }
-INLINE int first_of(vint v) { return v.s0; }
-INLINE vint repeat_first(vint v) { return v.s00123456; }
+INLINE vfloat to_float(vint v) {
+  return CONVERT(v, float8);
+}
+INLINE vint to_int(vfloat v) {
+  return CONVERT(v, int8);
+}
+INLINE vint load_bytes(global const uchar* p) {
+  return CONVERT(*(global const loose_uchar8*)p, int8);
+}
+INLINE vint load_pixels(global const ushort* p) {
+  return CONVERT(*(global const loose_ushort8*)p, int8);
+}
+INLINE void store_pixels(global ushort* p, vint v) {
+  *(global loose_ushort8*)p = CONVERT(v, ushort8);
+}
+INLINE int first_of(vint v) {
+  return v.s0;
+}
+INLINE vint repeat_first(vint v) {
+  return v.s00123456;
+}
 INLINE float total(vfloat v) {
   const float4 a = v.lo + v.hi;
   return (a.x + a.z) + (a.y + a.w);
@@ -43,12 +57,14 @@ INLINE uint bit_mask(vint condition) {
   return b.x | b.y;
 }
 
-#define GATHER(type, p, i)                                                                              \
+#define GATHER(type, p, i)                                                                            \
   (*(global const type*)(p + i.s0), *(global const type*)(p + i.s1), *(global const type*)(p + i.s2), \
    *(global const type*)(p + i.s3), *(global const type*)(p + i.s4), *(global const type*)(p + i.s5), \
    *(global const type*)(p + i.s6), *(global const type*)(p + i.s7))
 
-INLINE vfloat gather_floats(global const float* p, vint index) { return (float8)GATHER(float, p, index); }
+INLINE vfloat gather_floats(global const float* p, vint index) {
+  return (float8)GATHER(float, p, index);
+}
 
 // The pixels at `index` and to the right of it.
 INLINE void gather_pairs(global const ushort* p, vint index, vfloat* left, vfloat* right) {
@@ -65,8 +81,12 @@ INLINE float4 group_sum(vfloat a, vfloat b, vfloat c, vfloat d, local float* scr
   return all.lo + all.hi;
 }
 
-INLINE float2 group_sum2(vfloat a, vfloat b, local float* scratch) { return (float2)(total(a), total(b)); }
-INLINE float group_total(vfloat v, local float* scratch) { return total(v); }
+INLINE float2 group_sum2(vfloat a, vfloat b, local float* scratch) {
+  return (float2)(total(a), total(b));
+}
+INLINE float group_total(vfloat v, local float* scratch) {
+  return total(v);
+}
 
 INLINE float group_min(vfloat v, local float* scratch) {
   const float4 a = v.lo < v.hi ? v.lo : v.hi;
@@ -86,23 +106,45 @@ typedef float loose_vfloat;
 typedef int loose_vint;
 #define VECTOR_INDEX 0
 
-INLINE vfloat to_float(vint v) { return (float)v; }
-INLINE vint to_int(vfloat v) { return (int)v; }
-INLINE vint load_bytes(global const uchar* p) { return *p; }
-INLINE vint load_pixels(global const ushort* p) { return *p; }
-INLINE void store_pixels(global ushort* p, vint v) { *p = (ushort)v; }
-INLINE int first_of(vint v) { return v; }
-INLINE vint repeat_first(vint v) { return v; }
-INLINE float total(vfloat v) { return v; }
-INLINE uint bit_mask(vint condition) { return condition; }
-INLINE vfloat gather_floats(global const float* p, vint index) { return p[index]; }
+INLINE vfloat to_float(vint v) {
+  return (float)v;
+}
+INLINE vint to_int(vfloat v) {
+  return (int)v;
+}
+INLINE vint load_bytes(global const uchar* p) {
+  return *p;
+}
+INLINE vint load_pixels(global const ushort* p) {
+  return *p;
+}
+INLINE void store_pixels(global ushort* p, vint v) {
+  *p = (ushort)v;
+}
+INLINE int first_of(vint v) {
+  return v;
+}
+INLINE vint repeat_first(vint v) {
+  return v;
+}
+INLINE float total(vfloat v) {
+  return v;
+}
+INLINE uint bit_mask(vint condition) {
+  return condition;
+}
+INLINE vfloat gather_floats(global const float* p, vint index) {
+  return p[index];
+}
 
 INLINE void gather_pairs(global const ushort* p, vint index, vfloat* left, vfloat* right) {
   *left = p[index];
   *right = p[index + 1];
 }
 
-INLINE void sync_lanes(void) { barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE); }
+INLINE void sync_lanes(void) {
+  barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+}
 
 // The value that lane LANE ^ distance holds. NVIDIA's OpenCL has no sub-groups, but takes PTX.
 INLINE float exchange(float v, int distance, local float* scratch) {
@@ -150,7 +192,7 @@ INLINE float group_min(vfloat v, local float* scratch) {
 
 // Pieces that one lane takes of `count` values, and the first value of its i-th piece.
 #define LANE_PIECES(count) ((count) / (VECTOR * LANES))
-#define PIECE_START(i) (((i) * LANES + LANE) * VECTOR)
+#define PIECE_START(i) (((i)*LANES + LANE) * VECTOR)
 
 #define LOAD(space, p) (*(space const loose_vfloat*)(p))
 #define STORE(space, p, v) (*(space loose_vfloat*)(p) = (v))

@@ -1,4 +1,5 @@
-// What the host and the kernels share. Both compile this file; lib/tracking/layout.hpp names the vector types.
+// What the host and the kernels share. Both compile this file; lib/tracking/layout.hpp names the vector
+// types.
 
 enum {
   PIXEL_UNIT = 16,  // Pyramids hold gray levels in sixteenths.
@@ -16,7 +17,17 @@ enum {
 };
 
 // The values of lktrack::TrackEnd.
-enum { END_NONE, END_LEFT_IMAGE, END_MASKED, END_LOW_TEXTURE, END_LOST, END_OCCLUDED, END_DEPTH_EDGE, END_SLID, END_CUT };
+enum {
+  END_NONE,
+  END_LEFT_IMAGE,
+  END_MASKED,
+  END_LOW_TEXTURE,
+  END_LOST,
+  END_OCCLUDED,
+  END_DEPTH_EDGE,
+  END_SLID,
+  END_CUT
+};
 
 enum {
   SLOT_FREE,
@@ -80,11 +91,11 @@ typedef struct {
   uint descriptor[DESCRIPTOR_BITS / 32];
   uint id;
   int state;
-  int age;     // Observations after the first.
-  int missed;  // Frames since it was last seen.
-  int doubt;   // Why it is missing.
-  int end;     // Why the slot's track ended in this frame.
-  int renew;   // Its reference patch is due.
+  int age;      // Observations after the first.
+  int missed;   // Frames since it was last seen.
+  int doubt;    // Why it is missing.
+  int end;      // Why the slot's track ended in this frame.
+  int renew;    // Its reference patch is due.
   int guessed;  // Its velocity is the caller's estimate.
   float error;
   float correlation;

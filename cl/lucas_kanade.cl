@@ -50,7 +50,8 @@ INLINE int sample_with_rim(const Image* image, float2 centre, int side, local fl
   for (int i = 0; i < WINDOW_PIECES(side + 2); ++i) {
     const int piece = i * LANES + LANE;
     const int2 place = piece_place(piece, across);
-    if (piece < pieces) STORE(local, scratch + piece * VECTOR, sample_window(&window, place.y * image->stride + place.x));
+    if (piece < pieces)
+      STORE(local, scratch + piece * VECTOR, sample_window(&window, place.y * image->stride + place.x));
   }
   if (VECTOR > 1) STORE(local, scratch + pieces * VECTOR, 0);
   sync_lanes();
@@ -71,9 +72,10 @@ INLINE bool prepare_template(const Scene* scene, const Image* image, float2 cent
     const int2 place = piece_place(i * LANES + LANE, across);
     const int row = MIN(place.y, side - 1);
     const vfloat column = to_float(place.x + VECTOR_INDEX);
-    const vfloat inside = WHERE(column >= low.x && column <= high.x, place.y >= low.y && place.y <= high.y ? 1.0f : 0.0f);
+    const vfloat inside =
+        WHERE(column >= low.x && column <= high.x, place.y >= low.y && place.y <= high.y ? 1.0f : 0.0f);
     local const float* p = scratch + row * stride + place.x;
-#define AT(i, j) LOAD(local, p + (j) * stride + (i))
+#define AT(i, j) LOAD(local, p + (j)*stride + (i))
     const vfloat falling = AT(2, 2) - AT(0, 0), rising = AT(2, 0) - AT(0, 2);
     const vfloat dx = inside * (3.0f / 32 * (falling + rising) + 10.0f / 32 * (AT(2, 1) - AT(0, 1)));
     const vfloat dy = inside * (3.0f / 32 * (falling - rising) + 10.0f / 32 * (AT(1, 2) - AT(1, 0)));
@@ -144,10 +146,10 @@ INLINE bool iterate_level(const Scene* scene, const Image* image, const LkSample
   return true;
 }
 
-// Follows `start` from one frame to another, from level x of `levels` down to level y, beginning at `*position`.
-// Returns why it failed, or END_NONE. A coarse level that fails is passed over.
-INLINE int follow(const Scene* scene, int from_ago, int to_ago, float2 start, int2 levels, local float* scratch,
-                  float2* position) {
+// Follows `start` from one frame to another, from level x of `levels` down to level y, beginning at
+// `*position`. Returns why it failed, or END_NONE. A coarse level that fails is passed over.
+INLINE int follow(const Scene* scene, int from_ago, int to_ago, float2 start, int2 levels,
+                  local float* scratch, float2* position) {
   int failure = END_NONE;
   for (int level = levels.x; level >= levels.y; --level) {
     const Image from = image_at(scene, from_ago, level), to = image_at(scene, to_ago, level);
@@ -170,7 +172,8 @@ INLINE int follow(const Scene* scene, int from_ago, int to_ago, float2 start, in
 INLINE float window_residual(const Scene* scene, float2 before, float2 after) {
   const int side = WINDOW_OF(scene->settings), across = PIECES_ACROSS(side);
   const Image from = image_at(scene, 1, 0), to = image_at(scene, 0, 0);
-  const Window a = window_at(&from, before - (float)(side / 2)), b = window_at(&to, after - (float)(side / 2));
+  const Window a = window_at(&from, before - (float)(side / 2)),
+               b = window_at(&to, after - (float)(side / 2));
   vfloat sum = 0;
   for (int piece = LANE; piece < across * side; piece += LANES) {
     const int2 place = piece_place(piece, across);

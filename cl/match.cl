@@ -2,15 +2,17 @@
 
 #define SINGLE_STARTS 2
 
-INLINE bool is_live(int state) { return state == SLOT_SEEN || state == SLOT_MISSING; }
+INLINE bool is_live(int state) {
+  return state == SLOT_SEEN || state == SLOT_MISSING;
+}
 
 INLINE Match no_match(int failure) {
   const Match match = {IDENTITY, (float4)0, (float2)0, (float2)0, 0, 0, 1, 0, 0, failure};
   return match;
 }
 
-INLINE void publish(constant Settings* settings, global const Track* track, Match match, global Match* matches,
-                    global float* anchors) {
+INLINE void publish(constant Settings* settings, global const Track* track, Match match,
+                    global Match* matches, global float* anchors) {
   const int slot = get_group_id(0);
   const bool good = match.failure == END_NONE && track->missed == 0 && match.correlation > ANCHOR_CORRELATION;
   if (LANE != 0) return;
@@ -29,9 +31,11 @@ GROUP_KERNEL void match_plainly(constant Settings* settings, Step step, global c
   if (track->state == SLOT_SEEN) {
     float2 from = track->position, to = from + track->velocity;
     for (int backwards = 0; backwards < 2; ++backwards) {
-      match.failure = follow(&scene, 1 - backwards, backwards, from, (int2)(settings->lk_levels - 1, 0), scratch, &to);
+      match.failure =
+          follow(&scene, 1 - backwards, backwards, from, (int2)(settings->lk_levels - 1, 0), scratch, &to);
       if (backwards) {
-        const bool returned = match.failure == END_NONE && norm2(to - track->position) < square(BACKWARD_LIMIT);
+        const bool returned =
+            match.failure == END_NONE && norm2(to - track->position) < square(BACKWARD_LIMIT);
         match.failure = returned ? END_NONE : END_LOST;
       } else {
         if (match.failure == END_NONE && !within(step.picture, to, 0)) match.failure = END_LEFT_IMAGE;
@@ -59,7 +63,8 @@ INLINE Match attempt(const Scene* scene, global const Track* track, global const
   float2 position = track->position + flow;
   // A corner's wide patch reaches as far as LK on the finest levels would.
   const int bottom = get_group_id(0) < scene->settings->seeds ? 0 : MIN(near_level(scene->settings), top);
-  const int failure = follow(scene, track->missed + 1, 0, track->seen, (int2)(top, bottom), scratch, &position);
+  const int failure =
+      follow(scene, track->missed + 1, 0, track->seen, (int2)(top, bottom), scratch, &position);
   if (failure == END_LOW_TEXTURE) return no_match(failure);
   const float4 expected = multiply(IDENTITY + rate * (float)(track->missed + 1), track->warp);
   // The faster a point moves, the less is known of its deformation.
@@ -78,7 +83,8 @@ INLINE bool is_better(Match match, Match other, float margin) {
 
 // It fits about as well as it did in the frame before.
 INLINE bool is_convincing(global const Track* track, Match match) {
-  return match.failure == END_NONE && 1 - match.correlation < MIN(0.015f + 1.5f * (1 - track->correlation), 0.1f);
+  return match.failure == END_NONE &&
+         1 - match.correlation < MIN(0.015f + 1.5f * (1 - track->correlation), 0.1f);
 }
 
 // From the track's own velocity: a short search, and the whole pyramid if that does not convince.
@@ -92,10 +98,12 @@ GROUP_KERNEL void match_alone(constant Settings* settings, Step step, global con
   if (track->state == SLOT_SEEN || (track->state == SLOT_MISSING && census->disturbed)) {
     const bool predictable = track->age > 0 && !census->disturbed;
     for (int deep = !predictable; deep < 2; ++deep) {
-      const Match match = attempt(&scene, track, references + get_group_id(0), track->velocity, track->warp_rate,
-                                  deep ? settings->lk_levels - 1 : near_level(settings), scratch);
+      const Match match =
+          attempt(&scene, track, references + get_group_id(0), track->velocity, track->warp_rate,
+                  deep ? settings->lk_levels - 1 : near_level(settings), scratch);
       if (best.failure != END_NONE || is_better(match, best, 1)) best = match;
-      if (is_convincing(track, best) && norm2(best.flow - track->velocity) < square(3 * settings->spacing)) break;
+      if (is_convincing(track, best) && norm2(best.flow - track->velocity) < square(3 * settings->spacing))
+        break;
     }
     if (LANE == 0 && track->state == SLOT_SEEN) {
       atomic_inc(&census->attempted);
@@ -118,14 +126,16 @@ GROUP_KERNEL void match_with_neighbours(constant Settings* settings, Step step, 
   const int slot = get_group_id(0);
   global const Track* track = tracks + slot;
   Match best = earlier[slot];
-  const bool expected = is_convincing(track, best) && norm2(best.flow - track->velocity) < square(settings->spacing);
+  const bool expected =
+      is_convincing(track, best) && norm2(best.flow - track->velocity) < square(settings->spacing);
   // Later rounds pass on what the first one gained, if that was much.
   const bool worthwhile = round == 0 || 20 * census->rescued > census->attempted || census->disturbed;
   if (is_live(track->state) && !expected && worthwhile) {
     Neighbours near;
     find_neighbours(&scene, earlier_anchors, earlier, slot, track->position, &near);
     const LocalFlow around = fit_flow(&scene, &near);
-    bool supported = best.failure == END_NONE && count_support(&scene, &near, best.flow, around.gradient) >= MIN_SUPPORT;
+    bool supported =
+        best.failure == END_NONE && count_support(&scene, &near, best.flow, around.gradient) >= MIN_SUPPORT;
     vfloat untried[NEIGHBOUR_PIECES];
     for (int i = 0; i < NEIGHBOUR_PIECES; ++i) untried[i] = near.weight[i];
     if (best.failure == END_NONE) strike_out(&scene, &near, best.flow, untried);

@@ -30,7 +30,9 @@ INLINE LocalFlow no_flow(void) {
 }
 
 // There are enough neighbours to trust the fit.
-INLINE bool is_surrounded(LocalFlow around) { return around.count >= 8; }
+INLINE bool is_surrounded(LocalFlow around) {
+  return around.count >= 8;
+}
 
 INLINE void store_anchor(constant Settings* settings, global float* anchors, int slot, bool good, float2 p) {
   anchors[slot] = good ? p.x : FAR_AWAY;
@@ -106,7 +108,8 @@ INLINE LocalFlow fit_flow(const Scene* scene, const Neighbours* near) {
     const float share = 1 / second.w;
     const float4 mean = first * share;
     const float4 spread = second.xyyz * share - mean.xxyy * mean.xyxy + 25 * IDENTITY;
-    fit.gradient = multiply(group_sum(ux, uy, vx, vy, scene->sums) * share - mean.zzww * mean.xyxy, invert(spread));
+    fit.gradient =
+        multiply(group_sum(ux, uy, vx, vy, scene->sums) * share - mean.zzww * mean.xyxy, invert(spread));
     fit.gradient = CLAMP(fit.gradient, (float4)-0.35f, (float4)0.35f);
     fit.flow = mean.zw - apply(fit.gradient, mean.xy);
     if (round > 0) {
@@ -136,7 +139,8 @@ INLINE float count_support(const Scene* scene, const Neighbours* near, float2 fl
 // Rules out, as sources of a new start, the neighbours that move much like `flow`.
 INLINE void strike_out(const Scene* scene, const Neighbours* near, float2 flow, vfloat* untried) {
   const float alike = square(1.5f * scene->settings->spacing);
-  for (int i = 0; i < NEIGHBOUR_PIECES; ++i) untried[i] = WHERE(disagreement(near, i, flow, 0) > alike, untried[i]);
+  for (int i = 0; i < NEIGHBOUR_PIECES; ++i)
+    untried[i] = WHERE(disagreement(near, i, flow, 0) > alike, untried[i]);
 }
 
 // The flow of the nearest untried neighbour. False if there is none.

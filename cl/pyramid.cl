@@ -2,17 +2,17 @@
 // a CPU each row.
 
 // Writes `row` of the padded level from FILTER(x), the VECTOR pixels that start at x.
-#define WRITE_ROW(FILTER)                                                                                    \
-  global ushort* out = pyramid + shape.origin + row * shape.stride;                                          \
-  const int last = shape.width - 1;                                                                          \
-  for (int x = (int)get_global_id(0) * VECTOR - padding; x < shape.stride - padding;                         \
-       x += (int)get_global_size(0) * VECTOR) {                                                              \
-    vint pixels = FILTER(CLAMP(x, 0, last));                                                                 \
-    if (VECTOR > 1 && (x < 0 || x + VECTOR > shape.width)) {                                                 \
-      const vint edge = first_of(FILTER(x < 0 ? 0 : last));                                                  \
-      pixels = x + VECTOR_INDEX < 0 || x + VECTOR_INDEX > last ? edge : pixels;                              \
-    }                                                                                                        \
-    store_pixels(out + x, pixels);                                                                           \
+#define WRITE_ROW(FILTER)                                                            \
+  global ushort* out = pyramid + shape.origin + row * shape.stride;                  \
+  const int last = shape.width - 1;                                                  \
+  for (int x = (int)get_global_id(0) * VECTOR - padding; x < shape.stride - padding; \
+       x += (int)get_global_size(0) * VECTOR) {                                      \
+    vint pixels = FILTER(CLAMP(x, 0, last));                                         \
+    if (VECTOR > 1 && (x < 0 || x + VECTOR > shape.width)) {                         \
+      const vint edge = first_of(FILTER(x < 0 ? 0 : last));                          \
+      pixels = x + VECTOR_INDEX < 0 || x + VECTOR_INDEX > last ? edge : pixels;      \
+    }                                                                                \
+    store_pixels(out + x, pixels);                                                   \
   }
 
 #define BEGIN_ROW(level)                                                          \
@@ -49,10 +49,10 @@ kernel void import_frame(constant Settings* settings, Step step, global ushort* 
 // [1 4 6 4 1] down two columns at once, one in each half of a word. 12-bit pixels leave room for the sum.
 INLINE vint column_pairs_14641(global const ushort* p, int stride) {
 #if VECTOR == 8
-#define PAIRS(row) as_uint8(*(global const loose_vint*)(p + (row) * stride))
+#define PAIRS(row) as_uint8(*(global const loose_vint*)(p + (row)*stride))
   return as_int8(PAIRS(-2) + PAIRS(2) + 4 * (PAIRS(-1) + PAIRS(1)) + 6 * PAIRS(0));
 #else
-#define PAIRS(row) (*(global const uint*)(p + (row) * stride))
+#define PAIRS(row) (*(global const uint*)(p + (row)*stride))
   return as_int(PAIRS(-2) + PAIRS(2) + 4 * (PAIRS(-1) + PAIRS(1)) + 6 * PAIRS(0));
 #endif
 }
@@ -76,7 +76,8 @@ kernel void halve_level(constant Settings* settings, Step step, global ushort* p
 INLINE vint shrink_at(const Image* finer, int x, int y, float ratio, float reach) {
   const vfloat u = to_float(x + VECTOR_INDEX) * ratio, v = y * ratio;
   vfloat sum = 0;
-  for (int i = 0; i < 4; ++i) sum += sample(finer, u + (i & 1 ? reach : -reach), v + (i & 2 ? reach : -reach));
+  for (int i = 0; i < 4; ++i)
+    sum += sample(finer, u + (i & 1 ? reach : -reach), v + (i & 2 ? reach : -reach));
   return to_int(sum * (PIXEL_UNIT / 4) + 0.5f);
 }
 

@@ -24,7 +24,8 @@ INLINE bool near_mask(constant Settings* settings, global const uchar* mask, flo
 // How well a whole patch fixes its position: its weaker gradient over the misfit that both will cause.
 INLINE float patch_quality(const Scene* scene, float2 p) {
   const Image image = image_at(scene, 0, scene->settings->descriptor_level);
-  global const ushort* corner = image.origin + ((int)(p.y * image.scale) - 3) * image.stride + (int)(p.x * image.scale) - 3;
+  global const ushort* corner =
+      image.origin + ((int)(p.y * image.scale) - 3) * image.stride + (int)(p.x * image.scale) - 3;
   vfloat xx = 0, xy = 0, yy = 0;
   for (int i = 0; i < 64; i += VECTOR) {
     global const ushort* at = corner + (i >> 3) * image.stride + (i & 7);
@@ -36,8 +37,9 @@ INLINE float patch_quality(const Scene* scene, float2 p) {
   return MAX(strength.y, 1e-3f) / (1 + 0.008f * (strength.x + strength.y));
 }
 
-INLINE Surroundings survey(constant Settings* settings, global const Track* tracks, global const int* occupants,
-                           global const uint* candidates, int column, int row, float2 p) {
+INLINE Surroundings survey(constant Settings* settings, global const Track* tracks,
+                           global const int* occupants, global const uint* candidates, int column, int row,
+                           float2 p) {
   const int radius = settings->crowd_radius, cell = row * settings->columns + column;
   const float too_near = square(0.5f * settings->cell / settings->levels[settings->corner_level].scale);
   Surroundings result = {(float2)0, 0, false, false};
@@ -46,7 +48,8 @@ INLINE Surroundings survey(constant Settings* settings, global const Track* trac
     for (int x = MAX(column - radius, 0); x <= MIN(column + radius, settings->columns - 1); ++x, ++cells) {
       const int other = y * settings->columns + x, occupant = occupants[other];
       const bool taken = occupant < GHOST_CELL;
-      const bool stronger = candidates[other] > candidates[cell] || (candidates[other] == candidates[cell] && other < cell);
+      const bool stronger =
+          candidates[other] > candidates[cell] || (candidates[other] == candidates[cell] && other < cell);
       result.crowd += taken ? 1 : 0.3f * stronger;
       if (taken) result.flow += tracks[occupant].velocity, ++followed;
       if (abs(x - column) > 1 || abs(y - row) > 1) continue;
@@ -81,6 +84,7 @@ kernel void rank_corners(constant Settings* settings, Step step, global const us
   const Scene scene = make_scene(settings, step, pyramids, 0);
   const float log_score = (float)(candidates[cell] >> 20) / 128;
   const float merit = 3 * log2(patch_quality(&scene, p)) + 0.3f * log_score;
-  const float penalty = CROWD_PENALTY * log2(1 + 60 * around.crowd) + GHOST_PENALTY * around.haunted + LEAVING_PENALTY * is_leaving(&scene, p, around.flow);
+  const float penalty = CROWD_PENALTY * log2(1 + 60 * around.crowd) + GHOST_PENALTY * around.haunted +
+                        LEAVING_PENALTY * is_leaving(&scene, p, around.flow);
   priorities[cell] = CLAMP((int)(PRIORITY_OCTAVE * (42 + merit - penalty)), 1, PRIORITIES - 1);
 }

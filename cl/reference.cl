@@ -1,12 +1,17 @@
-// Reference patches. A patch is a square of samples around a point; sample (u, v) lies at position + warp·(u, v).
-// Alignment is inverse compositional, so the Hessian is computed once, with gain and offset projected out.
+// Reference patches. A patch is a square of samples around a point; sample (u, v) lies at position + warp·(u,
+// v). Alignment is inverse compositional, so the Hessian is computed once, with gain and offset projected
+// out.
 
 #define PATCH_PIECES LANE_PIECES(PATCH_AREA)
 #define PATCH_RADIUS (0.5f * (PATCH_SIDE - 1))
 #define TRIANGLE(row, column) ((row) * ((row) + 1) / 2 + (column))
 
-INLINE vfloat patch_u(uint start) { return to_float((int)(start % PATCH_SIDE) + VECTOR_INDEX) - PATCH_RADIUS; }
-INLINE float patch_v(uint start) { return (int)(start / PATCH_SIDE) - PATCH_RADIUS; }
+INLINE vfloat patch_u(uint start) {
+  return to_float((int)(start % PATCH_SIDE) + VECTOR_INDEX) - PATCH_RADIUS;
+}
+INLINE float patch_v(uint start) {
+  return (int)(start / PATCH_SIDE) - PATCH_RADIUS;
+}
 
 // Falls from 1 at the centre to 0 at `radius`.
 INLINE vfloat bell(vfloat u, vfloat v, float radius) {
@@ -15,7 +20,8 @@ INLINE vfloat bell(vfloat u, vfloat v, float radius) {
 }
 
 INLINE vint in_picture(const Scene* scene, vfloat x, vfloat y) {
-  const float4 box = scene->picture + (float4)(0.5f, 0.5f, -0.5f, -0.5f);  // The blur is one-sided at the edge.
+  const float4 box =
+      scene->picture + (float4)(0.5f, 0.5f, -0.5f, -0.5f);  // The blur is one-sided at the edge.
   return x >= box.x && y >= box.y && x <= box.z && y <= box.w;
 }
 
@@ -32,7 +38,9 @@ INLINE void store_hessian(const Scene* scene, global Reference* reference, float
       const vfloat u = patch_u(at), v = patch_v(at);
       const vfloat dx = LOAD(global, reference->dx + at), dy = LOAD(global, reference->dy + at);
       const vfloat column = LOAD(global, reference->weight + at) * (a == 1 || a > 3 ? dy : dx) *
-                            (a < 2 ? (vfloat)1 : a & 1 ? v : u);
+                            (a < 2   ? (vfloat)1
+                             : a & 1 ? v
+                                     : u);
       const vfloat x = column * dx, y = column * dy;
       sum[0] += x, sum[1] += y, sum[2] += x * u, sum[3] += x * v, sum[4] += y * u, sum[5] += y * v;
       sum[6] += column, sum[7] += column * LOAD(global, reference->value + at);
@@ -76,7 +84,8 @@ INLINE void store_reference(const Scene* scene, float2 position, bool seed, glob
     const vfloat value = sample(&image, x, y);
     const vfloat dx = sample(&image, x + reach, y) - sample(&image, x - reach, y);
     const vfloat dy = sample(&image, x, y + reach) - sample(&image, x, y - reach);
-    const vfloat weight = WHERE(in_picture(scene, x, y), sample_weight(u, v, value - centre, sqrt(dx * dx + dy * dy), seed));
+    const vfloat weight =
+        WHERE(in_picture(scene, x, y), sample_weight(u, v, value - centre, sqrt(dx * dx + dy * dy), seed));
     STORE(global, reference->value + at, value);
     STORE(global, reference->weight + at, weight);
     STORE(global, reference->dx + at, dx);

@@ -82,8 +82,8 @@ INLINE int2 find_threshold(int cells, global const int* priorities, int wanted, 
 }
 
 // Lists the corners' slots that are in this state, lowest first. Returns their number.
-INLINE int list_slots(constant Settings* settings, global const Track* tracks, int state, global int* free_slots,
-                           local int* scratch) {
+INLINE int list_slots(constant Settings* settings, global const Track* tracks, int state,
+                      global int* free_slots, local int* scratch) {
   const int2 slots = stretch_of(settings->seeds, settings->slots);
   int count = 0, total;
   for (int slot = slots.x; slot < slots.y; ++slot) count += tracks[slot].state == state;
@@ -95,7 +95,8 @@ INLINE int list_slots(constant Settings* settings, global const Track* tracks, i
 }
 
 // Seeds that start in this frame count towards the limit.
-INLINE int count_starting(constant Settings* settings, Step step, global const Track* tracks, local int* scratch) {
+INLINE int count_starting(constant Settings* settings, Step step, global const Track* tracks,
+                          local int* scratch) {
   int count = 0;
   for (int slot = LANE; slot < settings->seeds; slot += REFILL_LANES) {
     count += tracks[slot].state == SLOT_WAITING && tracks[slot].start == step.index;
@@ -105,9 +106,9 @@ INLINE int count_starting(constant Settings* settings, Step step, global const T
 }
 
 // Gives the corners that pass the threshold slots and ids, in the order of their cells. Returns their number.
-INLINE int admit_corners(constant Settings* settings, global const uint* candidates, global const int* priorities,
-                         int2 threshold, global const int* free_slots, uint first_id, global Track* tracks,
-                         local int* scratch) {
+INLINE int admit_corners(constant Settings* settings, global const uint* candidates,
+                         global const int* priorities, int2 threshold, global const int* free_slots,
+                         uint first_id, global Track* tracks, local int* scratch) {
   const int2 own = stretch_of(0, settings->columns * settings->rows);
   int better = 0, equal = 0, all_better, all_equal;
   for (int cell = own.x; cell < own.y; ++cell) {
@@ -120,7 +121,8 @@ INLINE int admit_corners(constant Settings* settings, global const uint* candida
   int row = own.x / settings->columns;
   for (int cell = own.x; cell < own.y; ++cell) {
     row += cell == (row + 1) * settings->columns;
-    if (priorities[cell] < threshold.x || (priorities[cell] == threshold.x && equal++ >= threshold.y)) continue;
+    if (priorities[cell] < threshold.x || (priorities[cell] == threshold.x && equal++ >= threshold.y))
+      continue;
     global Track* track = tracks + free_slots[rank];
     track->state = SLOT_NEW;
     track->id = first_id + rank++;
@@ -130,12 +132,13 @@ INLINE int admit_corners(constant Settings* settings, global const uint* candida
 }
 
 kernel __attribute__((reqd_work_group_size(REFILL_LANES, 1, 1))) void refill(
-    constant Settings* settings, Step step, global Track* tracks, global Census* census, global int* occupants,
-    global uint* candidates, global const int* priorities, global int* free_slots) {
+    constant Settings* settings, Step step, global Track* tracks, global Census* census,
+    global int* occupants, global uint* candidates, global const int* priorities, global int* free_slots) {
   local int scratch[REFILL_LANES], histogram[PRIORITIES + 2];
   const Census counts = *census;
   const bool cut = is_cut(settings, census), searched = wants_corners(settings, census);
-  const bool disturbed = !cut && (counts.attempted == 0 ? counts.missing > 0 : 2 * counts.seen < counts.attempted);
+  const bool disturbed =
+      !cut && (counts.attempted == 0 ? counts.missing > 0 : 2 * counts.seen < counts.attempted);
   const int cells = settings->columns * settings->rows;
   const int room = settings->max_features - count_starting(settings, step, tracks, scratch);
   if (cut) {
@@ -153,11 +156,13 @@ kernel __attribute__((reqd_work_group_size(REFILL_LANES, 1, 1))) void refill(
     const int wanted = MIN(room - alive, free_count);
     if (wanted > 0) {
       const int2 threshold = find_threshold(cells, priorities, wanted, histogram, scratch);
-      born = admit_corners(settings, candidates, priorities, threshold, free_slots, counts.next_id, tracks, scratch);
+      born = admit_corners(settings, candidates, priorities, threshold, free_slots, counts.next_id, tracks,
+                           scratch);
     }
   }
   sync_lanes();
-  for (int cell = LANE; cell < cells; cell += REFILL_LANES) occupants[cell] = EMPTY_CELL, candidates[cell] = 0;
+  for (int cell = LANE; cell < cells; cell += REFILL_LANES)
+    occupants[cell] = EMPTY_CELL, candidates[cell] = 0;
   const Census next = {.disturbed = disturbed, .next_id = counts.next_id + born, .cut = cut};
   if (LANE == 0) *census = next;
 }

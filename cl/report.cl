@@ -37,8 +37,9 @@ INLINE bool renew_descriptor(const Scene* scene, global const DescriptorPattern*
 
 GROUP_KERNEL void report(constant Settings* settings, Step step, global const ushort* pyramids,
                          global const uchar* mask, global Track* tracks, global Reference* references,
-                         global const Census* census, global const Match* matches, global const float* anchors,
-                         global const DescriptorPattern* pattern, global Record* records) {
+                         global const Census* census, global const Match* matches,
+                         global const float* anchors, global const DescriptorPattern* pattern,
+                         global Record* records) {
   local float sums[SUM_SCRATCH];
   const Scene scene = make_scene(settings, step, pyramids, sums);
   const int slot = get_group_id(0);

@@ -4,7 +4,9 @@
 #define CORRELATION_STEPS 10000
 #define BLANK_CONTRAST 4.0f  // A thumbnail with less shows nothing.
 
-INLINE bool mostly_unmatched(global const Census* census) { return 2 * census->matched < census->attempted; }
+INLINE bool mostly_unmatched(global const Census* census) {
+  return 2 * census->matched < census->attempted;
+}
 
 // Shifts reach 40% of the picture.
 INLINE float2 shift_at(const Image* thumbnail, int index) {
@@ -49,6 +51,8 @@ GROUP_KERNEL void search_shift(constant Settings* settings, Step step, global co
   const float2 variance = MAX(mean.zw - mean.xy * mean.xy, (float2)1);
   float correlation = (group_total(ab, sums) * share - mean.x * mean.y) * rsqrt(variance.x * variance.y);
   correlation -= 0.3f * norm2(shift / (after.last + 1));  // Small overlaps agree more easily by chance.
-  if (index == SHIFT_STEPS * SHIFT_STEPS / 2 && MIN(variance.x, variance.y) < square(BLANK_CONTRAST)) correlation = 1;
-  if (LANE == 0) atomic_max(&census->best_shift, (uint)(MAX(correlation + 1, 0.0f) * CORRELATION_STEPS) << 16 | index);
+  if (index == SHIFT_STEPS * SHIFT_STEPS / 2 && MIN(variance.x, variance.y) < square(BLANK_CONTRAST))
+    correlation = 1;
+  if (LANE == 0)
+    atomic_max(&census->best_shift, (uint)(MAX(correlation + 1, 0.0f) * CORRELATION_STEPS) << 16 | index);
 }

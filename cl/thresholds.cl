@@ -14,23 +14,25 @@
 #define MAX_STRETCH 1.5f        // Past it, the reference is renewed.
 
 // Gates.
-#define BACKWARD_LIMIT 1.0f          // Pixels.
-#define MIN_SUPPORT 4.0f             // Neighbours that move alike, which make the backward check needless.
-#define MAX_MISFIT_RATIO 3.0f        // To the neighbours' misfit, or to CLEAN_MISFIT.
+#define BACKWARD_LIMIT 1.0f    // Pixels.
+#define MIN_SUPPORT 4.0f       // Neighbours that move alike, which make the backward check needless.
+#define MAX_MISFIT_RATIO 3.0f  // To the neighbours' misfit, or to CLEAN_MISFIT.
 #define CLEAN_MISFIT 0.5f
-#define MAX_CORE_SHIFT 0.35f         // Samples, as are the next five.
+#define MAX_CORE_SHIFT 0.35f  // Samples, as are the next five.
 #define MAX_CORNER_UNCERTAINTY 0.5f
 #define MAX_SEED_UNCERTAINTY 0.8f
-#define ERROR_BUDGET 0.13f           // For a corner, while the frame's mean is under CLEAN_UNCERTAINTY.
+#define ERROR_BUDGET 0.13f  // For a corner, while the frame's mean is under CLEAN_UNCERTAINTY.
 #define CLEAN_UNCERTAINTY 0.06f
 #define ERROR_PER_ASPECT 0.24f
 #define CORNER_GAP 2     // Frames that a corner may skip while the others are fine.
 #define GHOST_FRAMES 30  // For which a bad corner is avoided.
 
 // Corners.
-#define MIN_SCORE 0.6f       // (Gray levels a pixel)². Rounding and compression make weaker ones.
-#define REFILL_PERCENT 95    // Of max_features, under which corners are searched for.
-#define CROWD_PENALTY 2.5f   // In doublings of priority, as are the next two; this one for each doubling of the crowd.
+#define MIN_SCORE 0.6f     // (Gray levels a pixel)². Rounding and compression make weaker ones.
+#define REFILL_PERCENT 95  // Of max_features, under which corners are searched for.
+
+// Penalties on a corner's priority, in doublings.
+#define CROWD_PENALTY 2.5f  // For each doubling of the tracks around it.
 #define GHOST_PENALTY 8.0f
 #define LEAVING_PENALTY 6.0f
 

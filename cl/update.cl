@@ -5,16 +5,19 @@
 
 INLINE int cell_of(constant Settings* settings, float2 p) {
   const float2 place = p * (settings->levels[settings->corner_level].scale / settings->cell);
-  return CLAMP((int)place.y, 0, settings->rows - 1) * settings->columns + CLAMP((int)place.x, 0, settings->columns - 1);
+  return CLAMP((int)place.y, 0, settings->rows - 1) * settings->columns +
+         CLAMP((int)place.x, 0, settings->columns - 1);
 }
 
 // The reference is renewed as seldom as possible, since each renewal keeps that frame's error for good.
 INLINE bool has_outgrown(constant Settings* settings, const Track* track, Match match, bool seed) {
   const float2 stretch = singular_values(match.warp) / patch_spacing(settings, seed);
-  return stretch.x > MAX_STRETCH || stretch.y < 1 / MAX_STRETCH || MAX(match.correlation, track->correlation) < FADED_CORRELATION;
+  return stretch.x > MAX_STRETCH || stretch.y < 1 / MAX_STRETCH ||
+         MAX(match.correlation, track->correlation) < FADED_CORRELATION;
 }
 
-INLINE void update_motion(constant Settings* settings, Track* track, Match match, LocalFlow around, bool seed) {
+INLINE void update_motion(constant Settings* settings, Track* track, Match match, LocalFlow around,
+                          bool seed) {
   const float frames = track->missed + 1;
   const float4 change = (multiply(match.warp, invert(track->warp)) - IDENTITY) / frames;
   const float4 rate = track->age == 0 && is_surrounded(around) ? around.gradient : track->warp_rate;
@@ -22,7 +25,8 @@ INLINE void update_motion(constant Settings* settings, Track* track, Match match
   if (track->renew) track->drift += error_variance(match);
   track->warp_rate = rate + 0.4f * (change - rate);
   track->warp = match.warp;
-  track->velocity = track->missed > 0 && is_surrounded(around) ? around.flow : (match.position - track->seen) / frames;
+  track->velocity =
+      track->missed > 0 && is_surrounded(around) ? around.flow : (match.position - track->seen) / frames;
   track->correlation = match.correlation;
 }
 
@@ -34,27 +38,31 @@ INLINE int patience(const Track* track, int fault, bool disturbed, bool seed) {
 }
 
 // A missing track drifts along with its neighbours.
-INLINE void miss(constant Settings* settings, Track* track, int fault, LocalFlow around, bool disturbed, bool seed) {
+INLINE void miss(constant Settings* settings, Track* track, int fault, LocalFlow around, bool disturbed,
+                 bool seed) {
   if (track->missed++ == 0) track->doubt = fault;
   track->velocity = expected_flow(track, around);
   track->position += track->velocity;
   track->state = SLOT_MISSING;
   if (settings->affine && track->missed <= patience(track, fault, disturbed, seed)) return;
-  const bool bad_corner = track->doubt == END_OCCLUDED || track->doubt == END_DEPTH_EDGE || track->doubt == END_SLID;
+  const bool bad_corner =
+      track->doubt == END_OCCLUDED || track->doubt == END_DEPTH_EDGE || track->doubt == END_SLID;
   track->state = bad_corner && !seed && !disturbed && fault != END_LEFT_IMAGE ? SLOT_GHOST : SLOT_FREE;
   track->end = track->doubt;
 }
 
 INLINE void haunt(const Scene* scene, Track* track, LocalFlow around) {
   track->position += around.flow;
-  const bool stays = ++track->missed <= GHOST_FRAMES && is_surrounded(around) && within(scene->picture, track->position, 0);
+  const bool stays =
+      ++track->missed <= GHOST_FRAMES && is_surrounded(around) && within(scene->picture, track->position, 0);
   if (!stays) track->state = SLOT_FREE;
 }
 
 // Judges each track's match, updates the track, counts it, and marks its grid cell as taken.
 GROUP_KERNEL void update_tracks(constant Settings* settings, Step step, global const ushort* pyramids,
                                 global const uchar* mask, global Track* tracks, global Census* census,
-                                global const Match* matches, global const float* anchors, global int* occupants) {
+                                global const Match* matches, global const float* anchors,
+                                global int* occupants) {
   local float sums[SUM_SCRATCH], scratch[LK_SCRATCH];
   const int slot = get_group_id(0);
   const bool ghost = tracks[slot].state == SLOT_GHOST, seed = slot < settings->seeds;
@@ -70,7 +78,8 @@ GROUP_KERNEL void update_tracks(constant Settings* settings, Step step, global c
     evidence.around = around = fit_flow(&scene, &evidence.near);
     evidence.budget = error_budget(settings, census);
     evidence.seed = seed;
-    if (seed && is_surrounded(around) && fault == END_NONE && track.missed == 0) match = lean_on_neighbours(match, around);
+    if (seed && is_surrounded(around) && fault == END_NONE && track.missed == 0)
+      match = lean_on_neighbours(match, around);
     if (!ghost) fault = find_fault(&scene, &track, match, &evidence, scratch);
   }
   if (fault == END_NONE && step.masked && on_mask(settings, mask, match.position)) fault = END_MASKED;

@@ -14,13 +14,15 @@ float usual_brightness(float x, float y) {
 }  // namespace
 
 // The pairs' midpoints cover the disc along a sunflower spiral, and their directions and lengths follow other
-// irrational steps, so that no two pairs are alike. A stride through the spiral puts consecutive bits far apart.
+// irrational steps, so that no two pairs are alike. A stride through the spiral puts consecutive bits far
+// apart.
 DescriptorPattern make_descriptor_pattern() {
   using std::numbers::pi;
   DescriptorPattern pattern{};
   for (int bit = 0; bit < DESCRIPTOR_BITS; ++bit) {
     const int k = bit * 97 % DESCRIPTOR_BITS;
-    const double radius = std::pow((k + 0.5) / int{DESCRIPTOR_BITS}, 0.6), angle = 2 * pi * k * std::numbers::phi;
+    const double radius = std::pow((k + 0.5) / int{DESCRIPTOR_BITS}, 0.6),
+                 angle = 2 * pi * k * std::numbers::phi;
     const double direction = 2 * pi * k * std::numbers::sqrt2;
     const double reach = 0.1 + 0.16 * std::fmod(k * std::numbers::sqrt3, 1.0);
     const double x = radius * std::cos(angle), y = radius * std::sin(angle);
@@ -28,7 +30,8 @@ DescriptorPattern make_descriptor_pattern() {
     pattern.ay[bit] = static_cast<float>(y + reach * std::sin(direction));
     pattern.bx[bit] = static_cast<float>(x - reach * std::cos(direction));
     pattern.by[bit] = static_cast<float>(y - reach * std::sin(direction));
-    pattern.trend[bit] = usual_brightness(pattern.ax[bit], pattern.ay[bit]) - usual_brightness(pattern.bx[bit], pattern.by[bit]);
+    pattern.trend[bit] = usual_brightness(pattern.ax[bit], pattern.ay[bit]) -
+                         usual_brightness(pattern.bx[bit], pattern.by[bit]);
   }
   return pattern;
 }

@@ -44,16 +44,17 @@ std::vector<OpenClDeviceInfo> describe_devices(const std::vector<cl::Device>& de
     const cl_device_type type = device.getInfo<CL_DEVICE_TYPE>();
     cl_bool unified = CL_FALSE;
     device.getInfo(CL_DEVICE_HOST_UNIFIED_MEMORY, &unified);
-    result.push_back({.index = static_cast<int>(result.size()),
-                      .type = (type & CL_DEVICE_TYPE_GPU)   ? DeviceType::gpu
-                              : (type & CL_DEVICE_TYPE_CPU) ? DeviceType::cpu
-                                                            : DeviceType::other,
-                      .name = device.getInfo<CL_DEVICE_NAME>(),
-                      .platform = cl::Platform(device.getInfo<CL_DEVICE_PLATFORM>()).getInfo<CL_PLATFORM_NAME>(),
-                      .driver = device.getInfo<CL_DRIVER_VERSION>(),
-                      .compute_units = static_cast<int>(device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>()),
-                      .memory_bytes = device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>(),
-                      .integrated = unified == CL_TRUE});
+    result.push_back(
+        {.index = static_cast<int>(result.size()),
+         .type = (type & CL_DEVICE_TYPE_GPU)   ? DeviceType::gpu
+                 : (type & CL_DEVICE_TYPE_CPU) ? DeviceType::cpu
+                                               : DeviceType::other,
+         .name = device.getInfo<CL_DEVICE_NAME>(),
+         .platform = cl::Platform(device.getInfo<CL_DEVICE_PLATFORM>()).getInfo<CL_PLATFORM_NAME>(),
+         .driver = device.getInfo<CL_DRIVER_VERSION>(),
+         .compute_units = static_cast<int>(device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>()),
+         .memory_bytes = device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>(),
+         .integrated = unified == CL_TRUE});
   }
   return result;
 } catch (const cl::Error& error) {
@@ -66,12 +67,12 @@ int preference(const OpenClDeviceInfo& device) {
 }
 
 [[noreturn]] void throw_device_failure(const OpenClDeviceInfo& info, const cl::Error& error) {
-  const bool memory = error.err() == CL_MEM_OBJECT_ALLOCATION_FAILURE || error.err() == CL_OUT_OF_HOST_MEMORY ||
-                      error.err() == CL_INVALID_BUFFER_SIZE;
-  throw DeviceError(fmt::format(
-      "OpenCL device {} {} ({} returned {}); {}", info.name, memory ? "is out of memory" : "failed", error.what(),
-      error.err(),
-      memory ? "free some, lower --max-features, or choose another with --tracker" : "choose another with --tracker"));
+  const bool memory = error.err() == CL_MEM_OBJECT_ALLOCATION_FAILURE ||
+                      error.err() == CL_OUT_OF_HOST_MEMORY || error.err() == CL_INVALID_BUFFER_SIZE;
+  throw DeviceError(fmt::format("OpenCL device {} {} ({} returned {}); {}", info.name,
+                                memory ? "is out of memory" : "failed", error.what(), error.err(),
+                                memory ? "free some, lower --max-features, or choose another with --tracker"
+                                       : "choose another with --tracker"));
 }
 
 }  // namespace
@@ -101,7 +102,8 @@ OpenClDeviceInfo choose_opencl_device(const std::vector<OpenClDeviceInfo>& devic
     if (fits && (best == nullptr || preference(device) > preference(*best))) best = &device;
   }
   if (best == nullptr) {
-    throw DeviceError(fmt::format("--tracker {}: no such OpenCL device; `lktrack devices` lists them", choice));
+    throw DeviceError(
+        fmt::format("--tracker {}: no such OpenCL device; `lktrack devices` lists them", choice));
   }
   return *best;
 }

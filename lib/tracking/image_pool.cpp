@@ -11,8 +11,11 @@ class PixelBlock {
   explicit PixelBlock(std::size_t size) : size_(size), heap_(new std::uint8_t[size]), pixels_(heap_.get()) {}
 
   PixelBlock(std::size_t size, const cl::Context& context, cl::CommandQueue queue)
-      : size_(size), queue_(std::move(queue)), buffer_(context, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, size) {
-    pixels_ = static_cast<std::uint8_t*>(queue_.enqueueMapBuffer(buffer_, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, size));
+      : size_(size),
+        queue_(std::move(queue)),
+        buffer_(context, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, size) {
+    pixels_ = static_cast<std::uint8_t*>(
+        queue_.enqueueMapBuffer(buffer_, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, size));
   }
 
   ~PixelBlock() {
@@ -79,7 +82,8 @@ class ImagePool {
 ImageAllocator make_image_pool(const cl::Context& context, const cl::Device& device, bool pinned) {
   return [pool = std::make_shared<ImagePool>(context, device, pinned)](int width, int height) {
     const std::shared_ptr<PixelBlock> block = pool->take(static_cast<std::size_t>(width) * height);
-    return GrayImage{width, height, {block->pixels(), [pool, block](std::uint8_t*) { pool->give_back(block); }}};
+    return GrayImage{
+        width, height, {block->pixels(), [pool, block](std::uint8_t*) { pool->give_back(block); }}};
   };
 }
 

@@ -30,11 +30,9 @@ cl::Buffer filled_buffer(const cl::CommandQueue& queue, std::size_t bytes, cl_in
 
 Kernels::Kernels(const TrackerDevice::Impl& device, cl::Program program, cl::CommandQueue queue,
                  const Settings& settings, const std::vector<Track>& tracks)
-    : program_(std::move(program)),
-      queue_(std::move(queue)),
-      cpu_(device.vector > 1),
-      settings_(settings) {
-  const std::size_t slots = settings.slots, cells = static_cast<std::size_t>(settings.columns) * settings.rows;
+    : program_(std::move(program)), queue_(std::move(queue)), cpu_(device.vector > 1), settings_(settings) {
+  const std::size_t slots = settings.slots,
+                    cells = static_cast<std::size_t>(settings.columns) * settings.rows;
   const DescriptorPattern pattern = make_descriptor_pattern();
   constants_ = copy_to_device(queue_, &settings);
   pattern_ = copy_to_device(queue_, &pattern);
@@ -46,7 +44,9 @@ Kernels::Kernels(const TrackerDevice::Impl& device, cl::Program program, cl::Com
   candidates_ = filled_buffer(queue_, cells * sizeof(cl_uint));
   priorities_ = filled_buffer(queue_, cells * sizeof(cl_int));
   free_slots_ = filled_buffer(queue_, slots * sizeof(cl_int));
-  for (Pass& pass : passes_) pass = {filled_buffer(queue_, slots * sizeof(Match)), filled_buffer(queue_, 2 * slots * sizeof(cl_float))};
+  for (Pass& pass : passes_)
+    pass = {filled_buffer(queue_, slots * sizeof(Match)),
+            filled_buffer(queue_, 2 * slots * sizeof(cl_float))};
 }
 
 template <class... Arguments>
@@ -76,7 +76,8 @@ Kernels::Range Kernels::level_range(int level) const {
 void Kernels::build_pyramid(const cl::Buffer& frame) {
   launch("import_frame", level_range(0), pyramids_, frame);
   const char* reduce = settings_.levels[1].scale == 0.5F ? "halve_level" : "shrink_level";
-  for (int level = 1; level < levels_needed(settings_); ++level) launch(reduce, level_range(level), pyramids_, level);
+  for (int level = 1; level < levels_needed(settings_); ++level)
+    launch(reduce, level_range(level), pyramids_, level);
 }
 
 const Kernels::Pass& Kernels::match_tracks() {
@@ -91,8 +92,8 @@ const Kernels::Pass& Kernels::match_tracks() {
   if (!settings_.affine) return first;
   for (int round = 0; round < neighbour_rounds; ++round) {
     const Pass &from = passes_[round % 2], &to = passes_[1 - round % 2];
-    launch("match_with_neighbours", slots, pyramids_, tracks_, references_, census_, from.matches, from.anchors,
-           to.matches, to.anchors, round);
+    launch("match_with_neighbours", slots, pyramids_, tracks_, references_, census_, from.matches,
+           from.anchors, to.matches, to.anchors, round);
   }
   return passes_[neighbour_rounds % 2];
 }
@@ -104,15 +105,16 @@ void Kernels::add_corners(const cl::Buffer& mask) {
     const cl::NDRange tiles(lanes * divide_up(level.width, TILE_WIDTH), divide_up(level.height, TILE_HEIGHT));
     const cl::NDRange cells(lanes * divide_up(settings_.columns, lanes), settings_.rows);
     launch("find_corners", {tiles, cl::NDRange(lanes, 1)}, pyramids_, census_, candidates_);
-    launch("rank_corners", {cells, cl::NDRange(lanes, 1)}, pyramids_, mask, tracks_, census_,
-           occupants_, candidates_, priorities_);
+    launch("rank_corners", {cells, cl::NDRange(lanes, 1)}, pyramids_, mask, tracks_, census_, occupants_,
+           candidates_, priorities_);
   }
   const cl::NDRange one_group(cpu_ ? 1 : 256);
-  launch("refill", {one_group, one_group}, tracks_, census_, occupants_, candidates_, priorities_, free_slots_);
+  launch("refill", {one_group, one_group}, tracks_, census_, occupants_, candidates_, priorities_,
+         free_slots_);
 }
 
-void Kernels::enqueue(const Step& step, const cl::Buffer& frame, const cl::Buffer& mask, const cl::Buffer& records,
-                      std::vector<Launch>* log) {
+void Kernels::enqueue(const Step& step, const cl::Buffer& frame, const cl::Buffer& mask,
+                      const cl::Buffer& records, std::vector<Launch>* log) {
   step_ = step;
   log_ = log;
   build_pyramid(frame);
@@ -120,7 +122,8 @@ void Kernels::enqueue(const Step& step, const cl::Buffer& frame, const cl::Buffe
   const Range slots = groups(settings_.slots);
   launch("update_tracks", slots, pyramids_, mask, tracks_, census_, pass.matches, pass.anchors, occupants_);
   add_corners(mask);
-  launch("report", slots, pyramids_, mask, tracks_, references_, census_, pass.matches, pass.anchors, pattern_, records);
+  launch("report", slots, pyramids_, mask, tracks_, references_, census_, pass.matches, pass.anchors,
+         pattern_, records);
 }
 
 }  // namespace lktrack::tracking

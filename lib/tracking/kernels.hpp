@@ -18,8 +18,8 @@ struct Launch {
 /// The tracker's state on the device, and the launches that take it through one frame.
 class Kernels {
  public:
-  Kernels(const TrackerDevice::Impl& device, cl::Program program, cl::CommandQueue queue, const Settings& settings,
-          const std::vector<Track>& tracks);
+  Kernels(const TrackerDevice::Impl& device, cl::Program program, cl::CommandQueue queue,
+          const Settings& settings, const std::vector<Track>& tracks);
 
   /// Queues a frame. Its records go to `records`, and its launches to `log` unless that is null.
   void enqueue(const Step& step, const cl::Buffer& frame, const cl::Buffer& mask, const cl::Buffer& records,

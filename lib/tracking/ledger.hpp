@@ -9,9 +9,9 @@
 
 namespace lktrack::tracking {
 
-/// Turns the device's records into FrameTracks. It holds each frame back until the fate of its tracks is known,
-/// to mark their last observations and to drop corners that were never seen again, which are mostly noise,
-/// or that slid or straddled an edge from the start.
+/// Turns the device's records into FrameTracks. It holds each frame back until the fate of its tracks is
+/// known, to mark their last observations and to drop corners that were never seen again, which are mostly
+/// noise, or that slid or straddled an edge from the start.
 class Ledger {
  public:
   Ledger(int slots, std::vector<std::int64_t> seed_ids);

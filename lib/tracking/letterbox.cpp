@@ -10,7 +10,8 @@ constexpr int brightest_bar = 24;  // Above limited range's black, with room for
 constexpr int ringing = 2;         // Pixels beside a bar that its edge spoils.
 
 /// Counts black lines from `first`, up to `limit`. A line is `length` pixels, `along` apart.
-int count_black(const std::uint8_t* first, std::ptrdiff_t across, std::ptrdiff_t along, int length, int limit) {
+int count_black(const std::uint8_t* first, std::ptrdiff_t across, std::ptrdiff_t along, int length,
+                int limit) {
   for (int line = 0; line < limit; ++line) {
     for (int i = 0; i < length; i += 8) {
       if (first[line * across + i * along] > brightest_bar) return line;
@@ -20,7 +21,8 @@ int count_black(const std::uint8_t* first, std::ptrdiff_t across, std::ptrdiff_t
 }
 
 bool are_bars(int one, int other, int extent) {
-  return std::min(one, other) >= 4 && std::abs(one - other) <= 2 + extent / 100 && one + other < 0.72 * extent;
+  return std::min(one, other) >= 4 && std::abs(one - other) <= 2 + extent / 100 &&
+         one + other < 0.72 * extent;
 }
 
 }  // namespace

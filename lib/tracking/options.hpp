@@ -49,7 +49,7 @@ struct TrackerOptions {
   bool detect_corners = true;  ///< False tracks only the seeds.
   bool descriptors = true;     ///< Fill FrameTracks::descriptors.
 
-  int run_length = 0;  ///< Frames queued for each wait on the device; 0 chooses. It never changes a result.
+  int run_length = 0;    ///< Frames queued for each wait on the device; 0 chooses. It never changes a result.
   bool profile = false;  ///< Time each kernel, for Tracker::kernel_seconds.
 };
 

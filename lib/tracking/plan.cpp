@@ -13,7 +13,8 @@ constexpr int round_up(int value, int multiple) {
 /// The first level that passes, or the coarsest.
 template <class Test>
 int first_level(const Settings& settings, Test test) {
-  return static_cast<int>(std::find_if(settings.levels, settings.levels + MAX_LEVELS - 1, test) - settings.levels);
+  return static_cast<int>(std::find_if(settings.levels, settings.levels + MAX_LEVELS - 1, test) -
+                          settings.levels);
 }
 
 void shape_levels(Settings& settings, int width, int height, double scale) {
@@ -29,14 +30,18 @@ void shape_levels(Settings& settings, int width, int height, double scale) {
 
 void choose_levels(Settings& settings, int wanted) {
   const auto smaller_than = [&](int side) {
-    return first_level(settings, [side](const Level& level) { return std::min(level.width, level.height) < side; });
+    return first_level(settings,
+                       [side](const Level& level) { return std::min(level.width, level.height) < side; });
   };
   settings.lk_levels = std::max(1, wanted > 0 ? std::min(wanted, smaller_than(4)) : smaller_than(20));
   // Large frames are soft at the scale of a pixel, and four times as slow to search.
-  settings.corner_level = first_level(settings, [](const Level& level) { return level.width * level.height <= 1000000; });
+  settings.corner_level =
+      first_level(settings, [](const Level& level) { return level.width * level.height <= 1000000; });
   const float half = 0.51F * settings.levels[settings.corner_level].scale;
-  settings.descriptor_level = first_level(settings, [half](const Level& level) { return level.scale <= half; });
-  settings.thumbnail_level = first_level(settings, [](const Level& level) { return std::max(level.width, level.height) <= 64; });
+  settings.descriptor_level =
+      first_level(settings, [half](const Level& level) { return level.scale <= half; });
+  settings.thumbnail_level =
+      first_level(settings, [](const Level& level) { return std::max(level.width, level.height) <= 64; });
 }
 
 void place_levels(Settings& settings) {
@@ -69,8 +74,10 @@ Settings plan_settings(const TrackerOptions& options, int width, int height) {
   shape_grid(settings, options.max_features);
   settings.affine = options.motion_model == MotionModel::affine;
   settings.window = options.window;
-  settings.max_iterations = options.termination == Termination::epsilon ? tracker_limits::max_iterations : options.max_iterations;
-  settings.epsilon = options.termination == Termination::iterations ? -1 : static_cast<float>(options.epsilon);
+  settings.max_iterations =
+      options.termination == Termination::epsilon ? tracker_limits::max_iterations : options.max_iterations;
+  settings.epsilon =
+      options.termination == Termination::iterations ? -1 : static_cast<float>(options.epsilon);
   settings.min_eigenvalue = static_cast<float>(options.min_eigenvalue);
   settings.spacing = std::max(1.0F, std::sqrt(static_cast<float>(width) * static_cast<float>(height)) / 1100);
   settings.seeds = static_cast<int>(options.seeds.size());
@@ -86,8 +93,9 @@ int levels_needed(const Settings& settings) {
 }
 
 int plan_run_length(const Settings& settings, bool gpu) {
-  const std::size_t frame_bytes = static_cast<std::size_t>(settings.levels[0].width) * settings.levels[0].height +
-                                  settings.slots * sizeof(Record);
+  const std::size_t frame_bytes =
+      static_cast<std::size_t>(settings.levels[0].width) * settings.levels[0].height +
+      settings.slots * sizeof(Record);
   return std::clamp(static_cast<int>((std::size_t{48} << 20) / frame_bytes), 2, gpu ? 16 : 4);
 }
 

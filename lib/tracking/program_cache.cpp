@@ -39,12 +39,13 @@ std::string checksum(std::string_view bytes) {
 }
 
 /// A file is a binary after its checksum: drivers crash on damaged binaries rather than refuse them.
-std::optional<cl::Program> load_binary(const fs::path& path, const cl::Context& context, const cl::Device& device,
-                                       const std::string& flags) try {
+std::optional<cl::Program> load_binary(const fs::path& path, const cl::Context& context,
+                                       const cl::Device& device, const std::string& flags) try {
   std::ifstream file(path, std::ios::binary);
   std::string expected;
   std::ostringstream rest;
-  if (!std::getline(file, expected) || !(rest << file.rdbuf()) || checksum(rest.view()) != expected) return {};
+  if (!std::getline(file, expected) || !(rest << file.rdbuf()) || checksum(rest.view()) != expected)
+    return {};
   cl::Program program(context, {device}, {{rest.view().begin(), rest.view().end()}});
   program.build({device}, flags.c_str());
   return program;
@@ -76,8 +77,9 @@ cl::Program compile(const cl::Context& context, const cl::Device& device, const 
   } catch (const cl::BuildError&) {
     std::string log = program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device).substr(0, 400);
     std::replace(log.begin(), log.end(), '\n', ' ');
-    throw DeviceError(fmt::format("OpenCL device {} cannot compile the kernels; choose another with --tracker: {}",
-                                  device.getInfo<CL_DEVICE_NAME>(), log));
+    throw DeviceError(
+        fmt::format("OpenCL device {} cannot compile the kernels; choose another with --tracker: {}",
+                    device.getInfo<CL_DEVICE_NAME>(), log));
   }
   return program;
 }

@@ -22,7 +22,8 @@ std::vector<std::int64_t> assign_seed_ids(const std::vector<SeedPoint>& seeds) {
 
 std::vector<Track> initial_tracks(const Settings& settings, const std::vector<SeedPoint>& seeds,
                                   std::int64_t first_frame) {
-  const auto width = static_cast<float>(settings.levels[0].width), height = static_cast<float>(settings.levels[0].height);
+  const auto width = static_cast<float>(settings.levels[0].width),
+             height = static_cast<float>(settings.levels[0].height);
   std::vector<Track> tracks(settings.slots);
   for (std::size_t i = 0; i < seeds.size(); ++i) {
     const SeedPoint& seed = seeds[i];

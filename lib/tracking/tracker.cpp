@@ -23,7 +23,8 @@ class Tracker::Impl {
         options_(options),
         program_(device->impl().program(options.window)),
         uploads_(device->impl().context, device->impl().device),
-        compute_(device->impl().context, device->impl().device, options.profile ? CL_QUEUE_PROFILING_ENABLE : 0) {}
+        compute_(device->impl().context, device->impl().device,
+                 options.profile ? CL_QUEUE_PROFILING_ENABLE : 0) {}
 
   /// The device may still be using the frames' memory.
   ~Impl() {
@@ -81,31 +82,34 @@ class Tracker::Impl {
   void start(const Frame& first) {
     validate_frame_size(first.image.width, first.image.height);
     settings_ = plan_settings(options_, first.image.width, first.image.height);
-    run_length_ = options_.run_length > 0 ? options_.run_length : plan_run_length(settings_, device->impl().vector == 1);
-    clip_ = std::make_unique<Clip>(
-        Clip{{device->impl(), program_, compute_, settings_, initial_tracks(settings_, options_.seeds, first.index)},
-             {settings_.slots, assign_seed_ids(options_.seeds)}});
+    run_length_ = options_.run_length > 0 ? options_.run_length
+                                          : plan_run_length(settings_, device->impl().vector == 1);
+    clip_ = std::make_unique<Clip>(Clip{{device->impl(), program_, compute_, settings_,
+                                         initial_tracks(settings_, options_.seeds, first.index)},
+                                        {settings_.slots, assign_seed_ids(options_.seeds)}});
   }
 
   void check_size(const Frame& frame, const GrayImage& image, const char* what) const {
     const Level& full = settings_.levels[0];
     if (!image.empty() && image.width == full.width && image.height == full.height) return;
-    throw InputError(fmt::format("{} {} is {}x{}, but the clip is {}x{}", what, frame.index, image.width, image.height,
-                                 full.width, full.height));
+    throw InputError(fmt::format("{} {} is {}x{}, but the clip is {}x{}", what, frame.index, image.width,
+                                 image.height, full.width, full.height));
   }
 
   void upload(Frame pushed, Run& run) {
     const std::size_t place = run.frames.size();
     const Frame& frame = run.frames.emplace_back(std::move(pushed));
     const std::size_t bytes = frame.image.size();
-    if (place == run.staging.size()) run.staging.push_back({{device->impl().context, CL_MEM_READ_ONLY, bytes + frame_guard}, {}, {}});
+    if (place == run.staging.size())
+      run.staging.push_back({{device->impl().context, CL_MEM_READ_ONLY, bytes + frame_guard}, {}, {}});
     Staging& staging = run.staging[place];
     if (!frame.mask.empty() && frame.mask.pixels != staging.sent_mask.pixels) {
       if (staging.mask() == nullptr) staging.mask = {device->impl().context, CL_MEM_READ_ONLY, bytes};
       staging.sent_mask = frame.mask;
       uploads_.enqueueWriteBuffer(staging.mask, CL_FALSE, 0, bytes, frame.mask.pixels.get());
     }
-    uploads_.enqueueWriteBuffer(staging.image, CL_FALSE, 0, bytes, frame.image.pixels.get(), nullptr, &run.uploaded);
+    uploads_.enqueueWriteBuffer(staging.image, CL_FALSE, 0, bytes, frame.image.pixels.get(), nullptr,
+                                &run.uploaded);
     uploads_.flush();
 
     Step step{{}, frame.index, ring_, !frame.mask.empty(), static_cast<int>(place) * settings_.slots};
@@ -128,8 +132,8 @@ class Tracker::Impl {
       clip_->kernels.enqueue(run.steps[i], staging.image, run.steps[i].masked ? staging.mask : staging.image,
                              run.records, options_.profile ? &run.launches : nullptr);
     }
-    compute_.enqueueReadBuffer(run.records, CL_FALSE, 0, run.frames.size() * frame_bytes, run.results.pixels.get(),
-                               nullptr, &run.finished);
+    compute_.enqueueReadBuffer(run.records, CL_FALSE, 0, run.frames.size() * frame_bytes,
+                               run.results.pixels.get(), nullptr, &run.finished);
     compute_.flush();
   }
 
@@ -142,7 +146,8 @@ class Tracker::Impl {
     }
     for (const auto& [kernel, event] : run.launches) {
       const cl_ulong begin = event.getProfilingInfo<CL_PROFILING_COMMAND_START>();
-      kernel_seconds[kernel] += 1e-9 * static_cast<double>(event.getProfilingInfo<CL_PROFILING_COMMAND_END>() - begin);
+      kernel_seconds[kernel] +=
+          1e-9 * static_cast<double>(event.getProfilingInfo<CL_PROFILING_COMMAND_END>() - begin);
     }
     run.frames.clear();
     run.steps.clear();

@@ -124,8 +124,10 @@ int main(int argc, char** argv) try {
   start = Clock::now();
   const Tracker first(device, {});
   fmt::print("kernels in {:.0f} ms\n", milliseconds_since(start));
-  const std::vector<Frame> frames = load_frames(argv[1], argc > 3 ? std::stoul(argv[3]) : 300, device->allocator());
-  fmt::print("{} frames of {}x{}; time for each frame:\n", frames.size(), frames[0].image.width, frames[0].image.height);
+  const std::vector<Frame> frames =
+      load_frames(argv[1], argc > 3 ? std::stoul(argv[3]) : 300, device->allocator());
+  fmt::print("{} frames of {}x{}; time for each frame:\n", frames.size(), frames[0].image.width,
+             frames[0].image.height);
 
   const double full = time_tracker("lktrack, defaults", device, {}, frames);
   TrackerOptions options;

@@ -42,8 +42,8 @@ struct Clip {
   std::function<double(double seconds)> zoom{};  ///< A factor on the focal length.
   std::function<double(int frame)> exposure{};   ///< A factor on brightness; 0 is a black frame.
   std::function<double(int frame)> shutter{};    ///< Seconds that it is open, for motion blur.
-  double readout_seconds = 0;                    ///< From top row to bottom row. Poses hold for the middle one.
-  double noise = 1;                              ///< Its standard deviation, in gray levels.
+  double readout_seconds = 0;  ///< From top row to bottom row. Poses hold for the middle one.
+  double noise = 1;            ///< Its standard deviation, in gray levels.
 };
 
 }  // namespace lktrack::render

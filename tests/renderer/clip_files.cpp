@@ -32,21 +32,26 @@ void write_truth(const Renderer& renderer, const std::filesystem::path& path) {
   auto file = fmt::output_file(path.string());
   for (int frame = 0; frame < renderer.frames(); ++frame) {
     const auto [q, t] = renderer.world_from_camera(frame);
-    file.print("{:.6f} {:.7f} {:.7f} {:.7f} {:.9f} {:.9f} {:.9f} {:.9f}\n", renderer.time(frame), t[0], t[1], t[2], q.x, q.y, q.z, q.w);
+    file.print("{:.6f} {:.7f} {:.7f} {:.7f} {:.9f} {:.9f} {:.9f} {:.9f}\n", renderer.time(frame), t[0], t[1],
+               t[2], q.x, q.y, q.z, q.w);
   }
 }
 
 void write_calibration(const Camera& camera, const std::filesystem::path& path) {
   auto file = fmt::output_file(path.string());
   const auto matrix = [&](const char* name, std::size_t rows, const std::vector<double>& values) {
-    file.print("{}: !!opencv-matrix\n  rows: {}\n  cols: {}\n  dt: d\n  data: [{:.9f}]\n", name, rows, values.size() / rows, fmt::join(values, ", "));
+    file.print("{}: !!opencv-matrix\n  rows: {}\n  cols: {}\n  dt: d\n  data: [{:.9f}]\n", name, rows,
+               values.size() / rows, fmt::join(values, ", "));
   };
   const bool fisheye = camera.model == CameraModel::fisheye;
   const bool rational = camera.distortion[5] != 0 || camera.distortion[6] != 0 || camera.distortion[7] != 0;
   file.print("%YAML:1.0\n---\nimage_width: {}\nimage_height: {}\n", camera.width, camera.height);
   if (fisheye) file.print("fisheye_model: 1\n");
   matrix("camera_matrix", 3, {camera.fx, 0, camera.cx, 0, camera.fy, camera.cy, 0, 0, 1});
-  matrix("distortion_coefficients", 1, {camera.distortion, camera.distortion + (fisheye ? 4 : rational ? 8 : 5)});
+  matrix("distortion_coefficients", 1,
+         {camera.distortion, camera.distortion + (fisheye    ? 4
+                                                  : rational ? 8
+                                                             : 5)});
 }
 
 }  // namespace
@@ -54,12 +59,23 @@ void write_calibration(const Camera& camera, const std::filesystem::path& path) 
 void write_video(Renderer& renderer, const std::filesystem::path& path, int crf) {
   const Camera& camera = renderer.clip().camera;
   int ends[2];
-  if (pipe2(ends, O_CLOEXEC) != 0) throw std::system_error(errno, std::generic_category(), "cannot open a pipe");
-  const pid_t encoder = spawn_reading(
-      {"ffmpeg", "-v", "error", "-y", "-f", "rawvideo", "-pix_fmt", "rgb24", "-s", fmt::format("{}x{}", camera.width, camera.height),
-       "-r", fmt::to_string(renderer.clip().fps), "-i", "-", "-c:v", "libx264", "-preset", "veryfast", "-crf", fmt::to_string(crf),
-       "-g", "60", "-pix_fmt", "yuv420p", "-threads", "1", "-bitexact", "file:" + path.string()},
-      ends[0]);
+  if (pipe2(ends, O_CLOEXEC) != 0)
+    throw std::system_error(errno, std::generic_category(), "cannot open a pipe");
+  const pid_t encoder = spawn_reading({"ffmpeg",    "-v",
+                                       "error",     "-y",
+                                       "-f",        "rawvideo",
+                                       "-pix_fmt",  "rgb24",
+                                       "-s",        fmt::format("{}x{}", camera.width, camera.height),
+                                       "-r",        fmt::to_string(renderer.clip().fps),
+                                       "-i",        "-",
+                                       "-c:v",      "libx264",
+                                       "-preset",   "veryfast",
+                                       "-crf",      fmt::to_string(crf),
+                                       "-g",        "60",
+                                       "-pix_fmt",  "yuv420p",
+                                       "-threads",  "1",
+                                       "-bitexact", "file:" + path.string()},
+                                      ends[0]);
   close(ends[0]);
   std::FILE* stream = fdopen(ends[1], "w");
   for (int frame = 0; frame < renderer.frames(); ++frame) {
@@ -68,7 +84,8 @@ void write_video(Renderer& renderer, const std::filesystem::path& path, int crf)
   }
   std::fclose(stream);
   int status = 0;
-  if (waitpid(encoder, &status, 0) < 0 || status != 0) throw std::runtime_error("ffmpeg could not write " + path.string());
+  if (waitpid(encoder, &status, 0) < 0 || status != 0)
+    throw std::runtime_error("ffmpeg could not write " + path.string());
 }
 
 void write_clip(Renderer& renderer, const std::filesystem::path& folder, int crf) {

@@ -39,7 +39,8 @@ SE3d pan_path(double t) {
 CameraPath circle_path(double seconds, bool inwards) {
   return [=](double t) {
     const double angle = full_turn * t / seconds;
-    const Vec3d out{std::sin(angle), 0, -std::cos(angle)}, eye = (inwards ? 3.3 : 2.1) * out + Vec3d{0, 0.15 * std::sin(3 * angle), 0};
+    const Vec3d out{std::sin(angle), 0, -std::cos(angle)},
+        eye = (inwards ? 3.3 : 2.1) * out + Vec3d{0, 0.15 * std::sin(3 * angle), 0};
     return look_at(eye, inwards ? Vec3d{0, 0.5, 0} : eye + out + Vec3d{0, 0.15, 0});
   };
 }
@@ -52,7 +53,9 @@ Shot make_shot(std::string_view name, int frames, double fps, std::uint32_t seed
   if (name == "static") shot.path = [](double) { return walk_path(0); };
   if (name == "shaky") shot.path = shaken(walk_path, 1.2);
   if (name == "mover") {
-    shot.world.boxes.push_back({{-0.35, -0.5, -1.75}, {0.35, floor_level, -1.6}, [](double t) { return Vec3d{-0.9 * std::sin(0.9 * t - 0.3), 0, 0}; }});
+    shot.world.boxes.push_back({{-0.35, -0.5, -1.75}, {0.35, floor_level, -1.6}, [](double t) {
+                                  return Vec3d{-0.9 * std::sin(0.9 * t - 0.3), 0, 0};
+                                }});
   }
   if (name == "corridor") {
     shot = {hall(1.5, 1.2 * seconds + 10, seed), forward_path, frames};
@@ -77,8 +80,12 @@ SE3d look_at(const Vec3d& eye, const Vec3d& target) {
 
 CameraPath shaken(CameraPath path, double degrees) {
   return [path = std::move(path), amplitude = to_radians(degrees)](double t) {
-    const auto wave = [t](double slow, double fast) { return std::sin(full_turn * slow * t + fast) + 0.25 * std::sin(full_turn * fast * t); };
-    return path(t) * SE3d{from_rotation_vector(amplitude * Vec3d{0.7 * wave(2.3, 5.9), wave(1.9, 4.7), 0.4 * wave(2.9, 6.7)}), {}};
+    const auto wave = [t](double slow, double fast) {
+      return std::sin(full_turn * slow * t + fast) + 0.25 * std::sin(full_turn * fast * t);
+    };
+    return path(t) * SE3d{from_rotation_vector(
+                              amplitude * Vec3d{0.7 * wave(2.3, 5.9), wave(1.9, 4.7), 0.4 * wave(2.9, 6.7)}),
+                          {}};
   };
 }
 
@@ -97,15 +104,20 @@ World furnished_room(std::uint32_t seed) {
 }
 
 std::vector<std::string> preset_names() {
-  return {"walk", "forward", "orbit", "lap", "pan", "static", "zoom", "mover", "shaky", "wide", "corridor", "cuts"};
+  return {"walk", "forward", "orbit", "lap",  "pan",      "static",
+          "zoom", "mover",   "shaky", "wide", "corridor", "cuts"};
 }
 
 Clip preset(std::string_view name, int frames, int width, int height, std::uint32_t seed) {
-  if (std::ranges::count(preset_names(), name) == 0) throw std::invalid_argument("no preset " + std::string(name));
+  if (std::ranges::count(preset_names(), name) == 0)
+    throw std::invalid_argument("no preset " + std::string(name));
   Clip clip{centred_camera(width, height, focal_from_fov(name == "wide" ? 90 : 65, width)), {}};
   clip.shots = {make_shot(name, frames, clip.fps, seed)};
   clip.exposure = [frames](int frame) { return 1 + 0.08 * std::sin(full_turn * frame / frames); };
-  if (name == "zoom") clip.zoom = [seconds = frames / clip.fps](double t) { return 1.25 - 0.25 * std::cos(full_turn / 2 * t / seconds); };
+  if (name == "zoom")
+    clip.zoom = [seconds = frames / clip.fps](double t) {
+      return 1.25 - 0.25 * std::cos(full_turn / 2 * t / seconds);
+    };
   if (name == "shaky") clip.readout_seconds = 0.025;
   if (name == "wide") {
     clip.camera.model = CameraModel::opencv;
@@ -113,7 +125,8 @@ Clip preset(std::string_view name, int frames, int width, int height, std::uint3
     clip.camera.distortion[1] = 0.05;
   }
   if (name == "cuts") {
-    clip.shots = {make_shot("walk", frames / 3, clip.fps, seed), make_shot("pan", frames / 3, clip.fps, seed + 1),
+    clip.shots = {make_shot("walk", frames / 3, clip.fps, seed),
+                  make_shot("pan", frames / 3, clip.fps, seed + 1),
                   make_shot("forward", frames - 2 * (frames / 3), clip.fps, seed + 2)};
   }
   for (Shot& shot : clip.shots) shot.world.texels_per_metre = std::clamp(width / 5.0, 64.0, 256.0);

@@ -31,7 +31,8 @@ World furnished_room(std::uint32_t seed);
 ///   wide      walk through a 90° lens with barrel distortion
 ///   corridor  forward at 1.2 m/s, between bare walls whose texture repeats every 2 m
 ///   cuts      walk, pan and forward, in three different rooms
-Clip preset(std::string_view name, int frames = 60, int width = 640, int height = 360, std::uint32_t seed = 1);
+Clip preset(std::string_view name, int frames = 60, int width = 640, int height = 360,
+            std::uint32_t seed = 1);
 
 std::vector<std::string> preset_names();
 

@@ -16,12 +16,16 @@ class Random {
     return z ^ (z >> 31);
   }
 
-  double uniform(double low = 0, double high = 1) { return low + (high - low) * static_cast<double>(bits() >> 11) * 0x1p-53; }
+  double uniform(double low = 0, double high = 1) {
+    return low + (high - low) * static_cast<double>(bits() >> 11) * 0x1p-53;
+  }
 
   /// The sum of four bytes, scaled to a standard deviation of 1.
   float nearly_normal() {
     const std::uint64_t z = bits();
-    return static_cast<float>(static_cast<int>((z & 255) + (z >> 8 & 255) + (z >> 16 & 255) + (z >> 24 & 255)) - 510) / 147.8F;
+    return static_cast<float>(
+               static_cast<int>((z & 255) + (z >> 8 & 255) + (z >> 16 & 255) + (z >> 24 & 255)) - 510) /
+           147.8F;
   }
 
  private:

@@ -33,7 +33,8 @@ int Renderer::frames() const {
 
 Renderer::Moment Renderer::moment(int frame, double row) const {
   int shot = 0;
-  while (shot + 1 < static_cast<int>(clip_.shots.size()) && frame >= clip_.shots[shot].frames) frame -= clip_.shots[shot++].frames;
+  while (shot + 1 < static_cast<int>(clip_.shots.size()) && frame >= clip_.shots[shot].frames)
+    frame -= clip_.shots[shot++].frames;
   return {shot, time(frame) + clip_.readout_seconds * (row / std::max(1, clip_.camera.height - 1) - 0.5)};
 }
 
@@ -77,9 +78,13 @@ void Renderer::expose(int frame, double delay, std::vector<Colour>& sums) {
       const Vec3d* rays = &rays_[y * (width + 1)];
       for (int x = 0, listed = -1; x < width; ++x) {
         const int at = y * width + x;
-        const auto differs = [&](bool exists, int step) { return exists && surfaces[at + step] != surfaces[at]; };
+        const auto differs = [&](bool exists, int step) {
+          return exists && surfaces[at + step] != surfaces[at];
+        };
         if (rays[x][2] == 0) continue;
-        if (edges && !differs(x > 0, -1) && !differs(x + 1 < width, 1) && !differs(y > 0, -width) && !differs(y + 1 < height, width)) continue;
+        if (edges && !differs(x > 0, -1) && !differs(x + 1 < width, 1) && !differs(y > 0, -width) &&
+            !differs(y + 1 < height, width))
+          continue;
         const Vec3d ray = turn * rays[x];
         if (x > listed) {
           listed = x + span;
@@ -116,7 +121,9 @@ void Renderer::develop(int frame, Store store) {
   Random random(std::uint64_t{clip_.shots.front().world.seed} << 32 | frame);
   for (std::size_t i = 0; i < sums.size(); ++i) {
     const float noise = static_cast<float>(clip_.noise) * random.nearly_normal();
-    const auto channel = [&](int index) { return gain * static_cast<float>(static_cast<int>(sums[i] >> 16 * index & 0xffff)) + noise; };
+    const auto channel = [&](int index) {
+      return gain * static_cast<float>(static_cast<int>(sums[i] >> 16 * index & 0xffff)) + noise;
+    };
     store(i, channel(0), channel(1), channel(2));
   }
 }
@@ -157,7 +164,8 @@ std::optional<Vec2d> Renderer::pixel_of(int frame, const SurfacePoint& point) co
   for (int round = 0; round < (clip_.readout_seconds == 0 ? 1 : 10); ++round) {
     const auto [shot, seconds] = moment(frame, pixel[1]);
     if (shot != point.shot) return {};
-    const Vec3d in_camera = inverse(clip_.shots[shot].path(seconds)) * (point.position + stages_[shot].shift(point.box, seconds));
+    const Vec3d in_camera =
+        inverse(clip_.shots[shot].path(seconds)) * (point.position + stages_[shot].shift(point.box, seconds));
     if (in_camera[2] <= 0) return {};
     pixel = project(camera(frame), in_camera);
   }

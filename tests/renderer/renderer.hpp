@@ -57,7 +57,8 @@ class Renderer {
 
   Clip clip_;
   std::vector<Stage> stages_;
-  std::vector<Vec3d> rays_;  ///< Unit vectors through the pixels, with one more column and row; 0 outside the lens.
+  std::vector<Vec3d>
+      rays_;  ///< Unit vectors through the pixels, with one more column and row; 0 outside the lens.
   double rays_focal_ = 0;
 };
 

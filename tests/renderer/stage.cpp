@@ -27,7 +27,8 @@ Hit Stage::cast(const Vec3d& eye, const Vec3d& ray, const std::vector<Target>& t
   for (int axis = 0; axis < 3; ++axis) {
     reciprocal[axis] = 1 / (ray[axis] == 0 ? 1e-30 : ray[axis]);
     const bool high = reciprocal[axis] > 0;
-    const double distance = ((high ? world_.room.high : world_.room.low)[axis] - eye[axis]) * reciprocal[axis];
+    const double distance =
+        ((high ? world_.room.high : world_.room.low)[axis] - eye[axis]) * reciprocal[axis];
     if (distance < hit.distance) hit.distance = distance, hit.face = 2 * axis + high;
   }
   for (const Target& target : targets) {
@@ -62,7 +63,8 @@ Colour Stage::shade(const Hit& hit, const Vec3d& ray, double pixel_angle) {
   if (repeat > 0) u -= repeat * std::floor(u / repeat), v -= repeat * std::floor(v / repeat);
   // Between the two axes of a slanted pixel's footprint.
   const double footprint = density * hit.distance * pixel_angle / (0.15 + 0.85 * std::abs(ray[axis]));
-  return texture->sample(static_cast<float>(u * density), static_cast<float>(v * density), static_cast<float>(footprint));
+  return texture->sample(static_cast<float>(u * density), static_cast<float>(v * density),
+                         static_cast<float>(footprint));
 }
 
 }  // namespace lktrack::render

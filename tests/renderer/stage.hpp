@@ -26,7 +26,8 @@ class Stage {
   explicit Stage(World world) : world_(std::move(world)), textures_(6 * (world_.boxes.size() + 1)) {}
 
   /// The boxes that reach into the cone of this half-angle around the unit vector `axis`.
-  void find_targets(const Vec3d& eye, const Vec3d& axis, double angle, double seconds, std::vector<Target>& targets) const;
+  void find_targets(const Vec3d& eye, const Vec3d& axis, double angle, double seconds,
+                    std::vector<Target>& targets) const;
 
   /// The camera must be inside the room.
   Hit cast(const Vec3d& eye, const Vec3d& ray, const std::vector<Target>& targets) const;

@@ -10,7 +10,8 @@ namespace lktrack::render {
 namespace {
 
 Colour random_colour(Random& random, double hue) {
-  const double light = random.uniform(25, 225), tint = hue + random.uniform(-0.9, 0.9), depth = random.uniform(0, 0.35);
+  const double light = random.uniform(25, 225), tint = hue + random.uniform(-0.9, 0.9),
+               depth = random.uniform(0, 0.35);
   Colour colour = 0;
   for (int channel = 0; channel < 3; ++channel) {
     const double value = light * (1 + depth * std::cos(tint + 2.094 * channel));
@@ -20,7 +21,8 @@ Colour random_colour(Random& random, double hue) {
 }
 
 /// A translucent parallelogram: rows that start `slant` further right each, or the same with columns.
-void paint_shape(std::vector<Colour>& texels, int width, int height, double size, double hue, Random& random) {
+void paint_shape(std::vector<Colour>& texels, int width, int height, double size, double hue,
+                 Random& random) {
   const Colour colour = random_colour(random, hue);
   const auto opacity = static_cast<unsigned>(random.uniform(130, 256));
   const double x = random.uniform(-size, width), y = random.uniform(-size, height);
@@ -64,7 +66,8 @@ Texture::Texture(int width, int height, double texels_per_metre, std::uint64_t s
     for (int y = 0; y < coarse.height; ++y) {
       for (int x = 0; x < coarse.width; ++x) {
         const Colour* p = &fine.texels[2 * (y * fine.width + x)];
-        coarse.texels.push_back((p[0] + p[1] + p[fine.width] + p[fine.width + 1] + 0x0002'0002'0002) >> 2 & colour_bytes);
+        coarse.texels.push_back((p[0] + p[1] + p[fine.width] + p[fine.width + 1] + 0x0002'0002'0002) >> 2 &
+                                colour_bytes);
       }
     }
     levels_.push_back(std::move(coarse));
@@ -82,7 +85,8 @@ Colour Texture::bilinear(int level, float u, float v) const {
 
 Colour Texture::sample(float u, float v, float footprint) const {
   // A float's bits are nearly its logarithm: this is 256·log₂.
-  const int depth = std::clamp((std::bit_cast<int>(footprint) >> 15) - 127 * 256, 0, 256 * (static_cast<int>(levels_.size()) - 1));
+  const int depth = std::clamp((std::bit_cast<int>(footprint) >> 15) - 127 * 256, 0,
+                               256 * (static_cast<int>(levels_.size()) - 1));
   const Colour fine = bilinear(depth >> 8, u, v);
   return (depth & 255) == 0 ? fine : blend(fine, bilinear((depth >> 8) + 1, u, v), depth & 255);
 }

@@ -19,7 +19,8 @@ struct Errors {
       ++endings[sightings.back().seen.end];
       for (const auto& [frame, seen] : sightings) {
         if (frame == first.frame) continue;
-        all.push_back(norm(renderer.pixel_of(frame, point).value_or(Vec2d{1e6, 1e6}) - Vec2d{seen.x, seen.y}));
+        all.push_back(
+            norm(renderer.pixel_of(frame, point).value_or(Vec2d{1e6, 1e6}) - Vec2d{seen.x, seen.y}));
         by_age[frame - first.frame].push_back(all.back());
         hidden += !renderer.visible(frame, point);
       }
@@ -29,7 +30,8 @@ struct Errors {
 
 /// The share of the tracks in one frame that are in another.
 double survival(const FrameTracks& from, const FrameTracks& to) {
-  const auto kept = std::ranges::count_if(from.observations, [&](const Observation& seen) { return find(to, seen.track_id); });
+  const auto kept = std::ranges::count_if(from.observations,
+                                          [&](const Observation& seen) { return find(to, seen.track_id); });
   return static_cast<double>(kept) / static_cast<double>(from.observations.size());
 }
 
@@ -61,13 +63,16 @@ TEST_ON_DEVICES(renewal_holds, "a renewed patch stays on its point", "") {
   std::vector<Frame> frames(40);
   const auto zoom = [](int frame) { return std::pow(1.025, frame); };
   for (int i = 0; i < 40; ++i) {
-    frames[i] = draw(i, 160, 160, [&](double x, double y) { return waves((x - 80) / zoom(i), (y - 80) / zoom(i)); });
+    frames[i] =
+        draw(i, 160, 160, [&](double x, double y) { return waves((x - 80) / zoom(i), (y - 80) / zoom(i)); });
   }
   const std::vector<FrameTracks> result = track(device, {.max_features = 200}, frames);
   std::vector<double> errors;
   for (const Observation& first : result[0].observations) {
     const Observation* last = find(result[39], first.track_id);
-    if (last) errors.push_back(std::hypot(last->x - 80 - zoom(39) * (first.x - 80), last->y - 80 - zoom(39) * (first.y - 80)));
+    if (last)
+      errors.push_back(
+          std::hypot(last->x - 80 - zoom(39) * (first.x - 80), last->y - 80 - zoom(39) * (first.y - 80)));
   }
   CHECK(errors.size() > 15);
   CHECK(quantile(errors, 0.9) < 0.15);
@@ -124,7 +129,8 @@ TEST_ON_DEVICES(driving_is_followed, "fast forward motion keeps the picture full
   clip.shots[0].frames = 10;
   render::Renderer renderer(clip);
   const std::vector<FrameTracks> result = track(device, few_features(), render_all(renderer));
-  for (int i = 1; i < 10; ++i) CHECK(survival(result[i - 1], result[i]) * static_cast<double>(result[i - 1].observations.size()) > 125);
+  for (int i = 1; i < 10; ++i)
+    CHECK(survival(result[i - 1], result[i]) * static_cast<double>(result[i - 1].observations.size()) > 125);
   CHECK(quantile(Errors(renderer, result).all, 0.95) < 2);
 }
 

@@ -15,7 +15,8 @@ int hamming(const Descriptor& a, const Descriptor& b) {
 
 }  // namespace
 
-TEST_ON_DEVICES(corners_are_recognised, "corners are found and recognised after a turn and a change of light", "") {
+TEST_ON_DEVICES(corners_are_recognised, "corners are found and recognised after a turn and a change of light",
+                "") {
   render::Clip clip = render::preset("static", 2, 320, 320);
   const double angle = to_radians(GENERATE(35, 160));
   clip.shots[0].path = [still = clip.shots[0].path, angle](double t) {
@@ -32,8 +33,11 @@ TEST_ON_DEVICES(corners_are_recognised, "corners are found and recognised after 
     const render::SurfacePoint point = renderer.point_under(0, {seen.x, seen.y});
     if (!renderer.visible(1, point)) continue;
     const Vec2d expected = renderer.pixel_of(1, point).value_or(Vec2d{});
-    const auto is_there = [&](const Observation& other) { return norm(expected - Vec2d{other.x, other.y}) < 1.5; };
-    const auto nearest = std::ranges::min_element(after.descriptors, {}, [&](const TrackDescriptor& other) { return hamming(old.bits, other.bits); });
+    const auto is_there = [&](const Observation& other) {
+      return norm(expected - Vec2d{other.x, other.y}) < 1.5;
+    };
+    const auto nearest = std::ranges::min_element(
+        after.descriptors, {}, [&](const TrackDescriptor& other) { return hamming(old.bits, other.bits); });
     ++in_view;
     repeated += std::ranges::any_of(after.observations, is_there);
     recognised += is_there(*find(after, nearest->track_id));
@@ -44,14 +48,18 @@ TEST_ON_DEVICES(corners_are_recognised, "corners are found and recognised after 
 
 TEST_ON_DEVICES(bits_are_balanced, "descriptor bits are balanced and weakly correlated", "") {
   render::Renderer renderer(render::preset("walk", 1, 800, 600));
-  const std::vector<TrackDescriptor> descriptors = track(device, {.max_features = 2000}, render_all(renderer))[0].descriptors;
+  const std::vector<TrackDescriptor> descriptors =
+      track(device, {.max_features = 2000}, render_all(renderer))[0].descriptors;
   REQUIRE(descriptors.size() == 2000);
-  const auto sign = [](const TrackDescriptor& d, int bit) { return d.bits[bit / 64] >> bit % 64 & 1 ? 1.0 : -1.0; };
+  const auto sign = [](const TrackDescriptor& d, int bit) {
+    return d.bits[bit / 64] >> bit % 64 & 1 ? 1.0 : -1.0;
+  };
   std::vector<double> biases, correlations;
   for (int bit = 0; bit < 256; ++bit) {
     for (int gap = 0; gap < 16; ++gap) {
       double sum = 0;
-      for (const TrackDescriptor& d : descriptors) sum += sign(d, bit) * (gap == 0 ? 1 : sign(d, (bit + gap) % 256));
+      for (const TrackDescriptor& d : descriptors)
+        sum += sign(d, bit) * (gap == 0 ? 1 : sign(d, (bit + gap) % 256));
       (gap == 0 ? biases : correlations).push_back(std::abs(sum) / 2000);
     }
   }
@@ -63,7 +71,9 @@ TEST_ON_DEVICES(descriptors_follow_looks, "descriptors are renewed only when the
   const auto later_descriptors = [&](double rate, bool wanted) {
     std::vector<Frame> frames(17);
     for (int i = 0; i < 17; ++i) {
-      frames[i] = draw(i, 120, 120, [&](double x, double y) { return waves((x - 60) / std::pow(rate, i), (y - 60) / std::pow(rate, i)); });
+      frames[i] = draw(i, 120, 120, [&](double x, double y) {
+        return waves((x - 60) / std::pow(rate, i), (y - 60) / std::pow(rate, i));
+      });
     }
     TrackerOptions options = seed_grid(120, 120, 45, 12);
     options.descriptors = wanted;

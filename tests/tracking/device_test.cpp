@@ -26,8 +26,10 @@ TEST_CASE("auto prefers a discrete GPU, wherever it is listed") {
   CHECK(choose_opencl_device(devices, "1").index == 1);
   devices.resize(1);
   CHECK(choose_opencl_device(devices, "auto").index == 0);
-  for (const char* missing : {"gpu", "1"}) CHECK_THROWS_AS(choose_opencl_device(devices, missing), DeviceError);
-  for (const char* invalid : {"", "-1", "1x", "cuda"}) CHECK_THROWS_AS(choose_opencl_device(devices, invalid), UsageError);
+  for (const char* missing : {"gpu", "1"})
+    CHECK_THROWS_AS(choose_opencl_device(devices, missing), DeviceError);
+  for (const char* invalid : {"", "-1", "1x", "cuda"})
+    CHECK_THROWS_AS(choose_opencl_device(devices, invalid), UsageError);
   CHECK_THROWS_AS(choose_opencl_device({}, "auto"), DeviceError);
 }
 

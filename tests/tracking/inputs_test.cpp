@@ -15,11 +15,13 @@ bool same_bytes(const std::vector<FrameTracks>& one, const std::vector<FrameTrac
       return std::tie(p.track_id, p.x, p.y, p.error, p.end) == std::tie(q.track_id, q.x, q.y, q.error, q.end);
     };
     return a.cut == b.cut && std::ranges::equal(a.observations, b.observations, same_row) &&
-           std::ranges::equal(a.descriptors, b.descriptors, {}, &TrackDescriptor::bits, &TrackDescriptor::bits);
+           std::ranges::equal(a.descriptors, b.descriptors, {}, &TrackDescriptor::bits,
+                              &TrackDescriptor::bits);
   });
 }
 
-std::size_t count_where(const std::vector<FrameTracks>& frames, const std::function<bool(const Observation&)>& test) {
+std::size_t count_where(const std::vector<FrameTracks>& frames,
+                        const std::function<bool(const Observation&)>& test) {
   std::size_t count = 0;
   for (const FrameTracks& frame : frames) count += std::ranges::count_if(frame.observations, test);
   return count;
@@ -54,12 +56,16 @@ TEST_ON_DEVICES(runs_do_not_matter, "results depend neither on the run length no
 TEST_ON_DEVICES(masks_are_obeyed, "nothing is tracked on a mask, which may change", "") {
   std::vector<Frame> frames = drifting_waves(12, 200, 120, 3, 0);
   for (Frame& frame : frames) {
-    frame.mask = draw(0, 200, 120, [&](double x, double) { return x > (frame.index < 6 ? 150 : 100) ? 0 : 255; }).image;
+    frame.mask = draw(0, 200, 120, [&](double x, double) {
+                   return x > (frame.index < 6 ? 150 : 100) ? 0 : 255;
+                 }).image;
   }
   const std::vector<FrameTracks> result = track(device, {.max_features = 100, .run_length = 2}, frames);
   for (const FrameTracks& frame : result) {
     CHECK(frame.observations.size() > 60);
-    CHECK(count_where({frame}, [&](const Observation& seen) { return seen.x > (frame.frame < 6 ? 150.5 : 100.5); }) == 0);
+    CHECK(count_where({frame}, [&](const Observation& seen) {
+            return seen.x > (frame.frame < 6 ? 150.5 : 100.5);
+          }) == 0);
   }
   CHECK(count_where(result, [](const Observation& seen) { return seen.end == TrackEnd::masked; }) > 30);
 }
@@ -90,7 +96,8 @@ TEST_ON_DEVICES(corners_are_spread, "corners cover the picture evenly", "") {
   render::Renderer renderer(render::preset("walk", 1, 480, 320));
   const std::vector<FrameTracks> result = track(device, {.max_features = 480}, render_all(renderer));
   std::array<int, 24> counts{};
-  for (const Observation& seen : result[0].observations) ++counts[static_cast<int>(seen.y / 80) * 6 + static_cast<int>(seen.x / 80)];
+  for (const Observation& seen : result[0].observations)
+    ++counts[static_cast<int>(seen.y / 80) * 6 + static_cast<int>(seen.x / 80)];
   CHECK(result[0].observations.size() == 480);
   CHECK(*std::ranges::min_element(counts) >= 5);
   CHECK(*std::ranges::max_element(counts) <= 45);
@@ -99,7 +106,8 @@ TEST_ON_DEVICES(corners_are_spread, "corners cover the picture evenly", "") {
 TEST_ON_DEVICES(odd_clips_work, "empty, tiny, thin and black clips are no fault", "") {
   CHECK(track(device, {}, {}).empty());
   for (const auto& [width, height] : {std::pair{1, 1}, {8, 8}, {3, 200}, {8192, 2}}) {
-    const std::vector<FrameTracks> result = track(device, {.seeds = {{{}, {}, 0, 0, {}}}}, drifting_waves(3, width, height, 0.5, 0));
+    const std::vector<FrameTracks> result =
+        track(device, {.seeds = {{{}, {}, 0, 0, {}}}}, drifting_waves(3, width, height, 0.5, 0));
     CHECK(result[0].observations.size() == 1);
   }
   const auto black = [](double, double) { return 0; };
@@ -108,7 +116,8 @@ TEST_ON_DEVICES(odd_clips_work, "empty, tiny, thin and black clips are no fault"
 }
 
 TEST_ON_DEVICES(limits_are_reached, "the largest number of features is tracked", "[slow]") {
-  const std::vector<FrameTracks> result = track(device, {.max_features = 50000}, drifting_waves(2, 800, 600, 1.5, 0.5));
+  const std::vector<FrameTracks> result =
+      track(device, {.max_features = 50000}, drifting_waves(2, 800, 600, 1.5, 0.5));
   std::vector<double> errors;
   for (const Observation& seen : result[1].observations) {
     const Observation* first = find(result[0], seen.track_id);

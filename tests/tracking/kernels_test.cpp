@@ -25,7 +25,8 @@ struct DevicePyramid {
       : settings(tracking::plan_settings(options, image.width, image.height)), words(settings.pyramid_size) {
     TrackerDevice::Impl& impl = device->impl();
     const cl::CommandQueue queue(impl.context, impl.device);
-    tracking::Kernels kernels(impl, impl.program(options.window), queue, settings, std::vector<tracking::Track>(settings.slots));
+    tracking::Kernels kernels(impl, impl.program(options.window), queue, settings,
+                              std::vector<tracking::Track>(settings.slots));
     const cl::Buffer frame(impl.context, CL_MEM_READ_ONLY, image.size() + tracking::frame_guard);
     const cl::Buffer records(impl.context, CL_MEM_WRITE_ONLY, settings.slots * sizeof(tracking::Record));
     queue.enqueueWriteBuffer(frame, CL_TRUE, 0, image.size(), image.pixels.get());
@@ -34,7 +35,8 @@ struct DevicePyramid {
   }
 
   double at(int level, int x, int y) const {
-    return words[settings.levels[level].origin + y * settings.levels[level].stride + x] / double{tracking::PIXEL_UNIT};
+    return words[settings.levels[level].origin + y * settings.levels[level].stride + x] /
+           double{tracking::PIXEL_UNIT};
   }
 
   /// Over the level and `border` pixels around it.
@@ -57,7 +59,8 @@ TrackerOptions plain(TrackerOptions options, int window, int levels, double scal
   return options;
 }
 
-void check_against_reference(const Device& device, const TrackerOptions& options, const std::vector<Frame>& frames) {
+void check_against_reference(const Device& device, const TrackerOptions& options,
+                             const std::vector<Frame>& frames) {
   const FrameTracks found = track(device, options, frames)[1];
   const auto before = reference_pyramid(frames[0].image, options.levels, options.pyramid_scale);
   const auto after = reference_pyramid(frames[1].image, options.levels, options.pyramid_scale);
@@ -96,16 +99,19 @@ TEST_ON_DEVICES(pyramid_matches_opencv, "the smoothed pyramid matches OpenCV", "
   cv::Mat_<float> expected;
   cv::sepFilter2D(as_mat(frame), expected, CV_32F, taps, taps, {-1, -1}, 0, cv::BORDER_REPLICATE);
   for (int level = 0; level < 3; ++level) {
-    CHECK(pyramid.largest_difference(level, 0, [&](int x, int y) { return expected(y, x); }) <= (level + 1) / 30.0);
+    CHECK(pyramid.largest_difference(level, 0, [&](int x, int y) { return expected(y, x); }) <=
+          (level + 1) / 30.0);
     cv::pyrDown(expected.clone(), expected, {}, cv::BORDER_REPLICATE);
   }
 }
 
 TEST_ON_DEVICES(lk_matches, "LK matches the reference for all windows and pyramids", "") {
-  const auto [window, levels, scale] = GENERATE(table<int, int, double>({{5, 1, 0.5}, {13, 4, 0.5}, {13, 5, 0.7}, {21, 9, 0.9}, {51, 2, 0.5}}));
+  const auto [window, levels, scale] = GENERATE(
+      table<int, int, double>({{5, 1, 0.5}, {13, 4, 0.5}, {13, 5, 0.7}, {21, 9, 0.9}, {51, 2, 0.5}}));
   CAPTURE(window, levels, scale);
   const double step = levels == 1 ? 0.6 : 3.4;
-  check_against_reference(device, plain(seed_grid(200, 150, 1, 19), window, levels, scale), drifting_waves(2, 200, 150, step, -0.6 * step));
+  check_against_reference(device, plain(seed_grid(200, 150, 1, 19), window, levels, scale),
+                          drifting_waves(2, 200, 150, step, -0.6 * step));
 }
 
 TEST_ON_DEVICES(termination_matches, "each termination mode stops where the reference does", "") {
@@ -119,7 +125,8 @@ TEST_ON_DEVICES(termination_matches, "each termination mode stops where the refe
     std::vector<double> errors;
     const FrameTracks found = track(device, options, frames)[1];
     for (const Observation& seen : found.observations) {
-      errors.push_back(std::hypot(seen.x - options.seeds[seen.track_id].x - 1.3, seen.y - options.seeds[seen.track_id].y - 0.9));
+      errors.push_back(std::hypot(seen.x - options.seeds[seen.track_id].x - 1.3,
+                                  seen.y - options.seeds[seen.track_id].y - 0.9));
     }
     return quantile(errors, 0.5);
   };
@@ -137,10 +144,12 @@ TEST_ON_DEVICES(lk_matches_opencv, "LK matches OpenCV", "") {
   TrackerOptions options = plain({.detect_corners = false}, 21, 3);
   for (cv::Point2f& corner : corners) options.seeds.push_back({{}, {}, corner.x += 20, corner.y += 20, {}});
   std::vector<std::uint8_t> status;
-  cv::calcOpticalFlowPyrLK(as_mat(frames[0]), as_mat(frames[1]), corners, moved, status, cv::noArray(), {21, 21}, 2);
+  cv::calcOpticalFlowPyrLK(as_mat(frames[0]), as_mat(frames[1]), corners, moved, status, cv::noArray(),
+                           {21, 21}, 2);
   std::vector<double> distances;
   const FrameTracks found = track(device, options, frames)[1];
-  for (const Observation& seen : found.observations) distances.push_back(cv::norm(moved[seen.track_id] - cv::Point2f(seen.x, seen.y)));
+  for (const Observation& seen : found.observations)
+    distances.push_back(cv::norm(moved[seen.track_id] - cv::Point2f(seen.x, seen.y)));
   CHECK(distances.size() > 180);
   CHECK(quantile(distances, 0.95) < 0.02);
 }
@@ -154,10 +163,13 @@ TEST_ON_DEVICES(corners_are_peaks, "corners are peaks of the reference score", "
   for (const Observation& corner : corners.observations) {
     const int x = static_cast<int>(std::lround(corner.x)), y = static_cast<int>(std::lround(corner.y));
     const auto score = [&](int dx, int dy) { return reference_corner_score(image, x + dx, y + dy); };
-    const auto top = [&](double before, double after) { return (after - before) / (2 * (2 * score(0, 0) - before - after)); };
+    const auto top = [&](double before, double after) {
+      return (after - before) / (2 * (2 * score(0, 0) - before - after));
+    };
     // A corner halfway between two pixels may round to the lesser of them.
     if (std::max(std::abs(corner.x - x), std::abs(corner.y - y)) == 0.5) continue;
-    misplaced += std::hypot(x + top(score(-1, 0), score(1, 0)) - corner.x, y + top(score(0, -1), score(0, 1)) - corner.y) > 0.05;
+    misplaced += std::hypot(x + top(score(-1, 0), score(1, 0)) - corner.x,
+                            y + top(score(0, -1), score(0, 1)) - corner.y) > 0.05;
   }
   CHECK(misplaced == 0);
 }

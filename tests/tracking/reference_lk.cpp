@@ -38,10 +38,12 @@ Vec2d scharr(const Plane& image, double x, double y) {
 }
 
 bool lies_in(const Plane& image, const Vec2d& p, double overhang) {
-  return p[0] >= -overhang && p[1] >= -overhang && p[0] <= image.width - 1 + overhang && p[1] <= image.height - 1 + overhang;
+  return p[0] >= -overhang && p[1] >= -overhang && p[0] <= image.width - 1 + overhang &&
+         p[1] <= image.height - 1 + overhang;
 }
 
-std::optional<Vec2d> solve_level(const Plane& from, const Plane& to, const Vec2d& start, Vec2d p, const TrackerOptions& options) {
+std::optional<Vec2d> solve_level(const Plane& from, const Plane& to, const Vec2d& start, Vec2d p,
+                                 const TrackerOptions& options) {
   struct Sample {
     Vec2d offset, gradient;
     double value;
@@ -59,10 +61,12 @@ std::optional<Vec2d> solve_level(const Plane& from, const Plane& to, const Vec2d
   if (smaller_eigenvalue(matrix) < options.min_eigenvalue * static_cast<double>(samples.size())) return {};
   p = {std::clamp(p[0], 0.0, to.width - 1.0), std::clamp(p[1], 0.0, to.height - 1.0)};
   Vec2d previous{1e9, 1e9};
-  const int limit = options.termination == Termination::epsilon ? tracker_limits::max_iterations : options.max_iterations;
+  const int limit =
+      options.termination == Termination::epsilon ? tracker_limits::max_iterations : options.max_iterations;
   for (int iteration = 0; iteration < limit; ++iteration) {
     Vec2d mismatch, delta;
-    for (const Sample& s : samples) mismatch += (s.value - to.sample(p[0] + s.offset[0], p[1] + s.offset[1])) * s.gradient;
+    for (const Sample& s : samples)
+      mismatch += (s.value - to.sample(p[0] + s.offset[0], p[1] + s.offset[1])) * s.gradient;
     if (!solve_positive_definite(matrix, mismatch, delta) || !lies_in(to, p += delta, 2)) return {};
     if (options.termination == Termination::iterations) continue;
     if (norm(delta) <= options.epsilon) break;
@@ -72,8 +76,8 @@ std::optional<Vec2d> solve_level(const Plane& from, const Plane& to, const Vec2d
   return p;
 }
 
-std::optional<Vec2d> solve_pyramid(const std::vector<Plane>& from, const std::vector<Plane>& to, const Vec2d& start,
-                                   const TrackerOptions& options) {
+std::optional<Vec2d> solve_pyramid(const std::vector<Plane>& from, const std::vector<Plane>& to,
+                                   const Vec2d& start, const TrackerOptions& options) {
   Vec2d p = start;
   for (int level = static_cast<int>(from.size()) - 1; level >= 0; --level) {
     const double scale = from[level].scale;
@@ -100,17 +104,19 @@ std::vector<Plane> reference_pyramid(const GrayImage& image, int levels, double 
   std::vector<Plane> pyramid = {{image.width, image.height, 1, {image.row(0), image.row(image.height)}}};
   while (static_cast<int>(pyramid.size()) < levels) {
     const double factor = pyramid.back().scale * scale;
-    Plane level{static_cast<int>((image.width - 1) * factor) + 1, static_cast<int>((image.height - 1) * factor) + 1, factor};
+    Plane level{static_cast<int>((image.width - 1) * factor) + 1,
+                static_cast<int>((image.height - 1) * factor) + 1, factor};
     for (int y = 0; y < level.height; ++y) {
-      for (int x = 0; x < level.width; ++x) level.values.push_back(reduced_pixel(pyramid.back(), x, y, scale));
+      for (int x = 0; x < level.width; ++x)
+        level.values.push_back(reduced_pixel(pyramid.back(), x, y, scale));
     }
     pyramid.push_back(std::move(level));
   }
   return pyramid;
 }
 
-std::optional<Vec2d> reference_lk(const std::vector<Plane>& before, const std::vector<Plane>& after, const Vec2d& start,
-                                  const TrackerOptions& options) {
+std::optional<Vec2d> reference_lk(const std::vector<Plane>& before, const std::vector<Plane>& after,
+                                  const Vec2d& start, const TrackerOptions& options) {
   const std::optional<Vec2d> there = solve_pyramid(before, after, start, options);
   if (!there || !lies_in(after[0], *there, 0)) return {};
   const std::optional<Vec2d> back = solve_pyramid(after, before, *there, options);
@@ -121,7 +127,8 @@ double reference_corner_score(const Plane& image, int x, int y) {
   Matrix2 matrix;
   for (int v = y - 2; v <= y + 2; ++v) {
     for (int u = x - 2; u <= x + 2; ++u) {
-      const Vec2d gradient = Vec2d{image.at(u + 1, v) - image.at(u - 1, v), image.at(u, v + 1) - image.at(u, v - 1)} / 2.0;
+      const Vec2d gradient =
+          Vec2d{image.at(u + 1, v) - image.at(u - 1, v), image.at(u, v + 1) - image.at(u, v - 1)} / 2.0;
       matrix += (3 - std::abs(u - x)) * (3 - std::abs(v - y)) / 81.0 * gradient * transpose(gradient);
     }
   }

@@ -27,7 +27,8 @@ TEST_CASE("the renderer's pixels show the points that its truth names") {
         const render::SurfacePoint point = renderer.point_under(0, {x + offset, 1.0 * y});
         if (!renderer.visible(5, point)) continue;
         const Vec2d there = renderer.pixel_of(5, point).value_or(Vec2d{});
-        sum += std::abs(before.image.row(y)[x] - after.image.row(static_cast<int>(std::lround(there[1])))[std::lround(there[0])]);
+        sum += std::abs(before.image.row(y)[x] -
+                        after.image.row(static_cast<int>(std::lround(there[1])))[std::lround(there[0])]);
         ++count;
       }
     }
@@ -37,7 +38,9 @@ TEST_CASE("the renderer's pixels show the points that its truth names") {
 }
 
 TEST_CASE("the renderer repeats itself for a seed") {
-  const auto pixels = [](std::uint32_t seed) { return render::Renderer(render::preset("walk", 2, 64, 48, seed)).rgb(1); };
+  const auto pixels = [](std::uint32_t seed) {
+    return render::Renderer(render::preset("walk", 2, 64, 48, seed)).rgb(1);
+  };
   CHECK((pixels(1) == pixels(1)));
   CHECK((pixels(1) != pixels(2)));
 }

@@ -48,7 +48,8 @@ TEST_ON_DEVICES(guesses_help, "a guess finds a point beyond the reach of LK", ""
 TEST_ON_DEVICES(seeds_keep_sides, "seeds beside a moving edge stay with their own side", "") {
   const auto scene = [](int frame) {
     return draw(frame, 160, 160, [=](double x, double y) {
-      return x < 80 ? 60 + 0.5 * (waves(x, y - 3 * frame) - 128) : 190 + 0.5 * (waves(x + 300, y + 3 * frame) - 128);
+      return x < 80 ? 60 + 0.5 * (waves(x, y - 3 * frame) - 128)
+                    : 190 + 0.5 * (waves(x + 300, y + 3 * frame) - 128);
     });
   };
   TrackerOptions options = seed_grid(160, 160, 16, 10);
@@ -56,7 +57,8 @@ TEST_ON_DEVICES(seeds_keep_sides, "seeds beside a moving edge stay with their ow
   std::vector<double> errors;
   for (const Observation& seen : found.observations) {
     const SeedPoint& seed = options.seeds[seen.track_id];
-    if (std::abs(seed.x - 80) < 7) errors.push_back(std::hypot(seen.x - seed.x, seen.y - seed.y - (seed.x < 80 ? 3 : -3)));
+    if (std::abs(seed.x - 80) < 7)
+      errors.push_back(std::hypot(seen.x - seed.x, seen.y - seed.y - (seed.x < 80 ? 3 : -3)));
   }
   CHECK(errors.size() >= 24);
   CHECK(quantile(errors, 0.9) < 0.5);

@@ -46,7 +46,8 @@ int main(int argc, char** /*argv*/) try {
   options.pyramid_scale = 0.6;
   options.max_features = 3;
   const std::vector<FrameTracks> plain = track(device, options, frames);
-  std::printf("%s: %zu and %zu tracks\n", device->info().name.c_str(), affine[1].observations.size(), plain[1].observations.size());
+  std::printf("%s: %zu and %zu tracks\n", device->info().name.c_str(), affine[1].observations.size(),
+              plain[1].observations.size());
   return affine[1].observations.size() >= 8 && affine[2].cut && plain[1].observations.size() >= 2 ? 0 : 1;
 } catch (const std::exception& error) {
   std::printf("%s\n", error.what());

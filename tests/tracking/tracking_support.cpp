@@ -9,7 +9,9 @@ namespace lktrack::test {
 namespace {
 
 bool is_sound(const Observation& seen, const GrayImage& image) {
-  const auto rounded = [](float value) { return static_cast<float>(std::rint(1000.0 * value) / 1000) == value; };
+  const auto rounded = [](float value) {
+    return static_cast<float>(std::rint(1000.0 * value) / 1000) == value;
+  };
   return seen.x >= -0.5 && seen.y >= -0.5 && seen.x <= image.width - 0.5 && seen.y <= image.height - 0.5 &&
          seen.error >= 0 && rounded(seen.x) && rounded(seen.y) && rounded(seen.error);
 }
@@ -26,10 +28,12 @@ void check_promises(const std::vector<FrameTracks>& result, const std::vector<Fr
       broken += seen.end == TrackEnd::clip_end && i + 1 < result.size();
       previous = seen.track_id;
     }
-    for (const TrackDescriptor& descriptor : result[i].descriptors) broken += find(result[i], descriptor.track_id) == nullptr;
+    for (const TrackDescriptor& descriptor : result[i].descriptors)
+      broken += find(result[i], descriptor.track_id) == nullptr;
   }
   for (const auto& [id, sightings] : by_track(result)) {
-    for (const Sighting& each : sightings) broken += (each.seen.end != TrackEnd::none) != (&each == &sightings.back());
+    for (const Sighting& each : sightings)
+      broken += (each.seen.end != TrackEnd::none) != (&each == &sightings.back());
   }
   CHECK(broken == 0);
 }
@@ -42,7 +46,8 @@ Device open_device(std::string_view type) {
   return std::make_shared<TrackerDevice>(type);
 }
 
-std::vector<FrameTracks> track(const Device& device, const TrackerOptions& options, const std::vector<Frame>& frames) {
+std::vector<FrameTracks> track(const Device& device, const TrackerOptions& options,
+                               const std::vector<Frame>& frames) {
   Tracker tracker(device, options);
   std::vector<FrameTracks> result;
   for (const Frame& frame : frames) {
@@ -62,7 +67,8 @@ std::vector<Frame> render_all(render::Renderer& renderer) {
 Frame draw(int index, int width, int height, const std::function<double(double, double)>& gray) {
   const GrayImage image = allocate_image(width, height);
   for (int y = 0; y < height; ++y) {
-    for (int x = 0; x < width; ++x) image.row(y)[x] = static_cast<std::uint8_t>(std::clamp(gray(x, y) + 0.5, 0.0, 255.0));
+    for (int x = 0; x < width; ++x)
+      image.row(y)[x] = static_cast<std::uint8_t>(std::clamp(gray(x, y) + 0.5, 0.0, 255.0));
   }
   return {index, index / 30.0, image, {}};
 }
@@ -72,19 +78,23 @@ double waves(double x, double y) {
     render::Random random(7);
     std::vector<std::array<double, 4>> list;
     for (int i = 0; i < 24; ++i) {
-      const double length = 5 * std::pow(30, i / 23.0), frequency = 2 * std::numbers::pi / length, angle = 2.4 * i;
-      list.push_back({frequency * std::cos(angle), frequency * std::sin(angle), random.uniform(0, 6.28), 3 * std::pow(length, 0.33)});
+      const double length = 5 * std::pow(30, i / 23.0), frequency = 2 * std::numbers::pi / length,
+                   angle = 2.4 * i;
+      list.push_back({frequency * std::cos(angle), frequency * std::sin(angle), random.uniform(0, 6.28),
+                      3 * std::pow(length, 0.33)});
     }
     return list;
   }();
   double sum = 128;
-  for (const auto& [kx, ky, phase, amplitude] : terms) sum += amplitude * std::sin(static_cast<float>(kx * x + ky * y + phase));
+  for (const auto& [kx, ky, phase, amplitude] : terms)
+    sum += amplitude * std::sin(static_cast<float>(kx * x + ky * y + phase));
   return sum;
 }
 
 std::vector<Frame> drifting_waves(int count, int width, int height, double dx, double dy) {
   std::vector<Frame> frames(count);
-  for (int i = 0; i < count; ++i) frames[i] = draw(i, width, height, [&](double x, double y) { return waves(x - i * dx, y - i * dy); });
+  for (int i = 0; i < count; ++i)
+    frames[i] = draw(i, width, height, [&](double x, double y) { return waves(x - i * dx, y - i * dy); });
   return frames;
 }
 
@@ -92,7 +102,8 @@ TrackerOptions seed_grid(int width, int height, int margin, int step) {
   TrackerOptions options;
   options.detect_corners = false;
   for (int y = margin; y < height - margin; y += step) {
-    for (int x = margin; x < width - margin; x += step) options.seeds.push_back({{}, {}, x + 0.25F, y + 0.625F, {}});
+    for (int x = margin; x < width - margin; x += step)
+      options.seeds.push_back({{}, {}, x + 0.25F, y + 0.625F, {}});
   }
   return options;
 }
@@ -100,7 +111,8 @@ TrackerOptions seed_grid(int width, int height, int margin, int step) {
 std::map<std::int64_t, std::vector<Sighting>> by_track(const std::vector<FrameTracks>& frames) {
   std::map<std::int64_t, std::vector<Sighting>> tracks;
   for (const FrameTracks& frame : frames) {
-    for (const Observation& seen : frame.observations) tracks[seen.track_id].push_back({static_cast<int>(frame.frame), seen});
+    for (const Observation& seen : frame.observations)
+      tracks[seen.track_id].push_back({static_cast<int>(frame.frame), seen});
   }
   return tracks;
 }

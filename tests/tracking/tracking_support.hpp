@@ -9,12 +9,14 @@
 #include "tracking/tracker.hpp"
 
 /// Defines the test twice, for the CPU and for the GPU. Its body gets `device`.
-#define TEST_ON_DEVICES(function, title, tags)                                          \
-  static void function(const lktrack::test::Device& device);                            \
-  TEST_CASE(title " on the CPU", tags) { function(lktrack::test::open_device("cpu")); } \
-  TEST_CASE(title " on the GPU", "[gpu]" tags) {                                        \
-    function(lktrack::test::open_device("gpu"));                                        \
-  }                                                                                     \
+#define TEST_ON_DEVICES(function, title, tags)               \
+  static void function(const lktrack::test::Device& device); \
+  TEST_CASE(title " on the CPU", tags) {                     \
+    function(lktrack::test::open_device("cpu"));             \
+  }                                                          \
+  TEST_CASE(title " on the GPU", "[gpu]" tags) {             \
+    function(lktrack::test::open_device("gpu"));             \
+  }                                                          \
   static void function(const lktrack::test::Device& device)
 
 namespace lktrack::test {
@@ -24,8 +26,10 @@ using Device = std::shared_ptr<TrackerDevice>;
 /// Skips the test if a GPU is asked for and there is none.
 Device open_device(std::string_view type);
 
-/// Also checks the promises that all output keeps: order, rounding, range, and one `end` on each track's last row.
-std::vector<FrameTracks> track(const Device& device, const TrackerOptions& options, const std::vector<Frame>& frames);
+/// Also checks the promises that all output keeps: order, rounding, range, and one `end` on each track's last
+/// row.
+std::vector<FrameTracks> track(const Device& device, const TrackerOptions& options,
+                               const std::vector<Frame>& frames);
 
 std::vector<Frame> render_all(render::Renderer& renderer);
 
