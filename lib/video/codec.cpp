@@ -52,7 +52,8 @@ Codec::Codec(const StreamInfo& stream, AVCodecID id, const CodecOptions& options
   // Slice threads turn off the detection of damage in H.264.
   context_->thread_type = FF_THREAD_FRAME;
   // Builds of FFmpeg with --enable-gray then skip chroma. In the 4:4:4 profiles the planes may be RGB.
-  if (options.luma_only && id == AV_CODEC_ID_H264 && !is_h264_444(*stream.codec)) context_->flags |= AV_CODEC_FLAG_GRAY;
+  if (options.luma_only && id == AV_CODEC_ID_H264 && !is_h264_444(*stream.codec))
+    context_->flags |= AV_CODEC_FLAG_GRAY;
   // Otherwise the decoder guesses how far frames are reordered, and drops one when it was wrong.
   if (id == AV_CODEC_ID_H264) context_->strict_std_compliance = FF_COMPLIANCE_STRICT;
   // These decoders return half a picture in silence unless told to fail.

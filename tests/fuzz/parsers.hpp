@@ -1,0 +1,36 @@
+#pragma once
+
+// Each function gives the same bytes to a family of parsers, and returns how many accepted them. A parser may
+// refuse with an InputError or a UsageError. Any other exception, or a result that breaks the parser's
+// promises, escapes as a failure.
+
+#include <stdexcept>
+#include <string_view>
+
+#include "core/errors.hpp"
+
+namespace lktrack::fuzz {
+
+/// Calibrations, lists of times, positions, names of images, EXIF blocks and NAL units.
+int parse_as_inputs(std::string_view bytes);
+
+/// Points, tracks, trajectories, JSON results and batch manifests.
+int parse_as_tables(std::string_view bytes);
+
+inline void expect(bool holds, const char* promise) {
+  if (!holds) throw std::logic_error(promise);
+}
+
+template <class Parser>
+int accepts(Parser parser, std::string_view bytes) {
+  try {
+    parser(bytes);
+    return 1;
+  } catch (const InputError&) {
+    return 0;
+  } catch (const UsageError&) {
+    return 0;
+  }
+}
+
+}  // namespace lktrack::fuzz

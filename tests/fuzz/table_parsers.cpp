@@ -1,0 +1,62 @@
+
+#include <algorithm>
+#include <cmath>
+
+#include "batch_list.hpp"
+#include "io/result_reader.hpp"
+#include "parsers.hpp"
+#include "support/scratch_folder.hpp"
+
+namespace lktrack::fuzz {
+namespace {
+
+/// These readers take paths.
+std::filesystem::path saved_as(const char* name, std::string_view bytes) {
+  static const test::ScratchFolder folder;
+  std::filesystem::remove(folder / name);  // Overwriting a file makes some file systems wait for the disk.
+  return folder.write(name, bytes);
+}
+
+void check_result(const ResultFile& result) {
+  expect(result.tracks || result.trajectory, "a result is not empty");
+  for (const FrameTracks& frame : result.tracks.value_or(TrackTable{}).frames) {
+    for (const Observation& one : frame.observations)
+      expect(std::isfinite(one.x + one.y), "tracks are finite");
+    expect(std::ranges::adjacent_find(frame.observations, std::greater_equal(), &Observation::track_id) ==
+               frame.observations.end(),
+           "a frame's ids are in order");
+  }
+  for (const FramePose& pose : result.trajectory.value_or(Trajectory{}).frames) {
+    expect(std::isfinite(pose.time + squared_norm(pose.world_from_camera * Vec3d{1, 1, 1})),
+           "poses are finite");
+  }
+}
+
+void as_table(std::string_view bytes) {
+  check_result(read_result(saved_as("input.csv", bytes)));
+}
+
+void as_json(std::string_view bytes) {
+  check_result(read_result(saved_as("input.json", bytes)));
+}
+
+void as_points(std::string_view bytes) {
+  for (const SeedPoint& point : read_points(saved_as("points.csv", bytes))) {
+    expect(std::isfinite(point.x + point.y), "points are finite");
+  }
+}
+
+void as_manifest(std::string_view bytes) {
+  for (const app::BatchClip& clip : app::read_manifest(saved_as("manifest.csv", bytes), {})) {
+    expect(clip.name.find('/') == std::string::npos, "a clip's outputs stay in their folder");
+  }
+}
+
+}  // namespace
+
+int parse_as_tables(std::string_view bytes) {
+  return accepts(as_table, bytes) + accepts(as_json, bytes) + accepts(as_points, bytes) +
+         accepts(as_manifest, bytes);
+}
+
+}  // namespace lktrack::fuzz
