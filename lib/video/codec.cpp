@@ -56,8 +56,9 @@ Codec::Codec(const StreamInfo& stream, AVCodecID id, const CodecOptions& options
     context_->flags |= AV_CODEC_FLAG_GRAY;
   // Otherwise the decoder guesses how far frames are reordered, and drops one when it was wrong.
   if (id == AV_CODEC_ID_H264) context_->strict_std_compliance = FF_COMPLIANCE_STRICT;
-  // These decoders return half a picture in silence unless told to fail.
-  if (is_intra_only(id)) context_->err_recognition |= AV_EF_EXPLODE;
+  // These decoders return half a picture in silence unless told to fail. Others, such as TIFF's, would then
+  // fail on any unknown tag.
+  if (id == AV_CODEC_ID_MJPEG || id == AV_CODEC_ID_PRORES) context_->err_recognition |= AV_EF_EXPLODE;
   if (options.nvdec) context_->hw_device_ctx = own(av_buffer_ref(options.nvdec.get())).release();
   const int status = avcodec_open2(context_.get(), decoder, nullptr);
   if (status < 0) {

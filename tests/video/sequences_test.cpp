@@ -51,6 +51,7 @@ TEST_CASE("sequences read in every usual image format, as a folder or a pattern"
   check_pattern(reading, 5);
   CHECK(difference(reading.frames[0].image, pattern_frame(0)) < 1);
   CHECK(reading.warnings.empty());
+  CHECK(reading.info.decoder == video::Decoder::ffmpeg);
   options.threads = 4;
   check_same(reading, read_clip(pattern, options));
   check_pattern(read_clip(folder / ("shot/a.0998." + extension)), 1);
