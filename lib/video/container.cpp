@@ -56,8 +56,9 @@ Container::Container(const std::filesystem::path& path, std::function<bool()> in
   open(probe(path));
   choose_video();
   // Looking into the streams decodes several frames, and these two headers leave no need for it.
-  const bool described =
-      (is("mov") || is("matroska")) && video_ != nullptr && positive_or_zero(video_->avg_frame_rate) > 0;
+  const bool described = video_ != nullptr && positive_or_zero(video_->avg_frame_rate) > 0 &&
+                         (is("mov") || (is("matroska") && video_->codecpar->codec_tag ==
+                                                              0));  // A tag marks a stream copied from AVI.
   if (video_ != nullptr) check_frame_size(name_, video_->codecpar->width, video_->codecpar->height);
   if (!described) {
     std::vector<AVDictionary*> options(format_->nb_streams);

@@ -49,20 +49,15 @@ std::size_t decimal_comma(std::string_view line) {
   return end > comma + 1 && field_ends ? comma : std::string::npos;
 }
 
-/// Whether commas are decimal. They separate columns if a header has them too, or if they follow a row count.
+/// Without a header, commas are decimal unless they follow a count of the rows.
 bool has_decimal_commas(const std::vector<std::string_view>& lines) {
   std::size_t rows = 0;
-  bool counted = true;
   for (const std::string_view line : lines) {
     const std::size_t comma = decimal_comma(line);
-    if (comma == std::string::npos) {
-      const bool header = rows == 0 && !line.starts_with('#') && line.find(',') != std::string::npos;
-      if (header && line.find_first_of("; \t") == std::string::npos) return false;
-      continue;
-    }
-    counted &= io::parse_number(line.substr(0, comma)) == static_cast<double>(rows++);
+    if (comma != std::string::npos && io::parse_number(line.substr(0, comma)) != static_cast<double>(rows++))
+      return true;
   }
-  return !counted || rows < 3;
+  return rows < 3;
 }
 
 std::optional<TimeRow> parse_time_row(std::string line, int number, bool decimal_commas) {
@@ -112,38 +107,91 @@ double units_a_second(const std::vector<TimeRow>& rows, std::string_view header,
                   name, step));
 }
 
-}  // namespace
+/// The column of times in a table with a header, such as `filename,timestamp`.
+struct TimeColumn {
+  char separator = ',';
+  std::size_t index = 0;
 
-std::vector<double> parse_timestamps(std::string_view text, const std::string& name) {
-  std::vector<TimeRow> rows;
-  std::string header;
-  int number = 0;
+  /// The row from this column on.
+  std::string_view of(std::string_view line) const {
+    for (std::size_t i = 0; i < index; ++i) {
+      const std::size_t end = line.find(separator);
+      line = end == std::string_view::npos ? std::string_view() : line.substr(end + 1);
+    }
+    return line;
+  }
+};
+
+std::optional<TimeColumn> find_time_column(std::string_view header) {
+  const std::size_t first_separator = header.find_first_of(",;\t");
+  if (header.starts_with('#') || first_separator == std::string_view::npos) return {};
+  const std::string names = lower_case(std::string(header));
+  for (std::size_t at = 0; (at = names.find("time", at)) != std::string::npos; ++at) {
+    const std::size_t before = at == 0 ? std::string::npos : names.find_last_not_of(" \"", at - 1);
+    const char separator = header[first_separator];
+    if (before != std::string::npos && names[before] != separator) continue;
+    const std::string_view earlier = header.substr(0, at);
+    return TimeColumn{separator, static_cast<std::size_t>(std::ranges::count(earlier, separator))};
+  }
+  return {};
+}
+
+/// Collects the lines above the first time in `header`.
+std::vector<TimeRow> parse_time_rows(std::string_view text, const std::string& name, std::string& header) {
   const std::vector<std::string_view> lines = io::split_lines(text);
-  const bool decimal_commas = has_decimal_commas(lines);
+  bool decimal_commas = has_decimal_commas(lines);
+  std::optional<TimeColumn> column;
+  std::vector<TimeRow> rows;
+  int number = 0;
   for (const std::string_view line : lines) {
     ++number;
-    if (const std::optional<TimeRow> row = parse_time_row(std::string(line), number, decimal_commas)) {
-      rows.push_back(*row);
-      continue;
-    }
     const std::vector<std::string_view> words = io::split_words(line, " \t,;\"");
     if (words.empty()) continue;
-    if (rows.empty() && !is_digit(words[0][0])) {
+    const std::string_view cells = column ? column->of(line) : line;
+    const bool comment =
+        words[0].starts_with('#') && (!column || line.find(column->separator) == std::string::npos);
+    if (const std::optional<TimeRow> row = parse_time_row(std::string(cells), number, decimal_commas);
+        row && !comment) {
+      rows.push_back(*row);
+    } else if (rows.empty() && !column && !is_digit(words[0][0])) {
       header += line;
-    } else if (!words[0].starts_with('#')) {
-      throw InputError(fmt::format("{}, line {}: `{}` is not a time", name, number, io::printable(words[0])));
+      column = find_time_column(line);
+      if (column) decimal_commas = column->separator != ',';
+    } else if (!comment) {
+      throw InputError(
+          fmt::format("{}, line {}: expected a time in `{}`", name, number, io::printable(line)));
     }
   }
-  if (rows.empty())
-    throw InputError(fmt::format("{} has no times; each line should begin with a frame's time", name));
-  skip_row_numbers(rows);
+  if (rows.empty()) {
+    throw InputError(fmt::format("{} has no times; begin each line with one, or name a column `time`", name));
+  }
+  return rows;
+}
+
+void check_order(const std::vector<TimeRow>& rows, const std::string& name) {
+  std::size_t repeats = 0;
   for (std::size_t i = 1; i < rows.size(); ++i) {
+    repeats += rows[i].value == rows[i - 1].value ? 1 : 0;
     if (rows[i].value < rows[i - 1].value) {
       throw InputError(
           fmt::format("{}, line {}: the time is earlier than the one before; list the frames in order", name,
                       rows[i].line));
     }
   }
+  if (2 * repeats > rows.size()) {
+    throw InputError(fmt::format(
+        "{} repeats most of its times; write them with all their decimals and no thousands separators",
+        name));
+  }
+}
+
+}  // namespace
+
+std::vector<double> parse_timestamps(std::string_view text, const std::string& name) {
+  std::string header;
+  std::vector<TimeRow> rows = parse_time_rows(text, name, header);
+  skip_row_numbers(rows);
+  check_order(rows, name);
   const double divisor = units_a_second(rows, header, name);
   std::vector<double> times;
   times.reserve(rows.size());

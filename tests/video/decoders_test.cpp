@@ -7,7 +7,7 @@
 
 namespace lktrack::test {
 
-TEST_CASE("threads and memory change no pixel", "[threads]") {
+TEST_CASE("threads and memory change no pixel") {
   const auto [name, arguments] = GENERATE(table<std::string, std::string>({
       {"closed.mp4", "-c:v libx264 -g 13"},
       {"closed.h264", "-g 13"},

@@ -81,6 +81,7 @@ TEST_CASE("lists of times read as their datasets write them") {
       {"00000 1465292.50 20.0\n00001 1465292.55 20.0\n", 1465292.5},
       {"\xEF\xBB\xBFMy times\ntime;name\n1,5;a.png\n;\n1,55;b.png\n", 1.5},
       {"1,5\n1,55\n", 1.5},
+      {"name,Time [ms]\na.png,1500\nb.png,1550\n", 1.5},
       {"# [ms]\n100\n150\n", 0.1},
   }));
   CAPTURE(text);
@@ -95,6 +96,8 @@ TEST_CASE("a bad list of times is refused with its line") {
       GENERATE(table<std::string, std::string>({{"0.0\nnan\n", "list, line 2"},
                                                 {"0.0\n0.2\n0.1\n", "list, line 3"},
                                                 {"# nothing\n", "no times"},
+                                                {"time,name\nnan,a.png\n0.1,b.png\n", "list, line 2"},
+                                                {"1,305,031.1\n1,305,031.2\n1,305,031.3\n", "thousands"},
                                                 {"0\n33\n66\n", "unit is unclear"}}));
   CHECK_THROWS_MATCHES(video::parse_timestamps(text, "list"), InputError, has_message(message));
 }
