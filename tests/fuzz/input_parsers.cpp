@@ -20,7 +20,7 @@ void as_calibration(std::string_view bytes) {
   expect(again.fx == camera.fx && again.cy == camera.cy && again.width == camera.width &&
              std::ranges::equal(again.distortion, camera.distortion),
          "a saved camera reads back");
-  const Camera fitted = io::fit_calibration(calibration, {240, 320, 90}).camera;
+  const Camera fitted = io::fit_calibration(calibration, {480, 640, 90}).camera;
   expect(fitted.fx > 0 && fitted.fy > 0 && std::isfinite(fitted.cx + fitted.cy), "a camera is usable");
 }
 
