@@ -1,41 +1,23 @@
 #pragma once
 
-// Ownership and errors for the parts of FFmpeg that exports encode with.
-
-extern "C" {
-#include <libavcodec/avcodec.h>
-}
+// What the exports that encode with FFmpeg share.
 
 #include <filesystem>
-#include <memory>
-#include <string>
 
 #include "core/errors.hpp"
+#include "video/av.hpp"
 
 namespace lktrack::encoding {
 
-struct Free {
-  void operator()(AVCodecContext* codec) const { avcodec_free_context(&codec); }
-  void operator()(AVFrame* frame) const { av_frame_free(&frame); }
-  void operator()(AVPacket* packet) const { av_packet_free(&packet); }
-};
-
-template <class Object>
-using Owned = std::unique_ptr<Object, Free>;
-
 inline void check(int code, const std::filesystem::path& path) {
-  if (code >= 0) return;
-  char reason[AV_ERROR_MAX_STRING_SIZE] = {};
-  av_strerror(code, reason, sizeof reason);
-  throw OutputError("cannot write " + path.string() + ": " + reason);
+  if (code < 0) throw OutputError("cannot write " + path.string() + ": " + video::av_error_text(code));
 }
 
 /// An encoder that is yet to be opened.
-inline Owned<AVCodecContext> make_encoder(const AVCodec* codec, AVPixelFormat format, int width, int height,
-                                          const std::filesystem::path& path) {
+inline video::AvPointer<AVCodecContext> make_encoder(const AVCodec* codec, AVPixelFormat format, int width,
+                                                     int height, const std::filesystem::path& path) {
   check(codec == nullptr ? AVERROR_ENCODER_NOT_FOUND : 0, path);
-  Owned<AVCodecContext> encoder(avcodec_alloc_context3(codec));
-  if (!encoder) throw std::bad_alloc();
+  auto encoder = video::own(avcodec_alloc_context3(codec));
   encoder->pix_fmt = format;
   encoder->width = width;
   encoder->height = height;
@@ -44,9 +26,8 @@ inline Owned<AVCodecContext> make_encoder(const AVCodec* codec, AVPixelFormat fo
   return encoder;
 }
 
-inline Owned<AVFrame> make_frame(const AVCodecContext& encoder) {
-  Owned<AVFrame> frame(av_frame_alloc());
-  if (!frame) throw std::bad_alloc();
+inline video::AvPointer<AVFrame> make_frame(const AVCodecContext& encoder) {
+  auto frame = video::own(av_frame_alloc());
   frame->format = encoder.pix_fmt;
   frame->width = encoder.width;
   frame->height = encoder.height;

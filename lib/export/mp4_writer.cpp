@@ -11,8 +11,8 @@ extern "C" {
 namespace lktrack {
 namespace {
 
-encoding::Owned<AVCodecContext> open_video_encoder(const video::ClipInfo& clip,
-                                                   const std::filesystem::path& path) {
+video::AvPointer<AVCodecContext> open_video_encoder(const video::ClipInfo& clip,
+                                                    const std::filesystem::path& path) {
   const AVCodec* x264 = avcodec_find_encoder_by_name("libx264");
   auto encoder =
       encoding::make_encoder(x264 != nullptr ? x264 : avcodec_find_encoder(AV_CODEC_ID_MPEG4),
@@ -79,7 +79,7 @@ void Mp4Writer::add(const cv::Mat& bgr, double time) {
 
 void Mp4Writer::encode(const AVFrame* frame) {
   encoding::check(avcodec_send_frame(encoder_.get(), frame), path_);
-  const encoding::Owned<AVPacket> packet(av_packet_alloc());
+  const auto packet = video::own(av_packet_alloc());
   while (true) {
     const int code = avcodec_receive_packet(encoder_.get(), packet.get());
     if (code == AVERROR(EAGAIN) || code == AVERROR_EOF) return;

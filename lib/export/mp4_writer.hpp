@@ -25,7 +25,7 @@ class Mp4Writer {
 
   std::filesystem::path path_;
   std::shared_ptr<AVFormatContext> container_;
-  encoding::Owned<AVCodecContext> encoder_;
+  video::AvPointer<AVCodecContext> encoder_;
   std::shared_ptr<SwsContext> converter_;
   std::optional<double> first_time_;
   std::int64_t last_tick_ = -1;

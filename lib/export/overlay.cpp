@@ -72,6 +72,12 @@ class OverlayExporter final : public Exporter {
     if (trail.positions.empty()) trail.first_frame = frame;
     if (trail.positions.size() == trail_length) trail.positions.pop_front();
     trail.positions.emplace_back(cv::Point2f(seen.x, seen.y) * (1 << fraction_bits));
+    // In a fast pan, whole trails would paint over the picture.
+    const double longest = (1 << fraction_bits) * std::max(canvas_.rows, canvas_.cols) / 25.0;
+    while (trail.positions.size() > 2 &&
+           cv::norm(trail.positions.back() - trail.positions.front()) > longest) {
+      trail.positions.pop_front();
+    }
     const cv::Scalar colour =
         trust_colour(colour_ == TrailColour::age ? (frame - trail.first_frame) / oldest_age
                                                  : 1 - seen.error / largest_patch_error);

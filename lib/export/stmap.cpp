@@ -34,7 +34,7 @@ void write_stmap(OutputFile& file, const Camera& target, const Camera& source) {
       blue[x] = 0;
     }
   }
-  const encoding::Owned<AVPacket> packet(av_packet_alloc());
+  const auto packet = video::own(av_packet_alloc());
   encoding::check(avcodec_send_frame(encoder.get(), frame.get()), file.path());
   encoding::check(avcodec_receive_packet(encoder.get(), packet.get()), file.path());
   file.write({reinterpret_cast<const char*>(packet->data), static_cast<std::size_t>(packet->size)});
