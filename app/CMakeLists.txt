@@ -6,3 +6,10 @@ target_link_libraries(lktrack PRIVATE lktrack_compare lktrack_pipeline CLI11::CL
 set_target_properties(lktrack PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 # Nothing here is hot, and CLI11 is slow to optimise.
 target_compile_options(lktrack PRIVATE -O1)
+
+# Instrumented, these take minutes to optimise, and the tests spend seconds in them.
+if(LKTRACK_SANITIZE)
+  foreach(target lktrack lktrack_calibration lktrack_compare lktrack_export lktrack_io lktrack_pipeline)
+    target_compile_options(${target} PRIVATE -O0)
+  endforeach()
+endif()

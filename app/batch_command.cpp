@@ -147,7 +147,7 @@ Outcome run_batch(const BatchOptions& options, const Arguments& arguments) {
   check_common_options(options, settings);
   const std::vector<BatchClip> clips = list_clips(arguments.inputs, settings, options.out_dir);
   make_folder(options.out_dir);
-  OutputFile{options.out_dir / ".writable"};
+  { const OutputFile trial(options.out_dir / "trial"); }
   catch_interruptions();
   return Batch(options, clips).run();
 }

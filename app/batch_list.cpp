@@ -46,7 +46,7 @@ std::string name_with_folders(const fs::path& input, int folders) {
   fs::path folder = fs::absolute(input / ".").lexically_normal().parent_path().parent_path();
   if (name == folder.filename() && !fs::exists(input)) folder = folder.parent_path();  // A bare pattern.
   for (; folders > 0 && folder.has_filename(); --folders, folder = folder.parent_path()) {
-    name = folder.filename().string() + "-" + name;
+    name.insert(0, folder.filename().string() + "-");
   }
   return name;
 }

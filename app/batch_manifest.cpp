@@ -99,8 +99,9 @@ void read_manifest_row(TableReader& table, const ManifestColumns& columns,
 
 std::vector<BatchClip> read_manifest(const std::filesystem::path& path,
                                      const std::vector<Setting>& settings) {
-  std::vector<TableReader::Names> headers;
-  for (const std::string_view name : manifest_input_names) headers.push_back({name});
+  std::vector<TableReader::Names> headers(manifest_input_names.size());
+  std::ranges::transform(manifest_input_names, headers.begin(),
+                         [](auto name) { return TableReader::Names{name}; });
   TableReader table(path, headers);
   JobOptions scratch;
   const std::vector<OptionGroup> groups = job_option_groups(scratch);

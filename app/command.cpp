@@ -46,8 +46,13 @@ std::vector<Setting> collect_settings(const CLI::App& parser, const std::vector<
 
 /// False if it printed the help or the version.
 bool run_parser(CLI::App& parser, std::span<const std::string> words) {
+  std::vector<std::string> reversed(words.rbegin(), words.rend());
+  for (std::string& word : reversed) {
+    // CLI11 would read a name such as "[2024] trip [raw]" as a list.
+    if (word.starts_with('[') && word.ends_with(']')) word.insert(0, "./");
+  }
   try {
-    parser.parse(std::vector<std::string>(words.rbegin(), words.rend()));
+    parser.parse(reversed);
     return true;
   } catch (const CLI::CallForHelp&) {
     print_data(parser.help());
@@ -56,7 +61,8 @@ bool run_parser(CLI::App& parser, std::span<const std::string> words) {
   } catch (const CLI::FileError& error) {
     throw InputError(fmt::format("--config: {}", error.what()));
   } catch (const CLI::ConfigError& error) {
-    throw UsageError(fmt::format("--config: {}; each line is OPTION = VALUE", error.what()));
+    throw UsageError(
+        fmt::format("--config: {}; write options as in --help, such as max-features = 500", error.what()));
   } catch (const CLI::ParseError& error) {
     throw UsageError(fmt::format("{}; see {} --help", error.what(), parser.get_name()));
   }

@@ -75,13 +75,14 @@ std::string literal_choices(const Option& option) {
 }
 
 std::string completion_script() {
-  const std::vector<Command> commands = all_commands();
+  std::vector<Command> commands = all_commands();
+  std::ranges::reverse(commands);  // The main command matches anything, so it comes last.
   std::string names, options, values;
-  for (auto command = commands.rbegin(); command != commands.rend(); ++command) {
-    names += " " + command->name;
+  for (const Command& command : commands) {
+    names += " " + command.name;
     options += fmt::format("    {}) words='--config --quiet --verbose --version --help",
-                           command->name.empty() ? "*" : command->name);
-    for (const OptionGroup& group : command->groups) {
+                           command.name.empty() ? "*" : command.name);
+    for (const OptionGroup& group : command.groups) {
       for (const Option& option : group.options) {
         options += " --" + option.name;
         const std::string choices = literal_choices(option);

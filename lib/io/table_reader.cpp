@@ -83,6 +83,7 @@ TableReader::TableReader(const std::filesystem::path& path, const std::vector<Na
   }
   if (line_number_ == 0) throw InputError(fmt::format("{} is empty", path_));
   std::vector<std::string> wanted;
+  wanted.reserve(headers.size());
   for (const Names& required : headers) {
     wanted.push_back(required.empty() ? "rows of numbers"
                                       : fmt::format("header line with {}", fmt::join(required, ",")));

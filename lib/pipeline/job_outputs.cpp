@@ -110,7 +110,7 @@ void JobOutputs::finish(JobReport& report, const JobHooks& hooks) {
   if (!exports_) return;
   const Stopwatch stopwatch(report.seconds.exports);
   const Solution unsolved;
-  const ExportSource source{options_.input.filename().string(), report.clip,
+  const ExportSource source{clip_name(options_.input), report.clip,
                             report.solution ? *report.solution : unsolved, segment, report.warnings};
   attempt(report, [&] {
     exports_->write(source, report.written, [&](std::int64_t frames) {

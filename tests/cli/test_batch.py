@@ -36,6 +36,12 @@ def test_folders_give_videos_and_sequences_with_distinct_names():
     assert all(Path(f"out/{name}.tracks.csv").exists() for name in done)
 
 
+def test_odd_names_stay_as_they_are():
+    copy_walk("[2024] é, 100% [raw]/a:b.mp4", "-c.mp4")
+    lktrack("batch", "--out-dir", "out", *QUICK, "--", "[2024] é, 100% [raw]", "-c.mp4")
+    assert {"a:b.tracks.csv", "-c.tracks.csv"} < set(files("out"))
+
+
 def test_a_batch_gives_the_bytes_of_single_runs():
     batch(WALK, SAMPLES / "wide/video.mp4", "-j", 2, "--end", 19)
     for name in ("walk", "wide"):

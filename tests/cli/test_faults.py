@@ -120,7 +120,7 @@ def test_a_device_that_fails_in_mid_run_leaves_the_work_so_far():
     failing = {
         "LD_PRELOAD": BUILD / "tests/cli/libfailing_device.so",
         "FAIL_AFTER_LAUNCHES": 600,
-        "ASAN_OPTIONS": "verify_asan_link_order=0",
+        "ASAN_OPTIONS": os.environ.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0",
     }
     assert "memory" in lktrack(WALK, "--out", "tracks.csv", env=failing, code=5).stderr
     assert (

@@ -38,8 +38,18 @@ def test_colmap_recomputes_a_small_reprojection_error(name, other_form):
         }
 
     Path("checked").mkdir()
-    run("colmap", "point_filtering", "--input_path", "scene/sparse/0", "--output_path", "checked",
-        "--max_reproj_error", 1000, "--min_tri_angle", 0)  # fmt: skip
+    run(
+        "colmap",
+        "point_filtering",
+        "--input_path",
+        "scene/sparse/0",
+        "--output_path",
+        "checked",
+        "--max_reproj_error",
+        1000,
+        "--min_tri_angle",
+        0,
+    )
     written, checked = statistics("scene/sparse/0"), statistics("checked")
     assert checked["Registered images"] == len(files("scene/images")) == 20
     assert checked["Points"] == written["Points"] > 1000
@@ -107,8 +117,18 @@ def test_through_blenders_camera_the_points_land_on_their_tracks(awkward):
         "summary.json",
         f"--export=blender={script}",
     )
-    run("blender", "--background", "--factory-startup", "--python-exit-code", 1, "--python", Path(script).absolute(),
-        "--python-expr", LOOK_THROUGH_THE_CAMERA, env={"PATH": "/usr/bin:/bin"})  # fmt: skip
+    run(
+        "blender",
+        "--background",
+        "--factory-startup",
+        "--python-exit-code",
+        1,
+        "--python",
+        Path(script).absolute(),
+        "--python-expr",
+        LOOK_THROUGH_THE_CAMERA,
+        env={"PATH": "/usr/bin:/bin"},
+    )
 
     seen, lens, tracks = load("seen.json"), load("summary.json")["camera"], observations("tracks.csv")
     size = numbers(lens, "width height")
@@ -134,9 +154,18 @@ def test_chromium_shows_the_report_offline_with_names_as_text():
     shutil.move("clip.mp4", name)
     lktrack(name, *sample("walk")[1:], "--report", "report.html", "--summary", "summary.json")
     assert not re.search(r"https?:|\b(src|href)=[\"']", Path("report.html").read_text())
-    done = run("chromium", "--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking",
-               "--host-resolver-rules=MAP * ~NOTFOUND", "--user-data-dir=profile", "--enable-logging=stderr",
-               "--dump-dom", Path("report.html").absolute().as_uri())  # fmt: skip
+    done = run(
+        "chromium",
+        "--headless",
+        "--no-sandbox",
+        "--disable-gpu",
+        "--disable-background-networking",
+        "--host-resolver-rules=MAP * ~NOTFOUND",
+        "--user-data-dir=profile",
+        "--enable-logging=stderr",
+        "--dump-dom",
+        Path("report.html").absolute().as_uri(),
+    )
     page = done.stdout[: done.stdout.index('<script id="data"')]
     assert "CONSOLE" not in done.stderr
     assert "&lt;img src=x" in page and "<img" not in page
