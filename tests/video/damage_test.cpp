@@ -85,7 +85,7 @@ TEST_CASE("a recording that declares no length may just stop") {
   for (int percent = 50; percent < 88; percent += 3) {
     CAPTURE(name, percent);
     Reading reading = read_clip(folder.write(name, bytes.substr(0, bytes.size() * percent / 100)));
-    CHECK(reading.damage == "");
+    CHECK(reading.damage.empty());
     REQUIRE(reading.frames.size() > 5);
     // Without timestamps nothing shows whether B-frames are missing before the last two frames.
     if (name == "a.h264") reading.frames.resize(reading.frames.size() - 2);

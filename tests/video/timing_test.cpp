@@ -38,7 +38,7 @@ TEST_CASE("variable and repeated timestamps are kept, and no frame is added or d
   const Reading repeated = read_clip(folder / "repeated.webm");
   REQUIRE(variable.frames.size() == 12);
   REQUIRE(repeated.frames.size() == 12);
-  CHECK(variable.damage + repeated.damage == "");
+  CHECK((variable.damage + repeated.damage).empty());
   for (int i = 0; i < 12; ++i) {
     CHECK((variable.frames[i].index == i && repeated.frames[i].index == i));
     CHECK(variable.frames[i].time == Approx(0.01 * i * i));
