@@ -48,7 +48,7 @@ typedef struct {
 // the reference. Returns the correlation, the residual's variance, the gain, and the weight in the picture.
 INLINE float4 compare(const Scene* scene, global const Reference* reference, float2 position, float4 warp,
                       Comparison* comparison) {
-  const Image image = image_at(scene, 0, 0);
+  const Image image = image_at(scene, 0, scene->settings->patch_level);
   vfloat w = 0, wi = 0, wt = 0, wii = 0, wit = 0, wtt = 0;
   UNROLL_PIECES
   for (int i = 0; i < PATCH_PIECES; ++i) {
@@ -56,7 +56,7 @@ INLINE float4 compare(const Scene* scene, global const Reference* reference, flo
     const vfloat u = patch_u(at);
     const float v = patch_v(at);
     const vfloat x = warp.x * u + (position.x + warp.y * v), y = warp.z * u + (position.y + warp.w * v);
-    comparison->residual[i] = sample(&image, x, y) - 128;
+    comparison->residual[i] = sample_frame(&image, x, y) - 128;
     comparison->weight[i] = WHERE(in_picture(scene, x, y), LOAD(global, reference->weight + at));
   }
   UNROLL_PIECES

@@ -54,6 +54,11 @@ INLINE vfloat sample(const Image* image, vfloat x, vfloat y) {
   return (top + down * (bottom - top)) * (1.0f / PIXEL_UNIT);
 }
 
+// The same, at coordinates of the frame.
+INLINE vfloat sample_frame(const Image* image, vfloat x, vfloat y) {
+  return sample(image, x * image->scale, y * image->scale);
+}
+
 // An upright window at a fractional position: all its samples share four weights.
 typedef struct {
   global const ushort* top;

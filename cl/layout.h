@@ -39,6 +39,8 @@ enum {
   SLOT_GHOST,  // An ended track that still marks its corner as a bad one.
 };
 
+// NOLINTBEGIN(modernize-use-using): OpenCL C has only typedef.
+
 typedef struct {
   int origin;  // Of pixel (0, 0), within one pyramid.
   int stride;
@@ -53,6 +55,7 @@ typedef struct {
   int pyramid_size;
   int padding;
   int lk_levels;
+  int patch_level;
   int corner_level;
   int descriptor_level;
   int thumbnail_level;
@@ -163,3 +166,5 @@ typedef struct {
   float by[DESCRIPTOR_BITS];
   float trend[DESCRIPTOR_BITS];  // The usual a − b in a patch of unit slope.
 } DescriptorPattern;
+
+// NOLINTEND(modernize-use-using)

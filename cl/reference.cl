@@ -74,16 +74,16 @@ INLINE vfloat sample_weight(vfloat u, vfloat v, vfloat contrast, vfloat slope, b
 
 // Takes an upright patch around `position` from the current frame.
 INLINE void store_reference(const Scene* scene, float2 position, bool seed, global Reference* reference) {
-  const Image image = image_at(scene, 0, 0);
+  const Image image = image_at(scene, 0, scene->settings->patch_level);
   const float spacing = patch_spacing(scene->settings, seed), reach = 0.5f * spacing;
   vfloat w = 0, wv = 0;
-  const vfloat centre = sample(&image, position.x, position.y);
+  const vfloat centre = sample_frame(&image, position.x, position.y);
   for (int i = 0; i < PATCH_PIECES; ++i) {
     const int at = PIECE_START(i);
     const vfloat u = patch_u(at), v = patch_v(at), x = position.x + spacing * u, y = position.y + spacing * v;
-    const vfloat value = sample(&image, x, y);
-    const vfloat dx = sample(&image, x + reach, y) - sample(&image, x - reach, y);
-    const vfloat dy = sample(&image, x, y + reach) - sample(&image, x, y - reach);
+    const vfloat value = sample_frame(&image, x, y);
+    const vfloat dx = sample_frame(&image, x + reach, y) - sample_frame(&image, x - reach, y);
+    const vfloat dy = sample_frame(&image, x, y + reach) - sample_frame(&image, x, y - reach);
     const vfloat weight =
         WHERE(in_picture(scene, x, y), sample_weight(u, v, value - centre, sqrt(dx * dx + dy * dy), seed));
     STORE(global, reference->value + at, value);

@@ -11,8 +11,6 @@ using uchar = cl_uchar;
 using uint = cl_uint;
 using ushort = cl_ushort;
 
-// NOLINTBEGIN(modernize-use-using): OpenCL C compiles it too.
 #include "../../cl/layout.h"
-// NOLINTEND(modernize-use-using)
 
 }  // namespace lktrack::tracking

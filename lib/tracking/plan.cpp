@@ -28,15 +28,19 @@ void shape_levels(Settings& settings, int width, int height, double scale) {
   }
 }
 
-void choose_levels(Settings& settings, int wanted) {
+void choose_levels(Settings& settings, int wanted, int features) {
   const auto smaller_than = [&](int side) {
     return first_level(settings,
                        [side](const Level& level) { return std::min(level.width, level.height) < side; });
   };
   settings.lk_levels = std::max(1, wanted > 0 ? std::min(wanted, smaller_than(4)) : smaller_than(20));
-  // Large frames are soft at the scale of a pixel, and four times as slow to search.
+  // Samples much further apart than a level's pixels would alias.
+  settings.patch_level =
+      first_level(settings, [&](const Level& level) { return settings.spacing * level.scale <= 1.6F; });
+  // Large frames are soft at the scale of a pixel, and slow to search, unless many corners are wanted.
+  const int area = std::max(1000000, 200 * features);
   settings.corner_level =
-      first_level(settings, [](const Level& level) { return level.width * level.height <= 1000000; });
+      first_level(settings, [area](const Level& level) { return level.width * level.height <= area; });
   const float half = 0.51F * settings.levels[settings.corner_level].scale;
   settings.descriptor_level =
       first_level(settings, [half](const Level& level) { return level.scale <= half; });
@@ -68,8 +72,9 @@ Settings plan_settings(const TrackerOptions& options, int width, int height) {
   Settings settings{};
   // Half a window with its rim and overhang, and a vector's overrun; also a tile of the corner search.
   settings.padding = std::max(round_up(options.window / 2 + 12, 8), TILE_HEIGHT + 8);
+  settings.spacing = std::max(1.0F, std::sqrt(static_cast<float>(width) * static_cast<float>(height)) / 1100);
   shape_levels(settings, width, height, options.pyramid_scale);
-  choose_levels(settings, options.levels);
+  choose_levels(settings, options.levels, options.max_features);
   place_levels(settings);
   shape_grid(settings, options.max_features);
   settings.affine = options.motion_model == MotionModel::affine;
@@ -79,7 +84,6 @@ Settings plan_settings(const TrackerOptions& options, int width, int height) {
   settings.epsilon =
       options.termination == Termination::iterations ? -1 : static_cast<float>(options.epsilon);
   settings.min_eigenvalue = static_cast<float>(options.min_eigenvalue);
-  settings.spacing = std::max(1.0F, std::sqrt(static_cast<float>(width) * static_cast<float>(height)) / 1100);
   settings.seeds = static_cast<int>(options.seeds.size());
   settings.max_features = options.detect_corners ? options.max_features : 0;
   const int spare = settings.affine ? settings.max_features / 2 : 0;  // For tracks that are missing.
@@ -89,7 +93,8 @@ Settings plan_settings(const TrackerOptions& options, int width, int height) {
 }
 
 int levels_needed(const Settings& settings) {
-  return std::max({settings.lk_levels, settings.descriptor_level + 1, settings.thumbnail_level + 1});
+  return std::max({settings.lk_levels, settings.patch_level + 1, settings.descriptor_level + 1,
+                   settings.thumbnail_level + 1});
 }
 
 int plan_run_length(const Settings& settings, bool gpu) {

@@ -2,6 +2,7 @@
 set(bal_libraries test_bal)
 set(decode_libraries lktrack_video opencv_videoio opencv_imgproc fmt::fmt)
 set(tracker_libraries lktrack_tracking lktrack_video opencv_video opencv_imgproc fmt::fmt)
+set(tracker_drift_libraries lktrack_tracking lktrack_video test_renderer fmt::fmt)
 
 file(GLOB benchmarks CONFIGURE_DEPENDS *_benchmark.cpp)
 foreach(source ${benchmarks})

@@ -5,29 +5,6 @@ using namespace lktrack::test;
 
 namespace {
 
-/// Each observation after a track's first, against the surface point under that first one.
-struct Errors {
-  std::vector<double> all;
-  std::map<int, std::vector<double>> by_age;
-  std::map<TrackEnd, int> endings;
-  int hidden = 0;
-
-  Errors(const render::Renderer& renderer, const std::vector<FrameTracks>& frames) {
-    for (const auto& [id, sightings] : by_track(frames)) {
-      const Sighting& first = sightings.front();
-      const render::SurfacePoint point = renderer.point_under(first.frame, {first.seen.x, first.seen.y});
-      ++endings[sightings.back().seen.end];
-      for (const auto& [frame, seen] : sightings) {
-        if (frame == first.frame) continue;
-        all.push_back(
-            norm(renderer.pixel_of(frame, point).value_or(Vec2d{1e6, 1e6}) - Vec2d{seen.x, seen.y}));
-        by_age[frame - first.frame].push_back(all.back());
-        hidden += !renderer.visible(frame, point);
-      }
-    }
-  }
-};
-
 /// The share of the tracks in one frame that are in another.
 double survival(const FrameTracks& from, const FrameTracks& to) {
   const auto kept = std::ranges::count_if(from.observations,
@@ -49,9 +26,9 @@ TEST_ON_DEVICES(no_drift, "tracks do not drift as plain LK does", "[slow]") {
   render::Renderer renderer(render::preset(GENERATE("walk", "zoom"), 61, 400, 240));
   const std::vector<Frame> frames = render_all(renderer);
   TrackerOptions options = few_features();
-  Errors affine(renderer, track(device, options, frames));
+  render::TrackErrors affine(renderer, track(device, options, frames));
   options.motion_model = MotionModel::translation;
-  Errors plain(renderer, track(device, options, frames));
+  render::TrackErrors plain(renderer, track(device, options, frames));
   CHECK(affine.by_age[60].size() > 30);
   CHECK(quantile(affine.by_age[30], 0.5) < 0.1);
   CHECK(quantile(affine.by_age[60], 0.5) < 0.15);
@@ -80,7 +57,7 @@ TEST_ON_DEVICES(renewal_holds, "a renewed patch stays on its point", "") {
 
 TEST_ON_DEVICES(occlusion_ends, "occluded tracks end and say why", "") {
   render::Renderer renderer(render::preset("mover", 30, 400, 240));
-  Errors errors(renderer, track(device, few_features(), render_all(renderer)));
+  render::TrackErrors errors(renderer, track(device, few_features(), render_all(renderer)));
   CHECK(errors.endings[TrackEnd::occluded] > 20);
   CHECK(errors.endings[TrackEnd::left_image] > 0);
   CHECK(errors.hidden < 0.01 * static_cast<double>(errors.all.size()));
@@ -93,7 +70,7 @@ TEST_ON_DEVICES(exposure_is_borne, "jumps in exposure end few tracks", "") {
   render::Renderer renderer(clip);
   const std::vector<FrameTracks> result = track(device, few_features(), render_all(renderer));
   CHECK(survival(result[0], result[7]) > 0.85);
-  CHECK(quantile(Errors(renderer, result).all, 0.95) < 0.25);
+  CHECK(quantile(render::TrackErrors(renderer, result).all, 0.95) < 0.25);
   CHECK(!has_cut(result));
 }
 
@@ -107,7 +84,7 @@ TEST_ON_DEVICES(gaps_are_bridged, "tracks outlast flashed, black and blurred fra
   const std::vector<FrameTracks> result = track(device, few_features(), render_all(renderer));
   CAPTURE(kind);
   CHECK(survival(result[3], result[11]) > 0.7);
-  CHECK(quantile(Errors(renderer, result).by_age[11], 0.9) < 0.3);
+  CHECK(quantile(render::TrackErrors(renderer, result).by_age[11], 0.9) < 0.3);
   if (kind < 2) CHECK(result[5].observations.empty());
   CHECK(!has_cut(result));
   for (const FrameTracks& frame : result) CHECK(frame.observations.size() <= 250);
@@ -119,7 +96,7 @@ TEST_ON_DEVICES(jolts_are_followed, "a jolt of a third of the picture keeps the 
   render::Renderer renderer(clip);
   const std::vector<FrameTracks> result = track(device, few_features(), render_all(renderer));
   CHECK(survival(result[2], result[3]) > 0.45);
-  CHECK(quantile(Errors(renderer, result).all, 0.98) < 1);
+  CHECK(quantile(render::TrackErrors(renderer, result).all, 0.98) < 1);
   CHECK(!has_cut(result));
 }
 
@@ -131,7 +108,7 @@ TEST_ON_DEVICES(driving_is_followed, "fast forward motion keeps the picture full
   const std::vector<FrameTracks> result = track(device, few_features(), render_all(renderer));
   for (int i = 1; i < 10; ++i)
     CHECK(survival(result[i - 1], result[i]) * static_cast<double>(result[i - 1].observations.size()) > 125);
-  CHECK(quantile(Errors(renderer, result).all, 0.95) < 2);
+  CHECK(quantile(render::TrackErrors(renderer, result).all, 0.95) < 2);
 }
 
 TEST_ON_DEVICES(cuts_end_all, "a cut ends all tracks", "") {

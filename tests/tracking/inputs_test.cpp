@@ -127,6 +127,23 @@ TEST_ON_DEVICES(limits_are_reached, "the largest number of features is tracked",
   CHECK(quantile(errors, 0.99) < 0.1);
 }
 
+TEST_ON_DEVICES(large_frames_work, "fine texture is tracked in 4K frames", "[slow]") {
+  const auto speckles = [](int frame) {
+    return draw(frame, 3840, 2160, [frame](double x, double y) {
+      const int column = (static_cast<int>(x) + 5 * frame) / 4, row = (static_cast<int>(y) + 3 * frame) / 4;
+      return render::Random(row * 1000 + column).uniform(0, 255);
+    });
+  };
+  const std::vector<FrameTracks> result = track(device, {}, {speckles(0), speckles(1)});
+  std::vector<double> errors;
+  for (const Observation& seen : result[1].observations) {
+    const Observation* first = find(result[0], seen.track_id);
+    errors.push_back(first ? std::hypot(seen.x - first->x + 5, seen.y - first->y + 3) : 1e6);
+  }
+  CHECK(errors.size() > 900);
+  CHECK(quantile(errors, 0.95) < 0.2);
+}
+
 TEST_CASE("frames of a wrong size are refused") {
   Tracker tracker(open_device("cpu"), {});
   CHECK_THROWS_AS(tracker.push({0, 0, {8193, 10, nullptr}, {}}), InputError);

@@ -122,10 +122,4 @@ const Observation* find(const FrameTracks& frame, std::int64_t id) {
   return seen != frame.observations.end() && seen->track_id == id ? &*seen : nullptr;
 }
 
-double quantile(std::vector<double> values, double share) {
-  REQUIRE(!values.empty());
-  std::ranges::sort(values);
-  return values[static_cast<std::size_t>(share * static_cast<double>(values.size() - 1))];
-}
-
 }  // namespace lktrack::test

@@ -5,7 +5,7 @@
 #include <map>
 
 #include "renderer/presets.hpp"
-#include "renderer/renderer.hpp"
+#include "renderer/track_errors.hpp"
 #include "tracking/tracker.hpp"
 
 /// Defines the test twice, for the CPU and for the GPU. Its body gets `device`.
@@ -55,6 +55,6 @@ std::map<std::int64_t, std::vector<Sighting>> by_track(const std::vector<FrameTr
 /// The observation of a track, or null.
 const Observation* find(const FrameTracks& frame, std::int64_t id);
 
-double quantile(std::vector<double> values, double share);
+using render::quantile;
 
 }  // namespace lktrack::test
