@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Installs what is missing of the Debian 12 packages that lktrack needs, and says so.
 #
-#   scripts/setup.sh [test] [readers] [lint] [package]
+#   scripts/setup.sh [test] [readers] [benchmark] [lint] [package]
 #
 # With no words, only what building and running need. `test` and `lint` also fill build/venv from PyPI.
 # `readers` are the large programs that exports are checked with.
@@ -16,9 +16,10 @@ for group in "$@"; do
   case $group in
     test) packages+=(python3-venv ffmpeg locales man-db oclgrind parallel dpkg-dev file) needs_python=true ;;
     readers) packages+=(blender chromium colmap) ;;
+    benchmark) packages+=(ffmpeg python3-opencv) ;;
     lint) packages+=(python3-venv git clang-format clang-tidy shellcheck) needs_python=true ;;
     package) packages+=(dpkg-dev file xz-utils meson nasm libffmpeg-nvenc-dev libjpeg62-turbo-dev libpng-dev zlib1g-dev) ;;
-    *) echo "setup.sh: unknown group $group; choose from test, readers, lint and package" >&2 && exit 2 ;;
+    *) echo "setup.sh: unknown group $group; choose from test, readers, benchmark, lint and package" >&2 && exit 2 ;;
   esac
 done
 

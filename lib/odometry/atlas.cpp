@@ -15,6 +15,8 @@ constexpr std::size_t lookalike_queries = 300;
 constexpr int min_shared_tracks_of_neighbour = 5;
 /// Two revisits are one if fewer keyframes than this lie between them.
 constexpr int keyframes_between_revisits = 8;
+/// A view is known when this share of its points is found again from long ago.
+constexpr double known_view_share = 0.25;
 /// In pixel units: how far drift may have moved a point that is still found by its position, and how far
 /// before the map has to bend.
 constexpr double search_radius = 10;
@@ -53,10 +55,12 @@ void tie_nearby(Map& map, int keyframe, const Query& query, const std::vector<in
 
 }  // namespace
 
-void Atlas::note_looks(int frame, const std::vector<TrackDescriptor>& descriptors) {
-  for (const TrackDescriptor& descriptor : descriptors) {
-    if (const int track = context_.frames.track_of(descriptor.track_id); track >= 0)
+void Atlas::note_looks(int frame, const FrameTracks& tracks, const Map* followed) {
+  for (const TrackDescriptor& descriptor : tracks.descriptors) {
+    const int track = context_.frames.track_of(descriptor.track_id);
+    if (track >= 0 && (followed == nullptr || followed->has_room_for(track, tracks.observations.size()))) {
       looks_.add(track, frame, descriptor.bits);
+    }
   }
 }
 
@@ -82,12 +86,13 @@ void Atlas::index_ended_tracks(const Map& map, int keyframe) {
 
 std::vector<std::pair<const Sighting*, int>> Atlas::find_lookalikes(const Query& query) const {
   std::vector<std::pair<const Sighting*, int>> lookalikes;
-  const std::size_t stride = query.sightings.size() / lookalike_queries + 1;
-  for (std::size_t i = 0; i < query.sightings.size(); i += stride) {
-    const Sighting& seen = query.sightings[i];
-    const Descriptor* look = looks_.look(seen.track, query.frame);
-    const int track = look != nullptr ? looks_.find_nearest(*look, max_lookalike_distance) : -1;
-    if (track >= 0 && track != seen.track) lookalikes.emplace_back(&seen, track);
+  std::vector<std::pair<const Sighting*, const Descriptor*>> described;
+  for (const Sighting& seen : query.sightings) {
+    if (const Descriptor* look = looks_.look(seen.track, query.frame)) described.emplace_back(&seen, look);
+  }
+  for (const auto& [seen, look] : evenly_sampled(std::move(described), lookalike_queries)) {
+    const int track = looks_.find_nearest(*look, max_lookalike_distance);
+    if (track >= 0 && track != seen->track) lookalikes.emplace_back(seen, track);
   }
   return lookalikes;
 }
@@ -120,22 +125,22 @@ bool Atlas::join_loop(Map& map, int keyframe, const Recognition& found) {
   return true;
 }
 
-bool Atlas::connect_by_position(Map& map, int keyframe, const Query& query,
-                                const std::vector<bool>& is_distant) {
+std::size_t Atlas::connect_by_position(Map& map, int keyframe, const Query& query,
+                                       const std::vector<bool>& is_distant) {
   const std::vector<int> near = keyframes_near(map, map.keyframes[keyframe].cam_from_world);
-  bool is_connected = false;
+  std::size_t matches = 0;
   // The nearest view from long ago, and failing that the nearest from another time.
   auto distant = std::find_if(near.begin(), near.end(), [&](int k) { return is_distant[k]; });
-  for (int attempt = 0; attempt < 2 && distant != near.end() && !is_connected; ++attempt) {
+  for (int attempt = 0; attempt < 2 && distant != near.end() && matches == 0; ++attempt) {
     const int tried = *distant;
     const auto found = recognise_near(context_, map, tried, query, map.placement(keyframe),
                                       search_radius * map.pixel_unit());
-    is_connected = found && join_loop(map, keyframe, *found);
+    if (found && join_loop(map, keyframe, *found)) matches = found->matches.size();
     distant =
         std::find_if(distant, near.end(), [&](int k) { return is_distant[k] && std::abs(k - tried) > 10; });
   }
   tie_nearby(map, keyframe, query, near, is_distant);
-  return is_connected;
+  return matches;
 }
 
 void Atlas::connect_by_looks(Map& map, int keyframe, const Query& query, std::vector<bool> is_candidate) {
@@ -162,8 +167,8 @@ void Atlas::connect_by_looks(Map& map, int keyframe, const Query& query, std::ve
   }
 }
 
-void Atlas::connect(Map& map, int keyframe) {
-  if (!context_.options.close_loops) return;
+bool Atlas::connect(Map& map, int keyframe) {
+  if (!context_.options.close_loops) return false;
   const int frame = map.keyframes[keyframe].frame;
   const Sightings sightings = context_.frames.sightings(frame);
   const Query query{frame, sightings, looks_};
@@ -171,8 +176,10 @@ void Atlas::connect(Map& map, int keyframe) {
   keyframes_to_wait_ = std::max(keyframes_to_wait_ - 1, 0);
   index_ended_tracks(map, keyframe);
   const std::vector<bool> is_distant = distant_keyframes(map, keyframe);
-  if (!connect_by_position(map, keyframe, query, is_distant) || maps_.size() > 1)
-    connect_by_looks(map, keyframe, query, is_distant);
+  const std::size_t listed = map.keyframes[keyframe].points.size();
+  const std::size_t found_again = connect_by_position(map, keyframe, query, is_distant);
+  if (found_again == 0 || maps_.size() > 1) connect_by_looks(map, keyframe, query, is_distant);
+  return static_cast<double>(found_again) > known_view_share * static_cast<double>(listed);
 }
 
 std::optional<Recovery> Atlas::recover(int frame) {

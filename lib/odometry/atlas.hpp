@@ -22,11 +22,13 @@ class Atlas {
   std::list<Map>& maps() { return maps_; }
   const std::vector<Revisit>& revisits() const { return revisits_; }
 
-  void note_looks(int frame, const std::vector<TrackDescriptor>& descriptors);
+  /// Keeps the frame's descriptors, apart from those of tracks that the `followed` map has no room for.
+  void note_looks(int frame, const FrameTracks& tracks, const Map* followed);
 
   /// Ties a new keyframe to the points that it sees again. That may close a loop, or merge another map into
   /// this.
-  void connect(Map& map, int keyframe);
+  /// Returns whether the map had this view already.
+  bool connect(Map& map, int keyframe);
   /// Makes all of the map's points findable, when it is no longer followed.
   void release(const Map& map);
 
@@ -35,7 +37,9 @@ class Atlas {
 
  private:
   void index_ended_tracks(const Map& map, int keyframe);
-  bool connect_by_position(Map& map, int keyframe, const Query& query, const std::vector<bool>& is_distant);
+  /// Returns the number of matches with a place that was left behind.
+  std::size_t connect_by_position(Map& map, int keyframe, const Query& query,
+                                  const std::vector<bool>& is_distant);
   void connect_by_looks(Map& map, int keyframe, const Query& query, std::vector<bool> is_candidate);
   bool join_loop(Map& map, int keyframe, const Recognition& found);
   std::vector<std::pair<const Sighting*, int>> find_lookalikes(const Query& query) const;

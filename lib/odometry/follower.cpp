@@ -17,6 +17,7 @@ constexpr std::size_t window_size = 7;
 constexpr double keyframe_overlap = 0.7;
 constexpr double keyframe_baseline = 0.06;
 constexpr double keyframe_zoom = 0.04;
+constexpr double known_place_overlap = 0.6;
 /// Under this overlap the previous frame becomes a keyframe first, so that its young tracks count.
 constexpr double weak_overlap = 0.5;
 /// Between keyframes of one station, parallax is under this many times the noise. Noise alone gives 1.7.
@@ -62,8 +63,10 @@ std::optional<Localised> Follower::localise(int frame, const Sightings& sighting
 bool Follower::needs_keyframe(const Placement& placement, const Sightings& sightings) const {
   const int newest = recent_.back();
   const double moved = norm(centre_of(placement.cam_from_world) - map_.centre(newest));
-  return overlap(in_keyframe_, sightings) < keyframe_overlap ||
-         moved * map_.keyframes[newest].typical_rho > keyframe_baseline ||
+  // Where the map has been before, closely spaced keyframes would be redundant.
+  const double baseline = is_in_known_place_ ? 2 * keyframe_baseline : keyframe_baseline;
+  return overlap(in_keyframe_, sightings) < (is_in_known_place_ ? known_place_overlap : keyframe_overlap) ||
+         moved * map_.keyframes[newest].typical_rho > baseline ||
          std::abs(placement.focal / map_.placement(newest).focal - 1) > keyframe_zoom;
 }
 
@@ -129,7 +132,7 @@ void Follower::add_keyframe(const Sightings& sightings) {
     adjust_window(context_, map_, recent_,
                   {.iterations = 4, .tolerance = 5e-3, .min_loss_scale = 0.5 * map_.pixel_unit()});
   }
-  on_keyframe_(keyframe);
+  is_in_known_place_ = on_keyframe_(keyframe);
 }
 
 }  // namespace lktrack

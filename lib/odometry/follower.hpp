@@ -11,7 +11,8 @@ namespace lktrack {
 class Follower {
  public:
   /// Called with each new keyframe. It may change the map in any way that keeps the keyframes' numbers.
-  using KeyframeHook = std::function<void(int keyframe)>;
+  /// It returns whether the map had that view already.
+  using KeyframeHook = std::function<bool(int keyframe)>;
 
   /// Starts at the last of `keyframes`. They are in the order that this follower would have met them.
   Follower(const Context& context, Map& map, std::vector<int> keyframes, KeyframeHook on_keyframe);
@@ -39,6 +40,7 @@ class Follower {
   Sightings in_keyframe_;    ///< Of its newest keyframe.
   PosedFrame last_;
   std::optional<PosedFrame> before_last_;
+  bool is_in_known_place_ = false;
 };
 
 }  // namespace lktrack

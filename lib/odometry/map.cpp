@@ -12,6 +12,8 @@ namespace {
 
 /// A depth counts as measured when ρ is known to this share of a typical ρ.
 constexpr double measured_rho_share = 0.15;
+constexpr std::size_t observation_budget = 250'000;
+constexpr std::size_t fewest_followed_points = 250;
 /// In typical ρ.
 constexpr double max_influential_rho = 2;
 
@@ -37,6 +39,17 @@ double Map::loss_scale() const {
 
 double Map::inlier_distance() const {
   return std::clamp(6 * noise, 1.5 * pixel_unit(), 5 * pixel_unit());
+}
+
+std::size_t Map::observations_per_keyframe() const {
+  return observation_budget / std::max<std::size_t>(keyframes.size(), 1);
+}
+
+bool Map::has_room_for(int track, std::size_t tracks_in_frame) const {
+  // Multiples of the golden ratio spread evenly, and a smaller sample is part of each larger one.
+  const double place = static_cast<std::uint32_t>(track) * 2654435769U / 0x1p32;
+  return place * static_cast<double>(tracks_in_frame) <
+         static_cast<double>(std::max(observations_per_keyframe(), fewest_followed_points));
 }
 
 Placement Map::placement(int keyframe) const {
@@ -97,8 +110,11 @@ PosePoint Map::pose_point(const MapPoint& point) const {
 }
 
 Vec3d Map::scaled_point(const MapPoint& point, const SE3d& cam_from_world) const {
-  const PosePoint world = pose_point(point);
-  return rotate_unit(cam_from_world.rotation, world.direction) + world.rho * (cam_from_world * world.origin);
+  const SE3d& anchor = keyframes[point.anchor()].cam_from_world;
+  const double rho = point.uv_rho[2];
+  const Vec3d in_world = inverse_rotate_unit(
+      anchor.rotation, Vec3d{point.uv_rho[0], point.uv_rho[1], 1} - rho * anchor.translation);
+  return rotate_unit(cam_from_world.rotation, in_world) + rho * cam_from_world.translation;
 }
 
 const MapPoint* Map::find_point(int track) const {
@@ -124,8 +140,9 @@ int Map::add_keyframe(int frame, const Placement& placed, int neighbour, const S
     const auto known = point_of_track.find(seen.track);
     Vec3d ray;
     if (known == point_of_track.end()) {
-      if (unproject(lens, seen.pixel(readout), ray))
+      if (has_room_for(seen.track, sightings.size()) && unproject(lens, seen.pixel(readout), ray)) {
         add_point({{ray[0], ray[1], rho}, {observation}, seen.track});
+      }
       continue;
     }
     MapPoint& point = points[known->second];
@@ -139,11 +156,11 @@ int Map::add_keyframe(int frame, const Placement& placed, int neighbour, const S
 }
 
 void Map::update_typical_rho(int keyframe) {
-  constexpr std::size_t sample_size = 100, fewest = 8;
+  constexpr std::size_t sample_size = 64, fewest = 8;
   Keyframe& own = keyframes[keyframe];
   std::vector<double> rhos;
-  for (const int index : evenly_sampled(own.points, sample_size)) {
-    const MapPoint& point = points[index];
+  for (std::size_t i = 0; i < own.points.size(); i += own.points.size() / sample_size + 1) {
+    const MapPoint& point = points[own.points[i]];
     if (point.is_outlier || !has_depth(point)) continue;
     if (const double z = scaled_point(point, own.cam_from_world)[2]; z > 0)
       rhos.push_back(point.uv_rho[2] / z);

@@ -72,6 +72,11 @@ struct Map {
   double loss_scale() const;
   double inlier_distance() const;
 
+  /// A keyframe's share of the budget that bounds memory and the cost of a global adjustment.
+  std::size_t observations_per_keyframe() const;
+  /// Whether a new track, among so many in its frame, gets a point. In a large map only a sample does.
+  bool has_room_for(int track, std::size_t tracks_in_frame) const;
+
   Placement placement(int keyframe) const;
   Placement placement(const PosedFrame& frame) const;
   Vec3d centre(int keyframe) const;

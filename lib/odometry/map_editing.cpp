@@ -6,8 +6,6 @@
 namespace lktrack {
 namespace {
 
-/// Thinning holds a map near this size, which bounds memory and the cost of a global adjustment.
-constexpr std::size_t observation_budget = 500'000;
 constexpr std::size_t fewest_points_in_keyframe = 100;
 /// Under this count a keyframe keeps even the points that only it has seen.
 constexpr std::size_t plenty_of_points = 200;
@@ -54,7 +52,7 @@ int absorb(Map& into, Map from, const Sim3d& into_from_other) {
 }
 
 void thin_out(Map& map, int newest) {
-  const std::size_t quota = std::max(observation_budget / map.keyframes.size(), fewest_points_in_keyframe);
+  const std::size_t quota = std::max(map.observations_per_keyframe(), fewest_points_in_keyframe);
   const auto worth = [&](int index) {
     const MapPoint& point = map.points[index];
     return static_cast<float>(point.observations.size()) * (point.is_tie() ? 2 : point.weight);

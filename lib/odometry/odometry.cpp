@@ -26,7 +26,7 @@ class Odometry::Impl {
 
   void add(const FrameTracks& frame) {
     frames_.add(frame);
-    if (options_.close_loops) atlas_.note_looks(frames_.size(), frame.descriptors);
+    if (options_.close_loops) atlas_.note_looks(frames_.size(), frame, follower_ ? map_ : nullptr);
     catch_up();
   }
 
@@ -96,7 +96,7 @@ class Odometry::Impl {
   }
 
   Follower follower_in(Map& map, const std::vector<int>& keyframes) {
-    return {context_, map, keyframes, [this, &map](int keyframe) { atlas_.connect(map, keyframe); }};
+    return {context_, map, keyframes, [this, &map](int keyframe) { return atlas_.connect(map, keyframe); }};
   }
 
   /// Follows in one direction until the map loses the camera or meets a frame that has a pose.
