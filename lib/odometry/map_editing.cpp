@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <numeric>
 
 #include "odometry/map.hpp"
 
@@ -9,6 +8,29 @@ namespace {
 constexpr std::size_t fewest_points_in_keyframe = 100;
 /// Under this count a keyframe keeps even the points that only it has seen.
 constexpr std::size_t plenty_of_points = 200;
+
+/// Marks ties, or else points of tracks, from the least useful up, while all their keyframes are over quota.
+void mark_surplus(const Map& map, bool of_ties, std::size_t quota, int newest,
+                  std::vector<bool>& is_dropped) {
+  std::vector<std::pair<float, int>> order;
+  std::vector<std::size_t> remaining(map.keyframes.size());
+  for (int index = 0; index < std::ssize(map.points); ++index) {
+    const MapPoint& point = map.points[index];
+    if (point.is_tie() != of_ties) continue;
+    order.emplace_back(point.is_outlier ? 0 : static_cast<float>(point.observations.size()) * point.weight,
+                       index);
+    for (const BundleObservation& seen : point.observations) ++remaining[seen.frame];
+  }
+  if (*std::max_element(remaining.begin(), remaining.end()) > quota) std::sort(order.begin(), order.end());
+  for (const auto& [worth, index] : order) {
+    const auto& observations = map.points[index].observations;
+    const std::size_t floor = observations.size() == 1 ? std::min(quota, plenty_of_points) : quota;
+    is_dropped[index] = std::all_of(
+        observations.begin(), observations.end(),
+        [&](const BundleObservation& seen) { return seen.frame != newest && remaining[seen.frame] > floor; });
+    for (const BundleObservation& seen : observations) remaining[seen.frame] -= is_dropped[index] ? 1 : 0;
+  }
+}
 
 }  // namespace
 
@@ -53,27 +75,10 @@ int absorb(Map& into, Map from, const Sim3d& into_from_other) {
 
 void thin_out(Map& map, int newest) {
   const std::size_t quota = std::max(map.observations_per_keyframe(), fewest_points_in_keyframe);
-  const auto worth = [&](int index) {
-    const MapPoint& point = map.points[index];
-    return static_cast<float>(point.observations.size()) * (point.is_tie() ? 2 : point.weight);
-  };
-  std::vector<std::pair<float, int>> order;
-  order.reserve(map.points.size());
-  for (int index = 0; index < std::ssize(map.points); ++index) order.emplace_back(worth(index), index);
-  std::vector<std::size_t> remaining;
-  remaining.reserve(map.keyframes.size());
-  for (const Keyframe& keyframe : map.keyframes) remaining.push_back(keyframe.points.size());
-  if (*std::max_element(remaining.begin(), remaining.end()) > quota) std::sort(order.begin(), order.end());
-
+  // Each kind has its own quota: only the points of tracks can pose the frames between keyframes.
   std::vector<bool> is_dropped(map.points.size());
-  for (const auto& [value, index] : order) {
-    const auto& observations = map.points[index].observations;
-    const std::size_t floor = observations.size() == 1 ? std::min(quota, plenty_of_points) : quota;
-    is_dropped[index] = std::all_of(
-        observations.begin(), observations.end(),
-        [&](const BundleObservation& seen) { return seen.frame != newest && remaining[seen.frame] > floor; });
-    for (const BundleObservation& seen : observations) remaining[seen.frame] -= is_dropped[index] ? 1 : 0;
-  }
+  mark_surplus(map, false, quota, newest, is_dropped);
+  mark_surplus(map, true, quota / 3, newest, is_dropped);
 
   std::vector<int> new_index(map.points.size(), -1);
   int kept = 0;

@@ -1,0 +1,33 @@
+#include "odometry/map.hpp"
+
+#include <algorithm>
+#include <catch2/catch.hpp>
+
+namespace lktrack::test {
+
+TEST_CASE("thinning a large map leaves every keyframe its points, however many ties it has") {
+  constexpr int keyframes = 2600;
+  Map map;
+  map.keyframes.resize(keyframes);
+  int track = 0;
+  for (int k = 0; k + 2 < keyframes; k += 2) {
+    for (int i = 0; i < 150; ++i) {
+      map.add_point({{0, 0, 1}, {{k}, {k + 1}}, ++track});
+      map.add_point({{0, 0, 1}, {{k}, {k + 1}, {k + 2}}, track, 0});
+    }
+  }
+  const std::size_t before = map.points.size();
+  thin_out(map, -1);
+  CHECK(map.points.size() < before / 2);
+  for (int k = 0; k + 2 < keyframes; k += 37) {
+    const auto& listed = map.keyframes[k].points;
+    const auto ties =
+        std::count_if(listed.begin(), listed.end(), [&](int index) { return map.points[index].is_tie(); });
+    CHECK(std::ssize(listed) - ties == 100);
+    CHECK(ties >= 33);
+    const MapPoint& point = map.points[listed.back()];
+    CHECK((point.is_tie() ? map.tie_of_track : map.point_of_track).at(point.track) == listed.back());
+  }
+}
+
+}  // namespace lktrack::test
