@@ -44,9 +44,10 @@ Kernels::Kernels(const TrackerDevice::Impl& device, cl::Program program, cl::Com
   candidates_ = filled_buffer(queue_, cells * sizeof(cl_uint));
   priorities_ = filled_buffer(queue_, cells * sizeof(cl_int));
   free_slots_ = filled_buffer(queue_, slots * sizeof(cl_int));
-  for (Pass& pass : passes_)
-    pass = {filled_buffer(queue_, slots * sizeof(Match)),
-            filled_buffer(queue_, 2 * slots * sizeof(cl_float))};
+  for (Pass& pass : passes_) {
+    pass.matches = filled_buffer(queue_, slots * sizeof(Match));
+    pass.anchors = filled_buffer(queue_, 2 * slots * sizeof(cl_float));
+  }
 }
 
 template <class... Arguments>
