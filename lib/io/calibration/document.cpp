@@ -100,7 +100,9 @@ std::string standard_yaml(std::string_view text) {
 }
 
 /// cv::FileStorage recurses without limit, and reads past the end of a file that stops inside a tag.
+/// To it, a NUL byte is such an end.
 void check_xml_outline(std::string_view text) {
+  if (text.find('\0') != std::string_view::npos) throw Invalid("is not valid XML: it has a NUL byte");
   int depth = 0;
   for (std::size_t open = text.find('<'); open != std::string_view::npos; open = text.find('<', open)) {
     const bool comment = text.substr(open, 4) == "<!--";
