@@ -18,7 +18,8 @@ struct Corridor {
       solution.landmarks.push_back({0, with_floor && i % 3 == 0 ? on_floor : on_wall, {i}});
     }
     for (int frame = 0; frame < 100; ++frame) {
-      const SE3d pose{from_rotation_vector(Vec3d{-0.3, 0, 0.05}), {frame < 50 ? 0 : 0.04 * (frame - 50), -1.5, 0}};
+      const SE3d pose{from_rotation_vector(Vec3d{-0.3, 0, 0.05}),
+                      {frame < 50 ? 0 : 0.04 * (frame - 50), -1.5, 0}};
       solution.frames.push_back({frame, 0, true, 0, Motion::free, pose});
     }
   }
@@ -33,7 +34,8 @@ struct Corridor {
 TEST_CASE("a floor is found and put at height zero") {
   const Levelling levelling = level_scene(Corridor(true).scene());
   CHECK(levelling.found_floor);
-  CHECK(to_degrees(angle_between(rotate_unit(levelling.upright_from_world.rotation, {0, -1, 0}), {0, 0, 1})) < 0.1);
+  CHECK(to_degrees(angle_between(rotate_unit(levelling.upright_from_world.rotation, {0, -1, 0}), {0, 0, 1})) <
+        0.1);
   CHECK(norm(levelling.upright_from_world * Vec3d{0, -1.5, 0} - Vec3d{0, 0, 1.5}) < 0.01);
 }
 
@@ -48,7 +50,8 @@ TEST_CASE("views are spread by motion and not by time") {
   const std::vector<int> stretches = split_by_motion(corridor.scene(), 10);
   CHECK(stretches[50] == 0);
   CHECK(stretches.back() == 9);
-  for (int stretch = 1; stretch < 10; ++stretch) CHECK(std::ranges::count(stretches, stretch) == Approx(5).margin(1));
+  for (int stretch = 1; stretch < 10; ++stretch)
+    CHECK(std::ranges::count(stretches, stretch) == Approx(5).margin(1));
   CHECK(split_by_motion(corridor.scene(), 80).back() == 79);
   CHECK(split_by_motion(corridor.scene(), 500).back() == 99);
 }
