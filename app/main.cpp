@@ -32,6 +32,8 @@ Outcome run_command_line(std::span<const std::string> words) {
 int main(int count, char** words) {
   using namespace lktrack;
   app::ignore_write_signals();
+  // NVIDIA's driver opens eight work queues for each context, which is slow, and one clip needs only one.
+  if (count < 2 || std::string_view(words[1]) != "batch") setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1", 0);
   Outcome outcome = Outcome::bug;
   try {
     outcome = app::run_command_line(std::vector<std::string>(words + 1, words + count));
