@@ -16,9 +16,8 @@ def solve(clip, *options):
     """The summary, and the ATE as a percentage of the path."""
     lktrack(*clip, "--no-tracks", "--trajectory", "path.csv", "--summary", "summary.json", *options)
     truth = str(clip[2]).replace("camera.yaml", "groundtruth.tum")
-    done = lktrack(
-        "compare", truth, "path.csv", "--min-posed", 0.9, "--max-ate-percent", 100, "--max-orientation", 180
-    )
+    limits = ("--min-posed", 0.9, "--max-ate", "100%")
+    done = lktrack("compare", truth, "path.csv", *limits)
     return load("summary.json"), json.loads(done.stdout)["trajectory"]["ate_percent_of_path"]
 
 

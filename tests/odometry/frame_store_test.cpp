@@ -15,7 +15,8 @@ TEST_CASE("frames come back from the spool file with their tracks' slip") {
     FrameTracks seen;
     seen.frame = frame + 1001;
     seen.time = frame / 10.0;
-    for (int track = 0; track < tracks; ++track) seen.observations.push_back({7 * track, 2.0F * frame, track % 2 * 479.0F});
+    for (int track = 0; track < tracks; ++track)
+      seen.observations.push_back({7 * track, 2.0F * frame, track % 2 * 479.0F});
     store.add(seen);
   }
   store.close();

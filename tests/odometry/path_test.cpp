@@ -63,7 +63,8 @@ TEST_CASE("noise, wrong matches and a moving object do not drag the camera") {
   shot.outliers = 0.03;
   shot.moving_points = 150;
   shot.velocity = {-0.01, 0.012, 0};
-  for (const Vec3d& point : points_in_box(150, {0, -1, 2.5}, {1.5, 0.5, 3.5}, 2)) shot.points.push_back(point);
+  for (const Vec3d& point : points_in_box(150, {0, -1, 2.5}, {1.5, 0.5, 3.5}, 2))
+    shot.points.push_back(point);
   const Solution solution = solve(shot, calibrated(shot));
   CHECK(count_solved(solution) == shot.frames);
   CHECK(error_of(solution, shot).ate_percent < 0.1);
@@ -101,9 +102,11 @@ TEST_CASE("CUDA solves a shot as the CPU does", "[gpu]") {
   check_exact_path(shot, SolverKind::cuda);
   shot.noise = 0.2;
   shot.camera = plain_camera(450);
-  const Solution cpu = solve(shot, uncalibrated(shot)), cuda = solve(shot, uncalibrated(shot), SolverKind::cuda);
+  const Solution cpu = solve(shot, uncalibrated(shot)),
+                 cuda = solve(shot, uncalibrated(shot), SolverKind::cuda);
   for (int frame = 0; frame < shot.frames; ++frame) {
-    CHECK(norm(log(cuda.frames[frame].world_from_camera * inverse(cpu.frames[frame].world_from_camera))) < 1e-4);
+    CHECK(norm(log(cuda.frames[frame].world_from_camera * inverse(cpu.frames[frame].world_from_camera))) <
+          1e-4);
     CHECK(cuda.frames[frame].focal == Approx(cpu.frames[frame].focal).epsilon(1e-4));
   }
 }

@@ -29,7 +29,8 @@ OdometryOptions without_loops(OdometryOptions options) {
 }
 
 bool has_revisit(const Solution& solution, Revisit::Kind kind) {
-  return std::any_of(solution.revisits.begin(), solution.revisits.end(), [&](const Revisit& revisit) { return revisit.kind == kind; });
+  return std::any_of(solution.revisits.begin(), solution.revisits.end(),
+                     [&](const Revisit& revisit) { return revisit.kind == kind; });
 }
 
 std::vector<FrameTracks> joined(const Shot& first, const Shot& second) {
@@ -48,7 +49,9 @@ std::vector<FrameTracks> joined(const Shot& first, const Shot& second) {
 
 TEST_CASE("the index finds most tracks again from a changed look, and no strangers") {
   Random random(14);
-  const auto any_look = [&] { return Descriptor{random.bits(), random.bits(), random.bits(), random.bits()}; };
+  const auto any_look = [&] {
+    return Descriptor{random.bits(), random.bits(), random.bits(), random.bits()};
+  };
   TrackLooks looks;
   constexpr int tracks = 50'000;
   for (int track = 0; track < tracks; ++track) {
@@ -109,7 +112,8 @@ TEST_CASE("a point that is lost and seen again is one landmark") {
   int shared = 0;
   for (const Landmark& landmark : solve(footage.frames, calibrated(shot)).landmarks) {
     shared += landmark.track_ids.size() > 1 ? 1 : 0;
-    for (const auto id : landmark.track_ids) CHECK(footage.point_of_track[id] == footage.point_of_track[landmark.track_ids[0]]);
+    for (const auto id : landmark.track_ids)
+      CHECK(footage.point_of_track[id] == footage.point_of_track[landmark.track_ids[0]]);
   }
   CHECK(shared > 150);
 }
@@ -136,7 +140,9 @@ TEST_CASE("a corridor that repeats exactly is not folded") {
       shot.points.push_back(point + Vec3d{0, 0, 4.0 * bay});
     }
   }
-  shot.path = [](double frame) { return placed({0.2 * std::sin(frame / 20), 0, 0.11 * frame}, {0, 0.1 * std::sin(frame / 15), 0}); };
+  shot.path = [](double frame) {
+    return placed({0.2 * std::sin(frame / 20), 0, 0.11 * frame}, {0, 0.1 * std::sin(frame / 15), 0});
+  };
   const Solution solution = solve(shot, calibrated(shot));
   CHECK(solution.revisits.empty());
   CHECK(count_solved(solution) == shot.frames);

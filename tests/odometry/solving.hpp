@@ -44,7 +44,8 @@ inline PathError error_of(const Solution& solution, const Shot& shot, int segmen
 }
 
 inline int count_solved(const Solution& solution) {
-  return static_cast<int>(std::count_if(solution.frames.begin(), solution.frames.end(), [](const FramePose& pose) { return pose.solved; }));
+  return static_cast<int>(std::count_if(solution.frames.begin(), solution.frames.end(),
+                                        [](const FramePose& pose) { return pose.solved; }));
 }
 
 /// Whether the frames from `first` to `last` are all solved and have this motion.
@@ -59,7 +60,8 @@ inline bool warns_of(const Solution& solution, const std::string& words) {
 }
 
 /// A camera with square pixels and its principal point in the middle, as self-calibration assumes.
-inline Camera plain_camera(double focal, CameraModel model = CameraModel::pinhole, double k1 = 0, double k2 = 0) {
+inline Camera plain_camera(double focal, CameraModel model = CameraModel::pinhole, double k1 = 0,
+                           double k2 = 0) {
   return {model, 640, 480, focal, focal, 319.5, 239.5, {k1, k2}};
 }
 
