@@ -174,7 +174,7 @@ bool Atlas::connect(Map& map, int keyframe) {
   const Query query{frame, sightings, looks_};
   ++keyframes_since_revisit_;
   keyframes_to_wait_ = std::max(keyframes_to_wait_ - 1, 0);
-  index_ended_tracks(map, keyframe);
+  if (keyframe > 0) index_ended_tracks(map, keyframe);
   const std::vector<bool> is_distant = distant_keyframes(map, keyframe);
   const std::size_t listed = map.keyframes[keyframe].points.size();
   const std::size_t found_again = connect_by_position(map, keyframe, query, is_distant);

@@ -66,6 +66,7 @@ bool Follower::needs_keyframe(const Placement& placement, const Sightings& sight
   // Where the map has been before, closely spaced keyframes would be redundant.
   const double baseline = is_in_known_place_ ? 2 * keyframe_baseline : keyframe_baseline;
   return overlap(in_keyframe_, sightings) < (is_in_known_place_ ? known_place_overlap : keyframe_overlap) ||
+         last_.frame == map_.keyframes[recent_.front()].frame ||
          moved * map_.keyframes[newest].typical_rho > baseline ||
          std::abs(placement.focal / map_.placement(newest).focal - 1) > keyframe_zoom;
 }
@@ -114,6 +115,7 @@ void Follower::add_keyframe(const Sightings& sightings) {
     std::rotate(known, known + 1, recent_.end());
     last_ = {last_.frame, recent_.back(), {}, 1};
     in_keyframe_ = sightings;
+    is_in_known_place_ = on_keyframe_(last_.keyframe);
     return;
   }
   const int keyframe = map_.add_keyframe(last_.frame, map_.placement(last_), recent_.back(), sightings);

@@ -167,7 +167,7 @@ void Map::update_typical_rho(int keyframe) {
   }
   if (rhos.size() < fewest) return;
   // Under a wide horizon the median is near zero, and it is the foreground that gives a scale.
-  const double rho = std::max(median(rhos), quantile(rhos, 0.9) / 4);
+  const double rho = std::max(median(rhos), quantile(rhos, 0.9) / 12);
   if (rho > 0) own.typical_rho = rho;
 }
 

@@ -12,13 +12,15 @@ namespace {
 
 /// Tracks can skip a few frames, so a follower gives up only after this many failures in a row.
 constexpr int follower_patience = 6;
-constexpr int frames_between_recoveries = 3;
+
 constexpr int min_tracks_for_tripod = 12;
 
 }  // namespace
 
-/// The clip is either being followed in a map, or searched for a place to go on: a known one, or a new
-/// start. What is left at the end has shown no parallax, and is tried as the view from a tripod.
+/// The clip is either being followed in a map, or searched for the start of a new one, which merges with an
+/// older map as soon as it recognises that. A start of its own is safer than a pose from recognised points
+/// alone: those may all lie on one picture on a wall. What is left at the end has shown no parallax. It is
+/// looked for in the maps, and else tried as the view from a tripod.
 class Odometry::Impl {
  public:
   Impl(const OdometryOptions& options, std::shared_ptr<Solver> solver)
@@ -59,12 +61,6 @@ class Odometry::Impl {
 
   void search_at(int frame) {
     if (!search_) search_.emplace(context_, blank_map(true, frame), frame);
-    if (frame % frames_between_recoveries == 0) {
-      if (const auto recovery = atlas_.recover(frame)) {
-        begin_following(*recovery->map, {recovery->keyframe});
-        return;
-      }
-    }
     start(search_->consider(frame));
   }
 
