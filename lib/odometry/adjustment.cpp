@@ -146,6 +146,28 @@ std::vector<int> last_keyframes(const Map& map, int count) {
   return keyframes;
 }
 
+/// For a map too large to factor. Its stretches are all but independent, so their information adds up.
+Matrix<double, 6, 6> information_by_stretches(const Context& context, const Map& map, FreeMask free) {
+  const int count = static_cast<int>(map.keyframes.size());
+  Matrix<double, 6, 6> information;
+  const int stretches = count / max_keyframes_to_measure + 1;
+  for (int stretch = 0; stretch < stretches; ++stretch) {
+    std::vector<int> keyframes(count / stretches);
+    std::iota(keyframes.begin(), keyframes.end(), stretch * (count / stretches));
+    Selection part = select_problem(context, map, keyframes, false);
+    for (BundleFrame& frame : part.problem.frames) frame.free = freedom_of(context, map, {});
+    information +=
+        solve_selection(context, map, part, {.iterations = 0, .intrinsics = free, .measure_intrinsics = true})
+            .intrinsics_information;
+  }
+  // Each stretch brought the prior with it.
+  const Vec6d prior = shared_intrinsics(context, map, free).prior_weight;
+  for (int i = 0; i < intrinsic_count; ++i) {
+    if ((free & bit(i)) != 0) information(i, i) -= (stretches - 1) * prior[i];
+  }
+  return information;
+}
+
 }  // namespace
 
 void adjust_window(const Context& context, Map& map, const std::vector<int>& keyframes,
@@ -189,25 +211,7 @@ Adjusted adjust_all(const Context& context, Map& map, const AdjustOptions& optio
   if (whole.measure_intrinsics) {
     result.sigma = intrinsics_sigma(map, stats.intrinsics_information);
   } else if (options.measure_intrinsics) {
-    // Stretches of the map, each by itself, are all but independent: their information adds up.
-    Matrix<double, 6, 6> information;
-    const int stretches = count / max_keyframes_to_measure + 1;
-    for (int stretch = 0; stretch < stretches; ++stretch) {
-      std::vector<int> keyframes(count / stretches);
-      std::iota(keyframes.begin(), keyframes.end(), stretch * (count / stretches));
-      Selection part = select_problem(context, map, keyframes, false);
-      for (BundleFrame& frame : part.problem.frames) frame.free = freedom_of(context, map, {});
-      information +=
-          solve_selection(context, map, part,
-                          {.iterations = 0, .intrinsics = options.intrinsics, .measure_intrinsics = true})
-              .intrinsics_information;
-    }
-    // Each stretch brought the prior with it.
-    const Vec6d prior = shared_intrinsics(context, map, options.intrinsics).prior_weight;
-    for (int i = 0; i < intrinsic_count; ++i) {
-      if ((options.intrinsics & bit(i)) != 0) information(i, i) -= (stretches - 1) * prior[i];
-    }
-    result.sigma = intrinsics_sigma(map, information);
+    result.sigma = intrinsics_sigma(map, information_by_stretches(context, map, options.intrinsics));
   }
   return result;
 }

@@ -14,7 +14,7 @@ Shot noisy_shot(const Camera& camera) {
 
 }  // namespace
 
-TEST_CASE("the focal length and distortion are estimated, from wide to long lenses") {
+TEST_CASE("the focal length and distortion are estimated, from wide to long lenses", "[slow]") {
   for (const Camera& camera :
        {plain_camera(330), plain_camera(1100), plain_camera(450, CameraModel::opencv, -0.28, 0.07),
         plain_camera(330, CameraModel::fisheye, 0.03, -0.01)}) {

@@ -68,7 +68,7 @@ TEST_CASE("the index finds most tracks again from a changed look, and no strange
   CHECK(found > 400);
 }
 
-TEST_CASE("closing a lap cuts its error at least threefold") {
+TEST_CASE("closing a lap cuts its error at least threefold", "[slow]") {
   const Shot shot = lap_shot();
   const Solution closed = solve(shot, calibrated(shot)), open = solve(shot, without_loops(calibrated(shot)));
   CHECK(has_revisit(closed, Revisit::Kind::loop));
@@ -94,7 +94,7 @@ TEST_CASE("after a blackout the camera goes on in the same segment") {
   CHECK(error_of(solution, shot).rotation_deg < 0.02);
 }
 
-TEST_CASE("two segments merge when the second comes to see the first one's place") {
+TEST_CASE("two segments merge when the second comes to see the first one's place", "[slow]") {
   Shot shot = lap_shot();
   shot.drift = 0;
   shot.is_black = [](int frame) { return frame >= 50 && frame < 170; };
@@ -128,7 +128,7 @@ TEST_CASE("different scenes stay apart, even with the same corners in other plac
   CHECK(solution.revisits.empty());
 }
 
-TEST_CASE("a corridor that repeats exactly is not folded") {
+TEST_CASE("a corridor that repeats exactly is not folded", "[slow]") {
   Shot shot;
   shot.frames = 200;
   shot.noise = 0.2;
