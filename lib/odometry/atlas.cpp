@@ -187,18 +187,18 @@ std::optional<Recovery> Atlas::recover(int frame) {
   const Sightings sightings = context_.frames.sightings(frame);
   const Query query{frame, sightings, looks_};
   const auto lookalikes = find_lookalikes(query);
-  for (auto map = maps_.rbegin(); map != maps_.rend(); ++map) {
-    const auto found = recognise_by_looks(context_, *map, query, matches_in(*map, lookalikes),
-                                          std::vector<bool>(map->keyframes.size(), true));
+  for (Map& map : maps_) {
+    const auto found = recognise_by_looks(context_, map, query, matches_in(map, lookalikes),
+                                          std::vector<bool>(map.keyframes.size(), true));
     if (!found) continue;
-    report(Revisit::Kind::recovery, frame, map->keyframes[found->keyframe].frame, found->matches.size());
+    report(Revisit::Kind::recovery, frame, map.keyframes[found->keyframe].frame, found->matches.size());
     const std::vector<TrackPair> pairs = track_pairs(found->matches);
-    const int keyframe = map->add_keyframe(frame, found->placement, found->keyframe, sightings);
-    map->record_pose(frame, keyframe, found->placement);
-    inherit_depths(*map, pairs, keyframe);
-    add_ties(*map, pairs);
-    map->update_typical_rho(keyframe);
-    return Recovery{&*map, keyframe};
+    const int keyframe = map.add_keyframe(frame, found->placement, found->keyframe, sightings);
+    map.record_pose(frame, keyframe, found->placement);
+    inherit_depths(map, pairs, keyframe);
+    add_ties(map, pairs);
+    map.update_typical_rho(keyframe);
+    return Recovery{&map, keyframe};
   }
   return {};
 }

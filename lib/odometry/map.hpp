@@ -81,7 +81,7 @@ struct Map {
   Placement placement(const PosedFrame& frame) const;
   Vec3d centre(int keyframe) const;
   std::vector<int> keyframes_in_time_order() const;
-  void record_pose(int frame, int keyframe, const Placement& placement);
+  void record_pose(int frame, int keyframe, const Placement& placed);
 
   /// Whether parallax, not a prior, gives the point's depth.
   bool has_depth(const MapPoint& point) const;
@@ -98,7 +98,7 @@ struct Map {
 
   /// Adds a keyframe with these observations. A track that the map does not know gets a point at a typical
   /// depth, and a point whose depth is still vague is triangulated.
-  int add_keyframe(int frame, const Placement& placement, int neighbour, const Sightings& sightings);
+  int add_keyframe(int frame, const Placement& placed, int neighbour, const Sightings& sightings);
   /// Adds the point and lists it in its keyframes and under its track.
   void add_point(MapPoint point);
   void update_typical_rho(int keyframe);

@@ -115,7 +115,11 @@ class Odometry::Impl {
       if (!begin) continue;
       is_posed_[frame] = true;
       for (const int step : {1, -1}) follow_unposed(*begin->map, {begin->keyframe}, step);
-      atlas_.release(*begin->map);
+      if (begin->map->keyframes.size() == 1) {
+        atlas_.maps().pop_back();  // A new tripod that no other frame agreed with.
+      } else {
+        atlas_.release(*begin->map);
+      }
     }
   }
 

@@ -127,6 +127,7 @@ std::vector<Explanation> explain_by_translation(const Context& context, const Ma
   std::vector<Explanation> explanations;
   for (SE3d motion : motions) {
     std::vector<double> rhos;
+    rhos.reserve(pairs.size());
     for (const RayPair& pair : pairs) rhos.push_back(std::abs(triangulate(motion, pair.a, pair.b).rho));
     motion.translation *= std::max(median(rhos), 1e-4);  // The map's unit is a typical depth.
     explanations.push_back(explain(context, blank, trial, motion));
