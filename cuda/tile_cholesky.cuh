@@ -55,6 +55,7 @@ __device__ inline bool invert_factor(SharedTile& a, SharedTile& inverse) {
       if (tile_row(i) > pivot) target[tile_row(i)][col] -= a[tile_row(i)][pivot] * source;
     }
   }
+  __syncthreads();
 #pragma unroll
   for (int i = 0; i < tile_rows_per_thread; ++i)
     inverse[tile_row(i)][col] *= rsqrt(a[tile_row(i)][tile_row(i)]);

@@ -60,7 +60,7 @@ void add_frames(const Context& context, const Map& map, const std::vector<bool>&
   BundleProblem& problem = selection.problem;
   std::vector<int> frame_of(map.keyframes.size(), -1);
   for (const BundleObservation& seen : problem.observations) frame_of[seen.frame] = 0;
-  bool has_fixed = false;
+  bool has_fixed = false, has_pinned = false;
   for (int k = 0; k < std::ssize(map.keyframes); ++k) {
     if (frame_of[k] < 0) continue;
     const Keyframe& keyframe = map.keyframes[k];
@@ -70,8 +70,11 @@ void add_frames(const Context& context, const Map& map, const std::vector<bool>&
                               {keyframe.own_focal, 0, 0},
                               is_free[k] ? freedom_of(context, map, keyframe) : 0});
     has_fixed = has_fixed || !is_free[k];
+    has_pinned = has_pinned || keyframe.is_pinned;
   }
-  if (!has_fixed && !problem.frames.empty()) problem.frames[0].free &= ~free_pose;
+  // A pinned centre fixes the map's position already.
+  if (!has_fixed && !problem.frames.empty())
+    problem.frames[0].free &= ~(has_pinned ? free_rotation : free_pose);
   for (BundleObservation& seen : problem.observations) seen.frame = frame_of[seen.frame];
   for (BundlePoint& point : problem.points) point.anchor = frame_of[point.anchor];
 }

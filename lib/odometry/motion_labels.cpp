@@ -22,6 +22,9 @@ constexpr double tremble = 0.25;
 constexpr double error_growth = 1.05;
 constexpr double unresolved_error = 0.005;
 
+/// Free centres fit a little better even where the camera stood still, since they let depths soak up noise.
+constexpr double pinned_cost_growth = 1.05;
+
 using Stretch = std::span<FinalPose>;
 
 bool is_pause(const Context& context, Stretch stretch) {
@@ -132,7 +135,7 @@ void pin_stations(const Context& context, Map& map) {
     }
   }
   const AdjustOptions trial{.iterations = 8, .tolerance = 1e-4, .reweigh = false};
-  if (adjust_all(context, pinned, trial).cost < 1.01 * adjust_all(context, map, trial).cost)
+  if (adjust_all(context, pinned, trial).cost < pinned_cost_growth * adjust_all(context, map, trial).cost)
     map = std::move(pinned);
 }
 
