@@ -141,7 +141,8 @@ int main(int argc, char** argv) try {
   const double on_cpu = time_opencv<cv::Mat>("OpenCV's CPU LK, without corners", frames);
   fmt::print("    speed-up: {:.1f} with defaults, {:.1f} plain\n", on_cpu / full, on_cpu / plain);
   if (device->info().type != OpenClDeviceInfo::Type::gpu) return 0;
-  // Unless a platform is named, OpenCV misses a GPU that is not on the first one.
+  // OpenCV opens libOpenCL.so, which may be another loader with other drivers than the one lktrack uses.
+  setenv("OPENCV_OPENCL_RUNTIME", "libOpenCL.so.1", 0);
   setenv("OPENCV_OPENCL_DEVICE", (device->info().platform + ":GPU:").c_str(), 0);
   if (!cv::ocl::useOpenCL()) throw std::runtime_error("OpenCV cannot use the GPU through OpenCL");
   const double on_gpu = time_opencv<cv::UMat>("OpenCV's OpenCL LK, without corners", frames);
