@@ -6,6 +6,7 @@ lktrack_add_tests(tracking
 # Drivers read their environment once in a process, so these tests run a small program.
 add_executable(track_tiny_clip tiny_clip.cpp)
 target_link_libraries(track_tiny_clip PRIVATE lktrack_tracking test_renderer)
+add_dependencies(all_tests track_tiny_clip)
 
 add_test(NAME "tracking: no OpenCL driver" COMMAND track_tiny_clip --device-only)
 set_tests_properties("tracking: no OpenCL driver" PROPERTIES LABELS tracking
