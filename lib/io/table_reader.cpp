@@ -14,6 +14,13 @@ namespace {
 constexpr std::size_t longest_table_row = 1 << 20;
 constexpr int most_lines_above_table = 1000;
 
+/// A spreadsheet writes its errors as #DIV/0!, #N/A or ####. A row that starts with one is no comment.
+bool is_comment(std::string_view line, char separator) {
+  if (!line.starts_with('#')) return false;
+  const std::size_t end = line.find_first_not_of("#/!?0ABCDEFGHIJKLMNOPQRSTUVWXYZ");
+  return separator == ' ' || end < 2 || end == std::string_view::npos || line[end] != separator;
+}
+
 std::string_view without_padding(std::string_view text) {
   constexpr std::string_view no_break_space = "\xC2\xA0";
   for (std::size_t before = 0; before != text.size();) {
@@ -152,7 +159,7 @@ TableReader::Column TableReader::column(std::string_view name) const {
 bool TableReader::next() {
   if (std::exchange(row_waiting_, false)) return true;
   while (read_line(line_)) {
-    if (line_.starts_with('#') || line_ == "\x1A") continue;
+    if (is_comment(line_, separator_) || line_ == "\x1A") continue;
     const std::int64_t first_line = line_number_;
     for (std::string more; !split_row(line_, separator_, fields_); line_ += '\n' + more) {
       if (line_number_ - first_line < 100 && read_line(more)) continue;

@@ -49,6 +49,8 @@ TEST_CASE("a bad table is refused with its place and cause") {
       {"x,X,y\n1,2,3\n", "two columns named x"},
       {"title\n\nx,y\n1,2\n3,abc\n", "line 5, column 2 (y): 'abc'"},
       {"x,y\nnan,2\n", "line 2, column 1 (x): 'nan'"},
+      {"x,y\n#DIV/0!,2\n3,4\n", "line 2, column 1 (x): '#DIV/0!'"},
+      {"x;y\n1;2\n#N/A;4\n", "line 3, column 1 (x): '#N/A'"},
       {"x,y\n1,1e30\n", "out of range"},
       {"x,y\n1\n", "line 2, column 2 (y): the value is missing"},
       {"x,y\n1,5,2,5\n", "decimal commas"},
