@@ -103,10 +103,6 @@ class Batch {
     if (job.video.threads == 0 && workers_ > 1) job.video.threads = std::max(usable_cores() / workers_, 1);
     job.video.memory = std::max<std::size_t>(job.video.memory / workers_, 64 << 20);
     job.gpu = static_cast<int>(index);
-    if (job.video.decoder == video::Decoder::nvdec) {
-      const std::vector<CudaDevice> gpus = list_cuda_devices().usable;
-      if (!gpus.empty()) job.video.gpu = gpus[index % gpus.size()].index;
-    }
     return job;
   }
 

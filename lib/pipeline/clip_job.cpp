@@ -62,6 +62,7 @@ class ClipRun {
       if (report_.frames > 0 && outputs_.keeps_tracks()) outputs_.finish_partial(report_);
       throw;
     }
+    report_.decoder = name_of(video::decoder_names, source.info().decoder);
     report_.warnings.insert(report_.warnings.end(), source.warnings().begin(), source.warnings().end());
     if (!source.damage().empty()) report_.failures.push_back({Outcome::input, source.damage()});
     warn_of_untracked_points();
@@ -79,6 +80,8 @@ class ClipRun {
     const Stopwatch stopwatch(report_.seconds.open_input);
     video::Options video_options = options_.video;
     video_options.interrupted = hooks_.interrupted;
+    if (options_.tracker_device != "cpu" || video_options.decoder == video::Decoder::nvdec)
+      video_options.gpu = options_.gpu;
     // Two cores are kept busy by the other stages, and threads in the decoder would only add their overhead.
     if (video_options.threads == 0 && usable_cores() <= 2) video_options.threads = 1;
     video::Source source(options_.input, video_options);

@@ -4,6 +4,7 @@
 
 extern "C" {
 #include <libavcodec/avcodec.h>
+#include <libavcodec/bsf.h>
 #include <libavutil/pixdesc.h>
 }
 
@@ -18,6 +19,7 @@ struct AvDeleter {
   void operator()(AVPacket* packet) const { av_packet_free(&packet); }
   void operator()(AVCodecContext* context) const { avcodec_free_context(&context); }
   void operator()(AVCodecParameters* parameters) const { avcodec_parameters_free(&parameters); }
+  void operator()(AVBSFContext* filter) const { av_bsf_free(&filter); }
   void operator()(AVBufferRef* buffer) const { av_buffer_unref(&buffer); }
   void operator()(AVBufferPool* pool) const { av_buffer_pool_uninit(&pool); }
 };

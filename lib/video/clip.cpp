@@ -8,6 +8,7 @@
 #include "video/codec.hpp"
 #include "video/demuxer.hpp"
 #include "video/image_packets.hpp"
+#include "video/nvdec.hpp"
 #include "video/opencv_decoder.hpp"
 #include "video/parallel_decoder.hpp"
 
@@ -19,10 +20,31 @@ Clip::Clip(const std::filesystem::path& input, const Options& options)
       memory_(options.memory),
       packets_(open_packets(options)),
       warnings_(stream().warnings) {
-  if (options.decoder == Decoder::nvdec) nvdec_ = open_nvdec(options.gpu);
   decode_sample(options.decoder);
   check_frame_size(stream().name, sample_.width, sample_.height);
   describe(options);
+  hardware_ = offer_hardware(options);
+}
+
+HardwareOffer Clip::offer_hardware(const Options& options) const {
+  const AVFrame& frame = *sample_.frame;
+  if (options.decoder == Decoder::nvdec) {
+    return {[hardware = open_nvdec(options.gpu.value_or(0), stream(), frame)] { return hardware; }};
+  }
+  if (options.decoder != Decoder::automatic || !options.gpu || !nvdec_may_decode(stream(), frame)) return {};
+  // A desktop's cores are as fast as one engine. They also decode this much, 600 frames of 1080p, in the time
+  // that the engines take to open.
+  constexpr int fewest_engines = 2;
+  constexpr std::int64_t pixels_in_software = std::int64_t{600} * 1920 * 1080;
+  const auto open = [this, gpu = *options.gpu]() -> Hardware {
+    try {
+      const Hardware hardware = open_nvdec(gpu, stream(), *sample_.frame);
+      return hardware.engines >= fewest_engines ? hardware : Hardware{};
+    } catch (const DeviceError&) {
+      return {};
+    }
+  };
+  return {open, pixels_in_software / (std::int64_t{frame.width} * frame.height)};
 }
 
 std::unique_ptr<PacketSource> Clip::open_packets(const Options& options) {
@@ -61,7 +83,7 @@ void Clip::decode_sample(Decoder wanted) {
 
 bool Clip::sample_with_ffmpeg() {
   constexpr std::size_t max_bytes = 256 << 20, max_packets = 2000;
-  Codec codec(stream(), stream().codec->codec_id, {1, false, nvdec_});
+  Codec codec(stream(), stream().codec->codec_id, {});
   const AvPointer<AVPacket> shown = own(av_packet_alloc());
   // A key frame alone is enough, once the decoder is told not to wait for more. Where it is not, as with a
   // picture in two fields, the second attempt just goes on until a frame comes out.
@@ -148,11 +170,11 @@ std::unique_ptr<PictureStream> Clip::decode(bool colour) {
   const DecodeBudget budget{threads_, memory_};
   if (info_.decoder == Decoder::opencv && stream().is_still) return decode_images_with_opencv(packets_);
   if (info_.decoder == Decoder::opencv) {
-    return decode_video_with_opencv(input_, layout_, decode_in_order(packets_, *sample_.frame, budget, {}),
+    return decode_video_with_opencv(input_, layout_, decode_in_order(packets_, *sample_.frame, budget),
                                     warnings_);
   }
-  if (colour) return decode_in_order(packets_, *sample_.frame, budget, {1, false, nvdec_});
-  return decode_for_gray(packets_, layout_, *sample_.frame, budget, nvdec_);
+  if (colour) return decode_in_order(packets_, *sample_.frame, budget);
+  return decode_for_gray(packets_, layout_, *sample_.frame, budget, hardware_);
 }
 
 }  // namespace lktrack::video

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "video/convert.hpp"
-#include "video/nvdec.hpp"
+#include "video/hardware.hpp"
 #include "video/packet_queue.hpp"
 #include "video/source.hpp"
 
@@ -33,6 +33,7 @@ class Clip {
   bool sample_with_ffmpeg();
   bool sample_with_opencv();
   void describe(const Options& options);
+  HardwareOffer offer_hardware(const Options& options) const;
 
   std::filesystem::path input_;
   int threads_;
@@ -40,8 +41,8 @@ class Clip {
   std::vector<std::filesystem::path> files_;
   std::vector<std::int64_t> positions_;
   PacketQueue packets_;
-  NvdecDevice nvdec_;
   Picture sample_;
+  HardwareOffer hardware_;
   double coded_fps_ = 0;
   ClipInfo info_;
   FrameLayout layout_;

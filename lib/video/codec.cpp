@@ -5,26 +5,6 @@
 #include "core/errors.hpp"
 
 namespace lktrack::video {
-namespace {
-
-[[noreturn]] void refuse_nvdec(const std::string& name, AVCodecID id) {
-  throw DeviceError(
-      fmt::format("NVDEC cannot decode {} ({} in this size and format, or the GPU's memory is full); "
-                  "use --decoder auto",
-                  name, avcodec_get_name(id)));
-}
-
-/// The preferred decoder may be one without NVDEC, as dav1d is for AV1.
-const AVCodec* find_nvdec_decoder(AVCodecID id) {
-  const AVCodec* decoder = avcodec_find_decoder_by_name(avcodec_get_name(id));
-  if (decoder == nullptr) return nullptr;
-  for (int i = 0; const AVCodecHWConfig* config = avcodec_get_hw_config(decoder, i); ++i) {
-    if (config->device_type == AV_HWDEVICE_TYPE_CUDA) return decoder;
-  }
-  return nullptr;
-}
-
-}  // namespace
 
 void check_frame_size(const std::string& name, int width, int height) {
   if (width <= max_frame_side && height <= max_frame_side && std::int64_t{width} * height <= max_frame_pixels)
@@ -34,14 +14,12 @@ void check_frame_size(const std::string& name, int width, int height) {
                   width, height, max_frame_side, max_frame_pixels / 1000000));
 }
 
-Codec::Codec(const StreamInfo& stream, AVCodecID id, const CodecOptions& options)
-    : name_(stream.name), options_(options) {
-  const AVCodec* decoder = options.nvdec ? find_nvdec_decoder(id) : avcodec_find_decoder(id);
-  if (decoder == nullptr && options.nvdec) refuse_nvdec(name_, id);
+Codec::Codec(const StreamInfo& stream, AVCodecID id, const CodecOptions& options) {
+  const AVCodec* decoder = avcodec_find_decoder(id);
   if (decoder == nullptr) {
     throw InputError(
         fmt::format("{} is in a codec that this build cannot decode ({}); convert it to H.264 or ProRes",
-                    name_, avcodec_get_name(id)));
+                    stream.name, avcodec_get_name(id)));
   }
   context_ = own(avcodec_alloc_context3(decoder));
   if (avcodec_parameters_to_context(context_.get(), stream.codec.get()) < 0) throw std::bad_alloc();
@@ -59,11 +37,10 @@ Codec::Codec(const StreamInfo& stream, AVCodecID id, const CodecOptions& options
   // These decoders return half a picture in silence unless told to fail. Others, such as TIFF's, would then
   // fail on any unknown tag.
   if (id == AV_CODEC_ID_MJPEG || id == AV_CODEC_ID_PRORES) context_->err_recognition |= AV_EF_EXPLODE;
-  if (options.nvdec) context_->hw_device_ctx = own(av_buffer_ref(options.nvdec.get())).release();
   const int status = avcodec_open2(context_.get(), decoder, nullptr);
   if (status < 0) {
-    throw InputError(fmt::format("{} has a damaged or unsupported {} header: {}", name_, avcodec_get_name(id),
-                                 av_error_text(status)));
+    throw InputError(fmt::format("{} has a damaged or unsupported {} header: {}", stream.name,
+                                 avcodec_get_name(id), av_error_text(status)));
   }
 }
 
@@ -74,31 +51,16 @@ int Codec::send(const AVPacket* packet, std::int64_t number) {
   numbered_->pts = numbered_->dts = number;
   const int status = avcodec_send_packet(context_.get(), numbered_.get());
   av_packet_unref(numbered_.get());
-  check_hardware(status);
   return status;
 }
 
 int Codec::receive(AvPointer<AVFrame>& frame) {
   if (!frame) frame = own(av_frame_alloc());
-  const int status = avcodec_receive_frame(context_.get(), frame.get());
-  check_hardware(status);
-  if (status < 0 || !options_.nvdec) return status;
-  if (frame->format != AV_PIX_FMT_CUDA) refuse_nvdec(name_, id());  // FFmpeg fell back to software.
-  frame = downloader_.download(*frame, options_.luma_only);
-  return status;
+  return avcodec_receive_frame(context_.get(), frame.get());
 }
 
 double Codec::fps() const {
   return context_->framerate.num > 0 && context_->framerate.den > 0 ? av_q2d(context_->framerate) : 0;
-}
-
-void Codec::check_hardware(int status) const {
-  if (!options_.nvdec) return;
-  if (status == AVERROR(ENOSYS)) refuse_nvdec(name_, id());
-  if (status == AVERROR_EXTERNAL || status == AVERROR(ENOMEM)) {
-    throw DeviceError(
-        fmt::format("NVDEC failed on {} ({}); use --decoder auto", name_, av_error_text(status)));
-  }
 }
 
 }  // namespace lktrack::video

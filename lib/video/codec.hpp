@@ -1,7 +1,6 @@
 #pragma once
 
 #include "video/av_log.hpp"
-#include "video/nvdec.hpp"
 #include "video/options.hpp"
 #include "video/packet.hpp"
 
@@ -16,7 +15,6 @@ void check_frame_size(const std::string& name, int width, int height);
 struct CodecOptions {
   int threads = 1;
   bool luma_only = false;  ///< The colour planes will not be read.
-  NvdecDevice nvdec{};     ///< Null for software.
 };
 
 /// One libavcodec decoder.
@@ -27,26 +25,20 @@ class Codec {
 
   /// The packet's picture will have `number` as its pts. Null asks for the remaining pictures.
   int send(const AVPacket* packet, std::int64_t number);
-  /// As avcodec_receive_frame, but the frame is always in host memory.
+  /// As avcodec_receive_frame.
   int receive(AvPointer<AVFrame>& frame);
   /// Makes a drained decoder ready for another stream of the same kind.
   void reset() { avcodec_flush_buffers(context_.get()); }
 
-  AVCodecID id() const { return context_->codec_id; }
   /// The rate that the bitstream itself declares, or 0.
   double fps() const;
   /// Whether it has patched over damage since the last call.
   bool take_complaint() { return listener_.take(); }
 
  private:
-  void check_hardware(int status) const;
-
-  std::string name_;
-  CodecOptions options_;
   DamageListener listener_;
   AvPointer<AVCodecContext> context_;
   AvPointer<AVPacket> numbered_ = own(av_packet_alloc());
-  FrameDownloader downloader_;
 };
 
 }  // namespace lktrack::video

@@ -1,26 +1,15 @@
 #pragma once
 
-#include <memory>
-
-#include "video/av.hpp"
+#include "video/hardware.hpp"
+#include "video/packet.hpp"
 
 namespace lktrack::video {
 
-/// A CUDA context for NVDEC. FFmpeg loads the driver when it is first needed.
-using NvdecDevice = std::shared_ptr<AVBufferRef>;
+/// Whether NVIDIA's driver is installed and the stream is of a kind for it. This opens no GPU.
+bool nvdec_may_decode(const StreamInfo& stream, const AVFrame& sample);
 
-/// All clips on one GPU share a context. Throws DeviceError.
-NvdecDevice open_nvdec(int gpu);
-
-/// Copies frames from the GPU into recycled host buffers.
-class FrameDownloader {
- public:
-  /// With `luma_only` the other planes stay unwritten. Throws DeviceError.
-  AvPointer<AVFrame> download(AVFrame& on_device, bool luma_only);
-
- private:
-  AvPointer<AVBufferPool> pool_;
-  int pooled_size_ = 0;
-};
+/// The video engines of a GPU, counted round if there are fewer GPUs, for pictures like `sample`. The stream
+/// and the sample must outlive the result. Throws DeviceError.
+Hardware open_nvdec(int gpu, const StreamInfo& stream, const AVFrame& sample);
 
 }  // namespace lktrack::video

@@ -43,7 +43,9 @@ struct Options {
   int threads = 0;  ///< 0: the cores that the process may use.
   std::size_t memory = std::size_t{640}
                        << 20;  ///< Bytes for the decoders and the frames that they have ready.
-  int gpu = 0;                 ///< The CUDA device for NVDEC.
+
+  /// The CUDA device for NVDEC, counted round. Without one `automatic` stays in software.
+  std::optional<int> gpu;
 
   /// Polled while waiting on a pipe, from any thread. Once it returns true, the clip ends there.
   std::function<bool()> interrupted;

@@ -34,6 +34,7 @@ struct Stamp {
   std::int64_t skipped = 0;        ///< Frames so far that were left out before decoding.
   std::int64_t hidden = 0;         ///< Frames so far that damage hid from the demuxer, where an index tells.
   bool last = false;
+  bool doubtful = false;                   ///< The hardware decoder found damage in it.
   std::optional<Orientation> orientation;  ///< An image file's own.
 };
 
@@ -70,6 +71,7 @@ struct Picture {
   GrayImage gray{};
   int width = 0;  ///< As stored.
   int height = 0;
+  bool by_hardware = false;
 };
 
 /// Pictures in display order.

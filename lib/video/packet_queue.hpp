@@ -17,6 +17,7 @@ class PacketQueue {
   /// The packet that is `offset` places ahead, or null past the end.
   const Packet* peek(std::size_t offset);
   std::optional<Packet> pop();
+  std::int64_t popped() const { return popped_; }
 
   /// The number of packets up to the first clean start after `at_least` of them, or up to the end.
   /// Nothing if that is too far to hold in memory.

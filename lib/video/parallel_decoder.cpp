@@ -1,13 +1,9 @@
 #include "video/parallel_decoder.hpp"
 
-extern "C" {
-#include <libavutil/imgutils.h>
-}
-
-#include <algorithm>
 #include <condition_variable>
 #include <list>
 #include <thread>
+#include <utility>
 
 #include "video/image_pool.hpp"
 #include "video/stream_decoder.hpp"
@@ -15,59 +11,16 @@ extern "C" {
 namespace lktrack::video {
 namespace {
 
-constexpr int max_codec_threads = 16;
-
-/// How a budget is spent. A lane is a thread with a decoder of its own.
-struct LanePlan {
-  int lanes = 1;
-  int threads = 1;               ///< For all lanes' decoders together.
-  std::size_t shortest_run = 1;  ///< Draining a decoder idles its threads, so short GOPs are joined.
-  std::size_t frames_ahead = 1;  ///< Gray frames that may wait for the reader.
-
-  /// The lanes that runs of this length keep busy. Those behind the first are half done on average.
-  int busy_lanes(std::size_t run) const {
-    return static_cast<int>(
-        std::clamp<std::size_t>(1 + 2 * frames_ahead / std::max<std::size_t>(run, 1), 1, lanes));
-  }
-  int threads_for(std::size_t run) const {
-    return std::min((threads + busy_lanes(run) - 1) / busy_lanes(run), max_codec_threads);
-  }
-};
-
-/// A decoded frame with the motion vectors and padding that go with it.
-std::size_t codec_frame_bytes(const AVFrame& sample) {
-  const int bytes =
-      av_image_get_buffer_size(static_cast<AVPixelFormat>(sample.format), sample.width, sample.height, 1);
-  return static_cast<std::size_t>(std::max(bytes, 1)) * 3 / 2;
-}
-
-LanePlan plan_lanes(const StreamInfo& stream, const AVFrame& sample, const DecodeBudget& budget, bool nvdec) {
-  constexpr int threads_a_lane = 3, reference_frames = 7, nvdec_lanes = 6;
-  const bool intra = stream.is_still || is_intra_only(stream.codec->codec_id);
-  const std::size_t lane_bytes =
-      codec_frame_bytes(sample) * (intra || nvdec ? 3 : reference_frames + threads_a_lane);
-  const int wanted = nvdec   ? std::min(budget.threads, nvdec_lanes)
-                     : intra ? budget.threads
-                             : budget.threads * 3 / 8;
-  LanePlan plan;
-  plan.lanes = std::max(1, std::min<int>(wanted, static_cast<int>(budget.memory / 2 / lane_bytes)));
-  plan.threads = intra || nvdec ? plan.lanes : budget.threads * 9 / 8;
-  plan.shortest_run = intra ? 2 : 24;
-  const std::size_t left = budget.memory - std::min(budget.memory, plan.lanes * lane_bytes);
-  const std::size_t gray_bytes = static_cast<std::size_t>(sample.width) * sample.height;
-  plan.frames_ahead = std::clamp<std::size_t>(left / gray_bytes, 1, plan.lanes * (intra ? 4 : 150));
-  return plan;
-}
-
 class ParallelDecoder : public PictureStream {
  public:
-  ParallelDecoder(PacketQueue& packets, const FrameLayout& layout, const LanePlan& plan, NvdecDevice nvdec)
+  ParallelDecoder(PacketQueue& packets, const FrameLayout& layout, const LanePlan& plan, HardwareOffer offer)
       : packets_(packets),
         layout_(layout),
         plan_(plan),
-        nvdec_(std::move(nvdec)),
+        offer_(std::move(offer)),
         pool_(layout.width, layout.height) {
-    for (int i = 0; i < plan.lanes; ++i) lanes_.emplace_back([this] { run_lane(); });
+    const std::lock_guard lock(mutex_);
+    for (int i = 0; i < plan.lanes; ++i) lanes_.emplace_back([this] { run_lane(nullptr); });
   }
 
   ~ParallelDecoder() override {
@@ -91,11 +44,13 @@ class ParallelDecoder : public PictureStream {
       if (!run.pictures.empty()) {
         Picture picture = std::move(run.pictures.front());
         run.pictures.pop_front();
-        if (waiting_-- >= plan_.frames_ahead) room_.notify_all();
+        --waiting_;
+        room_.notify_all();
         return picture;
       }
       if (run.failure) std::rethrow_exception(run.failure);
       runs_.pop_front();
+      first_run_read_ = true;
       room_.notify_all();
     }
   }
@@ -103,6 +58,7 @@ class ParallelDecoder : public PictureStream {
  private:
   struct Run {
     std::deque<Picture> pictures;
+    bool in_software = true;
     bool done = false;
     std::exception_ptr failure;
   };
@@ -130,7 +86,8 @@ class ParallelDecoder : public PictureStream {
 
   bool at_cut() {
     const Packet* following = packets_.peek(0);
-    return following == nullptr || following->clean_start;
+    const bool has_successor = plan_.lanes > 1 || offer_.open || hardware_lanes_ > 0;
+    return following == nullptr || (following->clean_start && has_successor);
   }
 
   std::optional<Packet> supply(Claim& claim) {
@@ -150,36 +107,71 @@ class ParallelDecoder : public PictureStream {
     ++waiting_;
     if (&run == &runs_.front()) ready_.notify_one();
     room_.wait(lock, [&] {
-      return stopped_ || waiting_ < plan_.frames_ahead || (&run == &runs_.front() && run.pictures.size() < 4);
+      // The hardware's runs come later and fill up faster, and would take all the room from the software's.
+      const bool gives_way = !run.in_software && runs_.front().in_software;
+      return stopped_ || waiting_ < plan_.frames_ahead / (gives_way ? 4 : 1) ||
+             (&run == &runs_.front() && run.pictures.size() < 4);
     });
     return !stopped_;
   }
 
   /// Takes the next place in the order of runs, with the right to read that run's packets.
-  Run* open_run(Claim& claim) {
-    claim.reading = std::unique_lock(read_mutex_);
+  Run* open_run(Claim& claim, bool in_software) {
+    std::unique_lock reading(read_mutex_);
     const std::lock_guard lock(mutex_);
-    return stopped_ || exhausted_ ? nullptr : &runs_.emplace_back();
+    if (stopped_ || exhausted_ || (in_software && hardware_lanes_ > 0)) return nullptr;
+    claim.reading = std::move(reading);
+    return &runs_.emplace_back(Run{{}, in_software, false, {}});
   }
 
-  void run_lane() {
+  /// Starts the hardware's lanes if their time has come, and says so. Needs the right to read.
+  bool accept_offer() {
+    if (!offer_.open || packets_.popped() < offer_.after_packets || packets_.peek(0) == nullptr) return false;
+    {
+      // Lanes run far ahead, and a reader that wants only a few frames should not wait for the device.
+      std::unique_lock lock(mutex_);
+      room_.wait(lock, [&] { return stopped_ || first_run_read_ || offer_.after_packets == 0; });
+      if (stopped_) return false;
+    }
+    const Hardware hardware = std::exchange(offer_.open, nullptr)();
+    const std::size_t run = packets_.run_length(plan_.shortest_run).value_or(SIZE_MAX);
+    const std::lock_guard lock(mutex_);
+    if (stopped_ || hardware.engines == 0) return false;
+    for (const int wanted = plan_.hardware_lanes(hardware.engines, run); hardware_lanes_ < wanted;
+         ++hardware_lanes_) {
+      lanes_.emplace_back(
+          [this, decoder = hardware.make_decoder()]() mutable { run_lane(std::move(decoder)); });
+    }
+    return true;
+  }
+
+  /// False at the end of the packets, and once the reader has gone.
+  bool decode_run(Run& run, Claim& claim, StreamDecoder& decoder, Converter& converter) {
+    const std::size_t length = claim_packets(claim);
+    if (length == 0) return false;
+    decoder.resume(plan_.threads_for(length));
+    while (std::optional<Picture> picture = decoder.next()) {
+      if (picture->frame) {
+        picture->gray = pool_.take();
+        converter.to_gray(*picture, picture->gray);
+        picture->frame.reset();
+      }
+      if (!hand_over(run, std::move(*picture))) return false;
+    }
+    return true;
+  }
+
+  void run_lane(std::unique_ptr<HardwareDecoder> hardware) {
+    const bool in_software = hardware == nullptr;
     Claim claim;
     Converter converter(layout_);
-    StreamDecoder decoder(packets_.source().info(), {1, true, nvdec_}, [&] { return supply(claim); });
-    while (Run* run = open_run(claim)) {
+    StreamDecoder decoder(
+        packets_.source().info(), {1, true}, [&] { return supply(claim); }, std::move(hardware));
+    while (Run* run = open_run(claim, in_software)) {
       std::exception_ptr failure;
-      std::size_t length = 0;
+      bool goes_on = false;
       try {
-        length = claim_packets(claim);
-        if (length > 0) decoder.resume(nvdec_ ? 1 : plan_.threads_for(length));
-        while (std::optional<Picture> picture = length > 0 ? decoder.next() : std::nullopt) {
-          if (picture->frame) {
-            picture->gray = pool_.take();
-            converter.to_gray(*picture, picture->gray);
-            picture->frame.reset();
-          }
-          if (!hand_over(*run, std::move(*picture))) return;
-        }
+        goes_on = accept_offer() || decode_run(*run, claim, decoder, converter);
       } catch (...) {
         failure = std::current_exception();
       }
@@ -187,7 +179,7 @@ class ParallelDecoder : public PictureStream {
       const std::lock_guard lock(mutex_);
       run->done = true;
       run->failure = failure;
-      exhausted_ |= length == 0 || failure;
+      exhausted_ |= !goes_on;
       ready_.notify_one();
     }
   }
@@ -195,42 +187,47 @@ class ParallelDecoder : public PictureStream {
   PacketQueue& packets_;
   const FrameLayout layout_;
   const LanePlan plan_;
-  const NvdecDevice nvdec_;
+  HardwareOffer offer_;  ///< Until it is taken up.
+  int hardware_lanes_ = 0;
   ImagePool pool_;
-  std::mutex read_mutex_;  ///< Guards packets_.
+  std::mutex read_mutex_;  ///< Guards packets_, offer_ and hardware_lanes_.
   std::mutex mutex_;       ///< Guards the rest.
   std::condition_variable ready_;
   std::condition_variable room_;
   std::list<Run> runs_;
   std::size_t waiting_ = 0;
+  bool first_run_read_ = false;
   bool exhausted_ = false;
   bool stopped_ = false;
   std::vector<std::thread> lanes_;
 };
 
+std::unique_ptr<PictureStream> decode_alone(PacketQueue& packets, CodecOptions options,
+                                            std::unique_ptr<HardwareDecoder> hardware) {
+  return std::make_unique<StreamDecoder>(
+      packets.source().info(), options, [&packets] { return packets.pop(); }, std::move(hardware));
+}
+
 }  // namespace
 
 std::unique_ptr<PictureStream> decode_in_order(PacketQueue& packets, const AVFrame& sample,
-                                               const DecodeBudget& budget, CodecOptions options) {
-  const StreamInfo& stream = packets.source().info();
-  const auto affordable =
-      static_cast<int>(std::min<std::size_t>(budget.memory / codec_frame_bytes(sample), 1000));
-  options.threads = options.nvdec || stream.frames == 1
-                        ? 1
-                        : std::min({budget.threads, std::max(affordable, 2), max_codec_threads});
-  return std::make_unique<StreamDecoder>(stream, options, [&packets] { return packets.pop(); });
+                                               const DecodeBudget& budget) {
+  return decode_alone(packets, {lone_decoder_threads(packets.source().info(), sample, budget), false},
+                      nullptr);
 }
 
 std::unique_ptr<PictureStream> decode_for_gray(PacketQueue& packets, const FrameLayout& layout,
                                                const AVFrame& sample, const DecodeBudget& budget,
-                                               const NvdecDevice& nvdec) {
-  const LanePlan plan = plan_lanes(packets.source().info(), sample, budget, nvdec != nullptr);
-  if (plan.lanes > 1) {
+                                               const HardwareOffer& offer) {
+  const StreamInfo& stream = packets.source().info();
+  const LanePlan plan = plan_lanes(stream, sample, budget);
+  if (plan.lanes > 1 || offer.open) {
     const std::optional<std::size_t> run = packets.run_length(plan.shortest_run);
     if (run && packets.peek(*run) != nullptr)
-      return std::make_unique<ParallelDecoder>(packets, layout, plan, nvdec);
+      return std::make_unique<ParallelDecoder>(packets, layout, plan, offer);
   }
-  return decode_in_order(packets, sample, budget, {1, true, nvdec});
+  return decode_alone(packets, {lone_decoder_threads(stream, sample, budget), true},
+                      offer.open && offer.after_packets == 0 ? offer.open().make_decoder() : nullptr);
 }
 
 }  // namespace lktrack::video

@@ -112,6 +112,7 @@ class Source::Implementation {
                          options_.timestamps.string(), index));
       } else {
         note_changes(*picture, index);
+        if (!colour) note_decoder(*picture, index);
         ++delivered_;
         return Placed{std::move(*picture), index, *time};
       }
@@ -133,6 +134,21 @@ class Source::Implementation {
       clip_.warnings().push_back(
           fmt::format("the times in {} jump back at frame {}; later frames continue from the one before",
                       name(), *timeline_.clock_reset() + options_.first_frame));
+    }
+  }
+
+  void note_decoder(const Picture& picture, std::int64_t index) {
+    if (picture.by_hardware) info_.decoder = Decoder::nvdec;
+    if (options_.decoder == Decoder::nvdec && !picture.by_hardware &&
+        !std::exchange(warned_of_software_, true)) {
+      clip_.warnings().push_back(fmt::format(
+          "NVDEC did not decode frame {} of {}; libavcodec takes over wherever that happens", index, name()));
+    }
+    if (picture.stamp.doubtful && !std::exchange(warned_of_doubt_, true)) {
+      clip_.warnings().push_back(fmt::format(
+          "NVDEC finds damage in frame {} of {} where libavcodec finds none; the frames up to the next "
+          "key frame may show traces",
+          index, name()));
     }
   }
 
@@ -207,6 +223,8 @@ class Source::Implementation {
   bool ended_ = false;
   bool warned_of_size_ = false;
   bool warned_of_clock_ = false;
+  bool warned_of_software_ = false;
+  bool warned_of_doubt_ = false;
   std::string damage_;
 };
 

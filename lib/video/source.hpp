@@ -22,7 +22,7 @@ struct ClipInfo {
   double fps = 0;           ///< The mean rate. Frames carry their own times.
   /// The frames between start and end, going by the file's header. Good for progress, not for counting.
   std::optional<std::int64_t> declared_frames;
-  Decoder decoder = Decoder::ffmpeg;  ///< The one picked; never `automatic`.
+  Decoder decoder = Decoder::ffmpeg;  ///< Never `automatic`. It becomes `nvdec` if that takes over.
   std::string codec;
   bool hdr = false;
   bool is_pipe = false;  ///< It cannot be opened a second time.
@@ -44,7 +44,7 @@ struct ColourFrame {
 class Source {
  public:
   /// Throws InputError if not even one frame can be read, UsageError for invalid options, and DeviceError
-  /// if NVDEC was asked for and is missing.
+  /// if NVDEC was asked for and is missing or cannot decode the clip.
   Source(const std::filesystem::path& input, const Options& options);
   Source(Source&&) noexcept;
   Source& operator=(Source&&) noexcept;
@@ -56,7 +56,7 @@ class Source {
   void set_allocator(ImageAllocator allocator);
 
   /// The next frame in full-range gray, or nothing at the end. Damage never throws: see damage().
-  /// Throws UsageError if no frame lies between start and end, and DeviceError if NVDEC fails.
+  /// Throws UsageError if no frame lies between start and end.
   std::optional<Frame> read();
 
   /// The next frame in colour, with the index and time that read() would give it. Frames for which

@@ -14,17 +14,22 @@ bool is_flagged(const AVFrame& frame) {
 
 }  // namespace
 
-StreamDecoder::StreamDecoder(const StreamInfo& stream, CodecOptions options, Supply supply)
+StreamDecoder::StreamDecoder(const StreamInfo& stream, CodecOptions options, Supply supply,
+                             std::unique_ptr<HardwareDecoder> hardware)
     : stream_(stream),
-      options_(std::move(options)),
+      options_(options),
       supply_(std::move(supply)),
-      codec_id_(stream.codec->codec_id) {}
+      codec_id_(stream.codec->codec_id),
+      hardware_(std::move(hardware)),
+      on_hardware_(hardware_ != nullptr) {}
 
 void StreamDecoder::resume(int threads) {
   forget_before(history_end());
   if (careful_ || threads != options_.threads) codec_.reset();
   if (codec_) codec_->reset();
   options_.threads = threads;
+  on_hardware_ = hardware_ != nullptr;
+  careful_ = false;
   draining_ = false;
 }
 
@@ -49,6 +54,41 @@ void StreamDecoder::start_replay() {
 }
 
 std::optional<Picture> StreamDecoder::next() {
+  while (events_.empty() && on_hardware_ && !draining_) step_hardware();
+  if (!on_hardware_) run_software();
+  if (events_.empty()) return {};
+  Picture picture = std::move(events_.front());
+  events_.pop_front();
+  return picture;
+}
+
+const Packet* StreamDecoder::packet_at_cursor() {
+  if (cursor_ == history_end()) {
+    std::optional<Packet> packet = supply_();
+    if (!packet) return nullptr;
+    history_bytes_ += packet->data->size;
+    history_.push_back({std::move(*packet)});
+  }
+  return &sent(cursor_).packet;
+}
+
+void StreamDecoder::step_hardware() {
+  const Packet* packet = packet_at_cursor();
+  const bool usable = packet != nullptr && !packet->after_loss;
+  HardwareDecoder::Result result = hardware_->decode(usable ? packet->data.get() : nullptr, cursor_);
+  if (!result.decoded || (packet != nullptr && !usable)) {
+    if (result.damaged) sent(*result.damaged).packet.stamp.doubtful = true;
+    on_hardware_ = false;
+    cursor_ = history_start_;
+    return;
+  }
+  draining_ = packet == nullptr;
+  if (!draining_) ++cursor_;
+  for (AvPointer<AVFrame>& frame : result.shown) deliver(std::move(frame));
+}
+
+/// Returns with an event, or at the end.
+void StreamDecoder::run_software() {
   constexpr int max_errors_in_a_row = 64;  // Some decoders repeat an error for ever.
   if (!codec_) open_codec(false);
   AvPointer<AVFrame> frame;
@@ -64,38 +104,27 @@ std::optional<Picture> StreamDecoder::next() {
     if (errors_in_a_row_ > max_errors_in_a_row) status = AVERROR(EAGAIN);
 
     if (status == 0) {
-      if (std::optional<Picture> picture = deliver(std::exchange(frame, nullptr)))
-        events_.push_back(std::move(*picture));
+      deliver(std::exchange(frame, nullptr));
     } else if (status == AVERROR(EAGAIN) && !draining_) {
       feed();
     } else if (status == AVERROR(EAGAIN) || status == AVERROR_EOF) {
-      if (!events_.empty()) break;
-      if (!careful_ || cursor_ == history_end()) return {};
+      if (!events_.empty() || !careful_ || cursor_ == history_end()) return;
       forget_before(cursor_);
       open_codec(false);
     }
   }
-  Picture picture = std::move(events_.front());
-  events_.pop_front();
-  return picture;
 }
 
 void StreamDecoder::feed() {
-  if (cursor_ == history_end()) {
-    if (std::optional<Packet> packet = supply_()) {
-      history_bytes_ += packet->data->size;
-      history_.push_back({std::move(*packet)});
-    }
-  }
+  const Packet* packet = packet_at_cursor();
   int status = 0;
-  if (cursor_ == history_end() || (careful_ && cursor_ > replay_start_ && sent(cursor_).packet.clean_start)) {
+  if (packet == nullptr || (careful_ && cursor_ > replay_start_ && packet->clean_start)) {
     draining_ = true;
     status = codec_->send(nullptr, 0);
   } else {
-    const Packet& packet = sent(cursor_).packet;
-    if (packet.after_loss && !careful_) return start_replay();
-    if (packet.after_loss) events_.push_back({Picture::Kind::warning, packet.stamp});
-    status = codec_->send(packet.data.get(), cursor_++);
+    if (packet->after_loss && !careful_) return start_replay();
+    if (packet->after_loss) events_.push_back({Picture::Kind::warning, packet->stamp});
+    status = codec_->send(packet->data.get(), cursor_++);
   }
   if (status == AVERROR_EOF) status = 0;
   if (careful_) return note_outcome(status);
@@ -116,23 +145,25 @@ void StreamDecoder::note_outcome(int status) {
   if (status < 0) trim_history(number);
 }
 
-std::optional<Picture> StreamDecoder::deliver(AvPointer<AVFrame> frame) {
-  if (history_.empty()) return {};
+void StreamDecoder::deliver(AvPointer<AVFrame> frame) {
+  if (history_.empty()) return;
   // MPEG-4 and a few others do not hand every packet's number on.
   const bool numbered = frame->pts >= history_start_ && frame->pts < history_end();
   const std::int64_t number = numbered ? frame->pts : std::max(history_start_, cursor_ - 1);
   Sent& entry = sent(number);
-  if (careful_ && entry.delivered) return {};
+  if (entry.delivered && (careful_ || entry.by_hardware)) return;
   entry.delivered = true;
+  entry.by_hardware = on_hardware_;
   Picture picture{entry.spoiled || is_flagged(*frame) ? Picture::Kind::spoiled : Picture::Kind::good,
                   entry.packet.stamp};
   if (!numbered) picture.stamp.time.reset();
   picture.width = frame->width;
   picture.height = frame->height;
+  picture.by_hardware = on_hardware_;
   if (picture.kind == Picture::Kind::good) picture.frame = std::move(frame);
   if (!careful_) checked_ = std::max(checked_, number);
+  events_.push_back(std::move(picture));
   trim_history(number);
-  return picture;
 }
 
 void StreamDecoder::trim_history(std::int64_t delivered) {

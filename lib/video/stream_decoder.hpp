@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "video/codec.hpp"
+#include "video/hardware.hpp"
 
 namespace lktrack::video {
 
@@ -12,11 +13,15 @@ namespace lktrack::video {
 /// With several threads, libavcodec neither says which picture is damaged nor patches it the same way
 /// twice. So packets are kept since the last key frame. At the first sign of damage they are decoded
 /// again by a new decoder with one thread, which goes on to the next clean start.
+///
+/// A hardware decoder goes first. From the first packet that it does not decode cleanly, the software takes
+/// over in the same way, and so it alone decides what is damaged.
 class StreamDecoder : public PictureStream {
  public:
   using Supply = std::function<std::optional<Packet>()>;
 
-  StreamDecoder(const StreamInfo& stream, CodecOptions options, Supply supply);
+  StreamDecoder(const StreamInfo& stream, CodecOptions options, Supply supply,
+                std::unique_ptr<HardwareDecoder> hardware = nullptr);
 
   std::optional<Picture> next() override;
 
@@ -28,15 +33,19 @@ class StreamDecoder : public PictureStream {
     Packet packet;
     bool delivered = false;
     bool spoiled = false;
+    bool by_hardware = false;
   };
 
   std::int64_t history_end() const { return history_start_ + static_cast<std::int64_t>(history_.size()); }
   Sent& sent(std::int64_t number) { return history_[number - history_start_]; }
   void open_codec(bool careful);
   void start_replay();
+  const Packet* packet_at_cursor();
+  void step_hardware();
+  void run_software();
   void feed();
   void note_outcome(int status);
-  std::optional<Picture> deliver(AvPointer<AVFrame> frame);
+  void deliver(AvPointer<AVFrame> frame);
   void forget_before(std::int64_t number);
   void trim_history(std::int64_t delivered);
 
@@ -45,6 +54,8 @@ class StreamDecoder : public PictureStream {
   Supply supply_;
   AVCodecID codec_id_;
   std::unique_ptr<Codec> codec_;
+  std::unique_ptr<HardwareDecoder> hardware_;
+  bool on_hardware_;
   std::deque<Sent> history_;
   std::size_t history_bytes_ = 0;
   std::int64_t history_start_ = 0;  ///< Packets are numbered as they come.

@@ -72,6 +72,7 @@ void start_clips(const std::string& clip, const std::string& part, std::vector<s
   const auto* name = std::ranges::find(video::decoder_names, part.substr(0, std::min(threads, clips)));
   if (name == video::decoder_names.end()) throw std::runtime_error("unknown decoder");
   video::Options options;
+  options.gpu = 0;
   options.decoder = static_cast<video::Decoder>(name - video::decoder_names.begin());
   if (threads != std::string::npos) options.threads = std::stoi(part.substr(threads + 1));
   if (memory != threads) options.memory = std::stoul(part.substr(memory + 1)) << 20;
@@ -110,7 +111,7 @@ void measure(const std::string& clip, const std::string& name) {
 int main(int argc, char** argv) try {
   if (argc < 2) throw std::runtime_error("usage: decode_benchmark CLIP [CASE...]");
   std::vector<std::string> cases(argv + 2, argv + argc);
-  if (cases.empty()) cases = {"videocapture", "opencv", "ffmpeg", "nvdec"};
+  if (cases.empty()) cases = {"videocapture", "opencv", "ffmpeg", "nvdec", "auto"};
   fmt::print("{:<24}{:>8}{:>10}{:>14}{:>10}{:>9}  checksum\n", "case", "frames", "frames/s", "CPU ms/frame",
              "first ms", "peak MB");
   for (const std::string& name : cases) {

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "video/packet.hpp"
+
+namespace lktrack::video {
+
+struct DecodeBudget {
+  int threads = 1;
+  std::size_t memory = 0;
+};
+
+/// How a budget is spent. A lane is a thread with a decoder of its own.
+struct LanePlan {
+  int lanes = 1;
+  int threads = 1;               ///< For all lanes' decoders together.
+  std::size_t shortest_run = 1;  ///< Draining a decoder idles its threads, so short GOPs are joined.
+  std::size_t frames_ahead = 1;  ///< Gray frames that may wait for the reader.
+
+  /// The threads of a software decoder for a run of this length.
+  int threads_for(std::size_t run) const;
+  int hardware_lanes(int engines, std::size_t run) const;
+};
+
+/// `sample` is a decoded frame, which tells what a decoder's buffers take.
+LanePlan plan_lanes(const StreamInfo& stream, const AVFrame& sample, const DecodeBudget& budget);
+
+/// The threads of a decoder that has the budget to itself.
+int lone_decoder_threads(const StreamInfo& stream, const AVFrame& sample, const DecodeBudget& budget);
+
+}  // namespace lktrack::video
