@@ -15,6 +15,9 @@ constexpr std::size_t fixed_observations_per_point = 3;
 /// The dense factor that measures intrinsics is affordable up to this many keyframes.
 constexpr int max_keyframes_to_measure = 300;
 
+/// Bytes, which inner loops read faster than the bits of a vector<bool>.
+using Flags = std::vector<std::uint8_t>;
+
 /// Part of a map as a bundle problem.
 struct Selection {
   BundleProblem problem;
@@ -37,15 +40,20 @@ BundlePoint bundle_point(const Map& map, const MapPoint& point, int anchor) {
 }
 
 /// Appends the point's observations in free keyframes, and a few others from its anchor on.
-void append_observations(const MapPoint& point, const std::vector<bool>& is_free,
+void append_observations(const MapPoint& point, const Flags& is_free,
                          std::vector<BundleObservation>& chosen) {
-  const std::size_t fixed =
-      std::count_if(point.observations.begin(), point.observations.end(),
-                    [&](const BundleObservation& seen) { return !is_free[seen.frame]; });
-  const std::size_t stride = fixed / fixed_observations_per_point + 1;
-  std::size_t passed = 0;
+  std::size_t fixed = 0;
+  for (const BundleObservation& seen : point.observations) fixed += 1 - is_free[seen.frame];
+  const std::size_t gap = fixed / fixed_observations_per_point;
+  if (gap == 0) {
+    chosen.insert(chosen.end(), point.observations.begin(), point.observations.end());
+    return;
+  }
+  std::size_t to_pass = 0;
   for (const BundleObservation& seen : point.observations) {
-    if (is_free[seen.frame] || passed++ % stride == 0) chosen.push_back(seen);
+    const bool is_fixed = is_free[seen.frame] == 0;
+    if (!is_fixed || to_pass == 0) chosen.push_back(seen);
+    if (is_fixed) to_pass = to_pass == 0 ? gap : to_pass - 1;
   }
 }
 
@@ -55,8 +63,7 @@ FreeMask freedom_of(const Context& context, const Map& map, const Keyframe& keyf
 }
 
 /// Numbers the keyframes that the observations use, and fixes the gauge if none of them is fixed.
-void add_frames(const Context& context, const Map& map, const std::vector<bool>& is_free,
-                Selection& selection) {
+void add_frames(const Context& context, const Map& map, const Flags& is_free, Selection& selection) {
   BundleProblem& problem = selection.problem;
   std::vector<int> frame_of(map.keyframes.size(), -1);
   for (const BundleObservation& seen : problem.observations) frame_of[seen.frame] = 0;
@@ -68,8 +75,8 @@ void add_frames(const Context& context, const Map& map, const std::vector<bool>&
     selection.keyframes.push_back(k);
     problem.frames.push_back({keyframe.cam_from_world,
                               {keyframe.own_focal, 0, 0},
-                              is_free[k] ? freedom_of(context, map, keyframe) : 0});
-    has_fixed = has_fixed || !is_free[k];
+                              is_free[k] != 0 ? freedom_of(context, map, keyframe) : 0});
+    has_fixed = has_fixed || is_free[k] == 0;
     has_pinned = has_pinned || keyframe.is_pinned;
   }
   // A pinned centre fixes the map's position already.
@@ -81,22 +88,21 @@ void add_frames(const Context& context, const Map& map, const std::vector<bool>&
 
 Selection select_problem(const Context& context, const Map& map, const std::vector<int>& keyframes,
                          bool with_outliers) {
-  std::vector<bool> is_free(map.keyframes.size());
-  Selection selection;
-  int first_point = static_cast<int>(map.points.size());
+  Flags is_free(map.keyframes.size());
   std::size_t listed = 0;
   for (const int k : keyframes) {
-    is_free[k] = true;
+    is_free[k] = 1;
     listed += map.keyframes[k].points.size();
-    for (const int index : map.keyframes[k].points) first_point = std::min(first_point, index);
   }
-  std::vector<bool> is_seen(map.points.size() - first_point);
-  for (const int k : keyframes) {
-    for (const int index : map.keyframes[k].points) is_seen[index - first_point] = true;
-  }
-  selection.problem.observations.reserve(listed + listed / 2);
-  for (int index = first_point; index < std::ssize(map.points); ++index) {
-    if (!is_seen[index - first_point]) continue;
+  const std::vector<int> seen = map.points_seen_by(keyframes);
+  Selection selection;
+  selection.points.reserve(seen.size());
+  selection.problem.points.reserve(seen.size());
+  selection.problem.point_start.reserve(seen.size() + 1);
+  selection.problem.observations.reserve(listed + fixed_observations_per_point * seen.size());
+  for (std::size_t i = 0; i < seen.size(); ++i) {
+    map.prefetch_after(seen, i);
+    const int index = seen[i];
     const MapPoint& point = map.points[index];
     // An outlier is tried again while it is young, and in each global adjustment.
     if (point.observations.size() < 2 ||

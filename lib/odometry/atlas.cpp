@@ -38,8 +38,7 @@ std::vector<PointMatch> matches_in(const Map& map,
                                    const std::vector<std::pair<const Sighting*, int>>& lookalikes) {
   std::vector<PointMatch> matches;
   for (const auto& [sighting, track] : lookalikes) {
-    if (const MapPoint* point = map.find_point(track); point != nullptr && !point->is_outlier)
-      matches.push_back({point, sighting});
+    if (const MapPoint* point = map.find_inlier(track)) matches.push_back({point, sighting});
   }
   return matches;
 }
@@ -64,27 +63,29 @@ void Atlas::note_looks(int frame, const FrameTracks& tracks, const Map* followed
   }
 }
 
+/// A track that is tied adds nothing: its corner can be found already.
+void Atlas::make_findable(const Map& map, const MapPoint& point) {
+  if (point.observations.size() > 1 && !point.is_outlier && !map.tie_of_track.contains(point.track))
+    looks_.index(point.track);
+}
+
 void Atlas::release(const Map& map) {
   if (!context_.options.close_loops) return;
-  for (const MapPoint& point : map.points) {
-    if (point.observations.size() > 1 && !point.is_outlier && !map.tie_of_track.contains(point.track))
-      looks_.index(point.track);
-  }
+  for (const MapPoint& point : map.points) make_findable(map, point);
 }
 
-/// A track that is tied adds nothing: its corner can be found already.
 void Atlas::index_ended_tracks(const Map& map, int keyframe) {
   for (const int index : map.keyframes[keyframe - 1].points) {
-    const MapPoint& point = map.points[index];
-    const bool has_ended = point.observations.back().frame != keyframe;
-    if (has_ended && point.observations.size() > 1 && !point.is_outlier &&
-        !map.tie_of_track.contains(point.track)) {
-      looks_.index(point.track);
-    }
+    if (map.points[index].observations.back().frame != keyframe) make_findable(map, map.points[index]);
   }
 }
 
-std::vector<std::pair<const Sighting*, int>> Atlas::find_lookalikes(const Query& query) const {
+void Atlas::wait_after_failure() {
+  constexpr int longest_wait = 30;
+  keyframes_to_wait_ = std::min(++failures_, longest_wait);
+}
+
+std::vector<std::pair<const Sighting*, int>> Atlas::find_lookalikes(const Query& query) {
   std::vector<std::pair<const Sighting*, int>> lookalikes;
   std::vector<std::pair<const Sighting*, const Descriptor*>> described;
   for (const Sighting& seen : query.sightings) {
@@ -117,7 +118,7 @@ bool Atlas::join_loop(Map& map, int keyframe, const Recognition& found) {
   } else if (keyframes_to_wait_ > 0) {
     return false;
   } else if (!close_loop(context_, map, keyframe, found)) {
-    keyframes_to_wait_ = std::min(++failures_, 30);
+    wait_after_failure();
     return false;
   }
   report(Revisit::Kind::loop, map.keyframes[keyframe].frame, map.keyframes[found.keyframe].frame,
@@ -163,7 +164,7 @@ void Atlas::connect_by_looks(Map& map, int keyframe, const Query& query, std::ve
       maps_.erase(other);
       return;
     }
-    keyframes_to_wait_ = std::min(++failures_, 30);
+    wait_after_failure();
   }
 }
 

@@ -36,13 +36,15 @@ class Atlas {
   std::optional<Recovery> recover(int frame);
 
  private:
+  void make_findable(const Map& map, const MapPoint& point);
+  void wait_after_failure();
   void index_ended_tracks(const Map& map, int keyframe);
   /// Returns the number of matches with a place that was left behind.
   std::size_t connect_by_position(Map& map, int keyframe, const Query& query,
                                   const std::vector<bool>& is_distant);
   void connect_by_looks(Map& map, int keyframe, const Query& query, std::vector<bool> is_candidate);
   bool join_loop(Map& map, int keyframe, const Recognition& found);
-  std::vector<std::pair<const Sighting*, int>> find_lookalikes(const Query& query) const;
+  std::vector<std::pair<const Sighting*, int>> find_lookalikes(const Query& query);
   void report(Revisit::Kind kind, int frame, int other_frame, std::size_t matches);
 
   Context context_;

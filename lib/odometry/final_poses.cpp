@@ -24,8 +24,8 @@ void refine_batch(const Context& context, const Map& map, std::span<FinalPose> p
     for (const Sighting& seen : context.frames.sightings(pose.frame)) {
       int& slot = slot_of_track[seen.track];
       if (slot == -1) {
-        const MapPoint* point = map.find_point(seen.track);
-        slot = point == nullptr || point->is_outlier ? unusable : static_cast<int>(problem.points.size());
+        const MapPoint* point = map.find_inlier(seen.track);
+        slot = point == nullptr ? unusable : static_cast<int>(problem.points.size());
         if (slot != unusable) problem.points.push_back(map.pose_point(*point));
         tracks.push_back(seen.track);
       }

@@ -43,13 +43,21 @@ int FrameStore::track_of(std::int64_t id) const {
   return found == track_of_id_.end() ? -1 : found->second;
 }
 
+int FrameStore::number_track(std::int64_t id) {
+  const auto [entry, is_new] = track_of_id_.try_emplace(id, track_count());
+  if (is_new) id_of_track_.push_back(id);
+  return entry->second;
+}
+
 Sightings FrameStore::number_tracks(const std::vector<Observation>& observations) {
   Sightings sightings;
   sightings.reserve(observations.size());
+  // Most ids are those of the frame before, in the same order, and need no search.
+  auto before = current_.sightings.begin();
   for (const Observation& seen : observations) {
-    const auto [entry, is_new] = track_of_id_.try_emplace(seen.track_id, track_count());
-    if (is_new) id_of_track_.push_back(seen.track_id);
-    sightings.push_back({entry->second, seen.x, seen.y});
+    while (before != current_.sightings.end() && track_id(before->track) < seen.track_id) ++before;
+    const bool goes_on = before != current_.sightings.end() && track_id(before->track) == seen.track_id;
+    sightings.push_back({goes_on ? before->track : number_track(seen.track_id), seen.x, seen.y});
   }
   const auto by_track = [](const Sighting& a, const Sighting& b) { return a.track < b.track; };
   if (!std::is_sorted(sightings.begin(), sightings.end(), by_track))
@@ -72,36 +80,31 @@ void FrameStore::close() {
 
 /// A track's velocity is the difference between its neighbours in time, or between itself and its only one.
 void FrameStore::store_current(const Waiting& next) {
-  struct Travel {
-    int track;
-    Vec2d pixels;
-    double seconds = 0;
-  };
-  std::vector<Travel> travels;
-  travels.reserve(current_.sightings.size());
-  for (const Sighting& seen : current_.sightings) travels.push_back({seen.track, {}});
-  for (const Waiting* other : std::initializer_list<const Waiting*>{&previous_, &next}) {
-    const double sign = other == &next ? 1 : -1, seconds = sign * (other->time - current_.time);
-    for_each_shared_track(travels, other->sightings, [&](Travel& travel, const Sighting& there) {
-      const Sighting& here = current_.sightings[&travel - travels.data()];
-      travel.pixels += sign * Vec2d{there.x - here.x, there.y - here.y};
-      travel.seconds += seconds;
-    });
-  }
-  if (unspilled_.size() + travels.size() > max_unspilled_sightings) spill();
-  stored_.push_back(
-      {current_.number, current_.time, spilled_ + std::ssize(unspilled_), static_cast<int>(travels.size())});
+  Sightings& sightings = current_.sightings;
   const double extent =
       std::max((options_.readout_along_x ? options_.camera.width : options_.camera.height) - 1, 1);
-  for (std::size_t i = 0; i < travels.size(); ++i) {
-    Sighting seen = current_.sightings[i];
+  TrackCursor earlier(previous_.sightings), later(next.sightings);
+  for (Sighting& seen : sightings) {
+    Vec2d pixels;
+    double seconds = 0;
+    if (const Sighting* there = earlier.find(seen.track)) {
+      pixels += Vec2d{seen.x - there->x, seen.y - there->y};
+      seconds += current_.time - previous_.time;
+    }
+    if (const Sighting* there = later.find(seen.track)) {
+      pixels += Vec2d{there->x - seen.x, there->y - seen.y};
+      seconds += next.time - current_.time;
+    }
     const double delay =
         ((options_.readout_along_x ? seen.x : seen.y) / extent - 0.5) * (options_.readout_reversed ? -1 : 1);
-    const Vec2d slip = travels[i].seconds > 1e-6 ? travels[i].pixels * (delay / travels[i].seconds) : Vec2d{};
+    const Vec2d slip = seconds > 1e-6 ? pixels * (delay / seconds) : Vec2d{};
     seen.slip_x = static_cast<float>(slip[0]);
     seen.slip_y = static_cast<float>(slip[1]);
-    unspilled_.push_back(seen);
   }
+  if (unspilled_.size() + sightings.size() > max_unspilled_sightings) spill();
+  stored_.push_back({current_.number, current_.time, spilled_ + std::ssize(unspilled_),
+                     static_cast<int>(sightings.size())});
+  unspilled_.insert(unspilled_.end(), sightings.begin(), sightings.end());
 }
 
 void FrameStore::spill() {

@@ -25,13 +25,26 @@ struct Sighting {
 /// One frame's sightings, ordered by track.
 using Sightings = std::vector<Sighting>;
 
+/// Looks up rising track numbers in one pass over a frame.
+class TrackCursor {
+ public:
+  explicit TrackCursor(const Sightings& sightings) : next_(sightings.begin()), end_(sightings.end()) {}
+
+  const Sighting* find(int track) {
+    while (next_ != end_ && next_->track < track) ++next_;
+    return next_ != end_ && next_->track == track ? &*next_++ : nullptr;
+  }
+
+ private:
+  Sightings::const_iterator next_, end_;
+};
+
 /// Calls visit(in_a, in_b) for each track that both frames see.
-template <class First, class Visit>
-void for_each_shared_track(First& a, const Sightings& b, Visit visit) {
-  auto other = b.begin();
-  for (auto& own : a) {
-    while (other != b.end() && other->track < own.track) ++other;
-    if (other != b.end() && other->track == own.track) visit(own, *other);
+template <class Visit>
+void for_each_shared_track(const Sightings& a, const Sightings& b, Visit visit) {
+  TrackCursor others(b);
+  for (const Sighting& own : a) {
+    if (const Sighting* other = others.find(own.track)) visit(own, *other);
   }
 }
 
@@ -71,6 +84,7 @@ class FrameStore {
     Sightings sightings;
   };
 
+  int number_track(std::int64_t id);
   Sightings number_tracks(const std::vector<Observation>& observations);
   void store_current(const Waiting& next);
   void spill();

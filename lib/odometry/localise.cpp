@@ -34,8 +34,8 @@ std::vector<PointMatch> match_by_track(const Map& map, const Sightings& sighting
   const std::size_t stride = sightings.size() / max_matches_for_first_pose + 1;
   for (std::size_t pass = 0; pass < stride && matches.size() < max_matches_for_first_pose / 2; ++pass) {
     for (std::size_t i = pass; i < sightings.size(); i += stride) {
-      const MapPoint* point = map.find_point(sightings[i].track);
-      if (point != nullptr && !point->is_outlier) matches.push_back({point, &sightings[i]});
+      if (const MapPoint* point = map.find_inlier(sightings[i].track))
+        matches.push_back({point, &sightings[i]});
     }
   }
   return matches;
@@ -49,6 +49,8 @@ Localised refine_placement(const Context& context, const Map& map, const std::ve
                            const Placement& guess, double reach) {
   PoseProblem problem;
   problem.camera = map.camera;
+  problem.points.reserve(max_matches_for_first_pose);
+  problem.observations.reserve(max_matches_for_first_pose);
   for (const PointMatch& match : evenly_sampled(matches, max_matches_for_first_pose)) {
     const Vec2d pixel = match.sighting->pixel(map.readout);
     problem.observations.push_back({static_cast<int>(problem.points.size()), static_cast<float>(pixel[0]),

@@ -1,6 +1,7 @@
 #include "odometry/map.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <numeric>
 
 #include "geometry/triangulation.hpp"
@@ -76,6 +77,30 @@ std::vector<int> Map::keyframes_in_time_order() const {
   return order;
 }
 
+std::vector<int> Map::points_seen_by(const std::vector<int>& viewers) const {
+  int first = static_cast<int>(points.size()), last = -1;
+  for (const int k : viewers) {
+    for (const int index : keyframes[k].points) {
+      first = std::min(first, index);
+      last = std::max(last, index);
+    }
+  }
+  constexpr int word_bits = 64;
+  std::vector<std::uint64_t> is_seen(std::max(last - first, 0) / word_bits + 1);
+  for (const int k : viewers) {
+    for (const int index : keyframes[k].points) {
+      const unsigned place = index - first;
+      is_seen[place / word_bits] |= std::uint64_t{1} << place % word_bits;
+    }
+  }
+  std::vector<int> seen;
+  for (int word = 0; word < std::ssize(is_seen); ++word) {
+    for (std::uint64_t bits = is_seen[word]; bits != 0; bits &= bits - 1)
+      seen.push_back(first + word * word_bits + std::countr_zero(bits));
+  }
+  return seen;
+}
+
 void Map::record_pose(int frame, int keyframe, const Placement& placed) {
   const Placement base = placement(keyframe);
   SE3d relative = placed.cam_from_world * inverse(base.cam_from_world);
@@ -117,15 +142,11 @@ Vec3d Map::scaled_point(const MapPoint& point, const SE3d& cam_from_world) const
   return rotate_unit(cam_from_world.rotation, in_world) + rho * cam_from_world.translation;
 }
 
-const MapPoint* Map::find_point(int track) const {
-  const auto found = point_of_track.find(track);
-  return found == point_of_track.end() ? nullptr : &points[found->second];
-}
-
 void Map::add_point(MapPoint point) {
   const int index = static_cast<int>(points.size());
   for (const BundleObservation& seen : point.observations) keyframes[seen.frame].points.push_back(index);
-  (point.is_tie() ? tie_of_track : point_of_track).try_emplace(point.track, index);
+  TrackTable& by_track = point.is_tie() ? tie_of_track : point_of_track;
+  if (!by_track.contains(point.track)) by_track.set(point.track, index);
   points.push_back(std::move(point));
 }
 
@@ -137,20 +158,20 @@ int Map::add_keyframe(int frame, const Placement& placed, int neighbour, const S
   const Camera lens = with_focal(camera, placed.focal);
   for (const Sighting& seen : sightings) {
     const BundleObservation observation{index, seen.x, seen.y, seen.slip_x, seen.slip_y};
-    const auto known = point_of_track.find(seen.track);
+    const int known = point_of_track[seen.track];
     Vec3d ray;
-    if (known == point_of_track.end()) {
+    if (known == TrackTable::none) {
       if (has_room_for(seen.track, sightings.size()) && unproject(lens, seen.pixel(readout), ray)) {
         add_point({{ray[0], ray[1], rho}, {observation}, seen.track});
       }
       continue;
     }
-    MapPoint& point = points[known->second];
+    MapPoint& point = points[known];
     if (translates && !has_depth(point) && unproject(lens, seen.pixel(readout), ray)) {
       triangulate_vague_point(*this, point, placed, ray);
     }
     point.observations.push_back(observation);
-    keyframes[index].points.push_back(known->second);
+    keyframes[index].points.push_back(known);
   }
   return index;
 }

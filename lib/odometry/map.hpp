@@ -1,10 +1,10 @@
 #pragma once
 
-#include <unordered_map>
 #include <vector>
 
 #include "math/sim3.hpp"
 #include "odometry/frame_store.hpp"
+#include "odometry/track_table.hpp"
 #include "solver/pose_problem.hpp"
 
 namespace lktrack {
@@ -62,9 +62,9 @@ struct Map {
   std::vector<Keyframe> keyframes;
   std::vector<MapPoint> points;
   std::vector<PosedFrame> posed;
-  std::unordered_map<int, int> point_of_track;
-  std::unordered_map<int, int> tie_of_track;  ///< By the later of its two tracks.
-  int keyframes_when_adjusted = 0;            ///< At the last global adjustment.
+  TrackTable point_of_track;
+  TrackTable tie_of_track;          ///< By the later of its two tracks.
+  int keyframes_when_adjusted = 0;  ///< At the last global adjustment.
 
   /// 1 up to about a megapixel, and in proportion above: the unit of tolerances for errors of the model.
   double pixel_unit() const;
@@ -81,6 +81,8 @@ struct Map {
   Placement placement(const PosedFrame& frame) const;
   Vec3d centre(int keyframe) const;
   std::vector<int> keyframes_in_time_order() const;
+  /// The points of these keyframes, each once, in rising order.
+  std::vector<int> points_seen_by(const std::vector<int>& viewers) const;
   void record_pose(int frame, int keyframe, const Placement& placed);
 
   /// Whether parallax, not a prior, gives the point's depth.
@@ -94,7 +96,25 @@ struct Map {
   /// ρ times the point, in a camera's frame.
   Vec3d scaled_point(const MapPoint& point, const SE3d& cam_from_world) const;
   /// The track's point, or null.
-  const MapPoint* find_point(int track) const;
+  const MapPoint* find_point(int track) const {
+    return point_of_track.contains(track) ? &points[point_of_track[track]] : nullptr;
+  }
+  /// Null for an outlier too.
+  const MapPoint* find_inlier(int track) const {
+    const MapPoint* point = find_point(track);
+    return point != nullptr && !point->is_outlier ? point : nullptr;
+  }
+
+  /// For a loop over these points that is at `position`: fetches what it will read soon. Each point's
+  /// observations lie somewhere else, and waiting for them takes longer than the work.
+  void prefetch_after(const std::vector<int>& indices, std::size_t position) const {
+    constexpr std::size_t lead = 8;
+    if (position + 2 * lead >= indices.size()) return;
+    __builtin_prefetch(&points[indices[position + 2 * lead]].observations);
+    const std::vector<BundleObservation>& observations = points[indices[position + lead]].observations;
+    __builtin_prefetch(&observations.front());
+    __builtin_prefetch(&observations.back());
+  }
 
   /// Adds a keyframe with these observations. A track that the map does not know gets a point at a typical
   /// depth, and a point whose depth is still vague is triangulated.

@@ -84,14 +84,10 @@ void thin_out(Map& map, int newest) {
   int kept = 0;
   for (int index = 0; index < std::ssize(map.points); ++index) {
     MapPoint& point = map.points[index];
-    auto& by_track = point.is_tie() ? map.tie_of_track : map.point_of_track;
-    const auto entry = by_track.find(point.track);
-    const bool is_listed = entry != by_track.end() && entry->second == index;
-    if (is_dropped[index]) {
-      if (is_listed) by_track.erase(entry);
-      continue;
-    }
-    if (is_listed) entry->second = kept;
+    TrackTable& by_track = point.is_tie() ? map.tie_of_track : map.point_of_track;
+    if (by_track[point.track] == index)
+      by_track.set(point.track, is_dropped[index] ? TrackTable::none : kept);
+    if (is_dropped[index]) continue;
     if (kept != index) map.points[kept] = std::move(point);
     new_index[index] = kept++;
   }

@@ -60,28 +60,24 @@ class Odometry::Impl {
   }
 
   void search_at(int frame) {
-    if (!search_) search_.emplace(context_, blank_map(true, frame), frame);
+    if (!search_) search_.emplace(context_, blank_map(frame), frame);
     start(search_->consider(frame));
   }
 
+  /// Fills in backwards from the seed's second keyframe, and leaves a follower to go on forwards.
   bool start(std::optional<Map> seed) {
     if (!seed) return false;
     Map& map = atlas_.add(std::move(*seed));
     for (const int k : {0, 1}) map.record_pose(map.keyframes[k].frame, k, map.placement(k));
-    begin_following(map, {0, 1});
-    return true;
-  }
-
-  /// Fills in backwards from the last of the keyframes, and leaves a follower to go on forwards.
-  void begin_following(Map& map, const std::vector<int>& keyframes) {
-    const int frame = map.keyframes[keyframes.back()].frame;
+    const int frame = map.keyframes[1].frame;
     is_posed_[frame] = true;
-    follow_unposed(map, keyframes, -1);
-    for (const int k : keyframes) is_posed_[map.keyframes[k].frame] = true;
+    follow_unposed(map, {0, 1}, -1);
+    is_posed_[map.keyframes[0].frame] = true;
     search_.reset();
     map_ = &map;
-    follower_.emplace(follower_in(map, keyframes));
+    follower_.emplace(follower_in(map, {0, 1}));
     next_ = frame + 1;
+    return true;
   }
 
   void stop_following() {
@@ -126,7 +122,7 @@ class Odometry::Impl {
   std::optional<Recovery> begin_tripod(int frame) {
     const Sightings sightings = frames_.sightings(frame);
     if (count_shared_tracks(sightings, frames_.sightings(frame + 1)) < min_tracks_for_tripod) return {};
-    Map& map = atlas_.add(blank_map(false, frame));
+    Map& map = atlas_.add(new_map(context_, false));
     const Placement origin{{}, map.camera.fx};
     map.record_pose(frame, map.add_keyframe(frame, origin, -1, sightings), origin);
     map.keyframes_when_adjusted = 1;
@@ -134,11 +130,11 @@ class Odometry::Impl {
   }
 
   /// Within a shot the lens stays, so a new map begins with the last one's. After a cut it begins afresh.
-  Map blank_map(bool translates, int frame) const {
-    Map blank = new_map(context_, translates);
+  Map blank_map(int frame) const {
+    Map blank = new_map(context_, true);
     const bool is_same_shot =
         frame > 0 && count_shared_tracks(frames_.sightings(frame - 1), frames_.sightings(frame)) > 0;
-    if (translates && is_same_shot && map_ != nullptr) {
+    if (is_same_shot && map_ != nullptr) {
       blank.camera = map_->camera;
       blank.readout = map_->readout;
     }

@@ -57,22 +57,37 @@ class SightingGrid {
 };
 
 bool is_tracked(const Sightings& sightings, int track) {
+  if (sightings.empty() || track < sightings.front().track) return false;
   const auto found = std::lower_bound(sightings.begin(), sightings.end(), track,
                                       [](const Sighting& seen, int wanted) { return seen.track < wanted; });
   return found != sightings.end() && found->track == track;
 }
 
-std::vector<int> points_of(const Map& map, const std::vector<int>& keyframes) {
-  std::vector<int> points;
-  for (const int k : keyframes) {
-    const auto before = std::ssize(points);
-    points.insert(points.end(), map.keyframes[k].points.begin(), map.keyframes[k].points.end());
-    if (!std::is_sorted(points.begin() + before, points.end()))
-      std::sort(points.begin() + before, points.end());
-    std::inplace_merge(points.begin(), points.begin() + before, points.end());
+struct Candidate {
+  const MapPoint* point = nullptr;
+  int sighting = 0;
+};
+
+/// Ordered by point.
+std::vector<Candidate> candidates_by_position(const Map& map, const std::vector<int>& keyframes,
+                                              const Query& query, const Placement& placement, double radius) {
+  const SightingGrid grid(map.camera, query.sightings, radius);
+  std::vector<const MapPoint*> points;
+  for (const int index : map.points_seen_by(keyframes)) {
+    const MapPoint& point = map.points[index];
+    if (!point.is_tie() && !point.is_outlier && point.observations.size() > 1) points.push_back(&point);
   }
-  points.erase(std::unique(points.begin(), points.end()), points.end());
-  return points;
+  std::vector<Candidate> candidates;
+  for (const MapPoint* point : points) {
+    if (is_tracked(query.sightings, point->track)) continue;
+    const std::optional<Vec2d> pixel = pixel_in(map, *point, placement);
+    if (!pixel) continue;
+    grid.for_each_near(*pixel, radius, [&](int i) {
+      if (squared_norm(query.sightings[i].pixel(map.readout) - *pixel) <= radius * radius)
+        candidates.push_back({point, i});
+    });
+  }
+  return candidates;
 }
 
 double coverage(const Camera& camera, const Sightings& sightings, const std::vector<PointMatch>& matches) {
@@ -92,28 +107,23 @@ double coverage(const Camera& camera, const Sightings& sightings, const std::vec
 
 std::vector<PointMatch> match_by_projection(const Map& map, const std::vector<int>& keyframes,
                                             const Query& query, const Placement& placement, double radius) {
-  const SightingGrid grid(map.camera, query.sightings, radius);
+  // In separate loops, the reads of the points' looks do not wait for each other.
+  const std::vector<Candidate> candidates = candidates_by_position(map, keyframes, query, placement, radius);
+  for (const Candidate& candidate : candidates) query.looks.prefetch(candidate.point->track);
   std::vector<std::pair<int, const MapPoint*>> best(query.sightings.size(),
                                                     {max_guided_distance + 1, nullptr});
-  for (const int index : points_of(map, keyframes)) {
-    const MapPoint& point = map.points[index];
-    if (point.is_tie() || point.is_outlier || point.observations.size() < 2 ||
-        is_tracked(query.sightings, point.track))
-      continue;
-    const std::optional<Vec2d> pixel = pixel_in(map, point, placement);
-    if (!pixel) continue;
+  for (auto candidate = candidates.begin(); candidate != candidates.end();) {
+    const MapPoint* point = candidate->point;
     int nearest = -1, least = max_guided_distance + 1;
-    grid.for_each_near(*pixel, radius, [&](int i) {
-      const Sighting& seen = query.sightings[i];
-      if (squared_norm(seen.pixel(map.readout) - *pixel) > radius * radius) return;
-      const Descriptor* look = query.looks.look(seen.track, query.frame);
-      if (const int distance = look != nullptr ? query.looks.distance(point.track, *look) : least;
+    for (; candidate != candidates.end() && candidate->point == point; ++candidate) {
+      const Descriptor* look = query.looks.look(query.sightings[candidate->sighting].track, query.frame);
+      if (const int distance = look != nullptr ? query.looks.distance(point->track, *look) : least;
           distance < least) {
         least = distance;
-        nearest = i;
+        nearest = candidate->sighting;
       }
-    });
-    if (nearest >= 0 && least < best[nearest].first) best[nearest] = {least, &point};
+    }
+    if (nearest >= 0 && least < best[nearest].first) best[nearest] = {least, point};
   }
   std::vector<PointMatch> matches;
   for (std::size_t i = 0; i < best.size(); ++i) {

@@ -47,8 +47,8 @@ std::vector<Landmark> landmarks_of(const Context& context, const Map& map) {
   };
   for (const MapPoint& tie : map.points) {
     if (!tie.is_tie() || tie.is_outlier) continue;
-    const MapPoint *earlier = map.find_point(tie.earlier_track), *later = map.find_point(tie.track);
-    if (earlier == nullptr || later == nullptr || earlier->is_outlier || later->is_outlier) continue;
+    const MapPoint *earlier = map.find_inlier(tie.earlier_track), *later = map.find_inlier(tie.track);
+    if (earlier == nullptr || later == nullptr) continue;
     int a = root(static_cast<int>(earlier - map.points.data())),
         b = root(static_cast<int>(later - map.points.data()));
     if (map.points[a].rho_information < map.points[b].rho_information) std::swap(a, b);

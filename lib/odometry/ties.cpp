@@ -52,27 +52,27 @@ void add_ties(Map& map, const std::vector<TrackPair>& pairs) {
 
 void inherit_depths(Map& map, const std::vector<TrackPair>& pairs, int keyframe) {
   for (const TrackPair& pair : pairs) {
-    const auto later = map.point_of_track.find(pair.later);
-    if (later == map.point_of_track.end() || map.points[later->second].anchor() != keyframe) continue;
+    if (!map.point_of_track.contains(pair.later)) continue;
+    MapPoint& later = map.points[map.point_of_track[pair.later]];
+    if (later.anchor() != keyframe) continue;
     const MapPoint& earlier = *map.find_point(pair.earlier);
-    map.points[later->second].uv_rho[2] =
+    later.uv_rho[2] =
         earlier.uv_rho[2] / map.scaled_point(earlier, map.keyframes[keyframe].cam_from_world)[2];
-    map.points[later->second].rho_information = earlier.rho_information;
+    later.rho_information = earlier.rho_information;
   }
 }
 
 void extend_ties(Map& map, int keyframe) {
-  if (map.tie_of_track.empty()) return;
   std::vector<int>& listed = map.keyframes[keyframe].points;
   for (std::size_t i = 0, own = listed.size(); i < own; ++i) {
     const MapPoint& point = map.points[listed[i]];
     if (!std::has_single_bit(point.observations.size())) continue;
-    const auto found = map.tie_of_track.find(point.track);
-    if (found == map.tie_of_track.end()) continue;
-    auto& observations = map.points[found->second].observations;
+    const int tie = map.tie_of_track[point.track];
+    if (tie == TrackTable::none) continue;
+    auto& observations = map.points[tie].observations;
     if (observations.size() == max_tie_observations) continue;
     observations.push_back(point.observations.back());
-    listed.push_back(found->second);
+    listed.push_back(tie);
   }
 }
 

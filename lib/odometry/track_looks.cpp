@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 namespace lktrack {
 namespace {
@@ -50,9 +51,18 @@ int TrackLooks::distance(int track, const Descriptor& bits) const {
 }
 
 void TrackLooks::index(int track) {
-  slots_.resize((std::size_t{hash_tables} << key_bits) * bucket_slots);
   for (int i = latest(track); i >= 0 && !looks_[i].is_indexed; i = looks_[i].previous) {
     looks_[i].is_indexed = true;
+    unhashed_.push_back(i);
+  }
+}
+
+void TrackLooks::hash_indexed_looks() {
+  if (unhashed_.empty()) return;
+  slots_.resize((std::size_t{hash_tables} << key_bits) * bucket_slots);
+  for (const int i : std::exchange(unhashed_, {})) {
+    for (int table = 0; table < hash_tables; ++table)
+      __builtin_prefetch(&slots_[first_slot(looks_[i].bits, table)]);
     for (int table = 0; table < hash_tables; ++table) {
       std::uint32_t* bucket = &slots_[first_slot(looks_[i].bits, table)];
       std::uint32_t* slot = std::find(bucket, bucket + bucket_slots, 0);
@@ -64,7 +74,8 @@ void TrackLooks::index(int track) {
   }
 }
 
-int TrackLooks::find_nearest(const Descriptor& bits, int max_distance) const {
+int TrackLooks::find_nearest(const Descriptor& bits, int max_distance) {
+  hash_indexed_looks();
   int nearest = -1;
   for (int table = 0; table < hash_tables && !slots_.empty(); ++table) {
     const std::uint32_t* bucket = &slots_[first_slot(bits, table)];

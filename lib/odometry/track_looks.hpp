@@ -22,10 +22,15 @@ class TrackLooks {
   /// The Hamming distance to the nearest of the track's looks.
   int distance(int track, const Descriptor& bits) const;
 
+  /// Fetches what distance() will read first.
+  void prefetch(int track) const {
+    if (latest(track) >= 0) __builtin_prefetch(&looks_[latest(track)]);
+  }
+
   /// Makes the track's looks so far findable. Calling it again does nothing.
   void index(int track);
   /// The indexed track with the nearest look within `max_distance`, or −1.
-  int find_nearest(const Descriptor& bits, int max_distance) const;
+  int find_nearest(const Descriptor& bits, int max_distance);
 
  private:
   struct Look {
@@ -38,7 +43,11 @@ class TrackLooks {
 
   int latest(int track) const { return track < std::ssize(latest_) ? latest_[track] : -1; }
 
+  /// Put off until there is a query, which a clip that never loses its way may not make.
+  void hash_indexed_looks();
+
   std::deque<Look> looks_;
+  std::vector<int> unhashed_;
   std::vector<int> latest_;
   std::vector<std::uint32_t> slots_;  ///< A look's number plus one, or 0.
 };

@@ -153,8 +153,8 @@ Map seed_map(const Context& context, const Map& blank, const Map& trial) {
   // The trial saw more frames and knows best which tracks are sound. The cameras stay as it left them.
   adjust_points(context, map);
   for (const MapPoint& tried : trial.points) {
-    const auto point = map.point_of_track.find(tried.track);
-    if (point != map.point_of_track.end() && tried.is_outlier) map.points[point->second].is_outlier = true;
+    const int point = map.point_of_track[tried.track];
+    if (point != TrackTable::none && tried.is_outlier) map.points[point].is_outlier = true;
   }
   map.keyframes_when_adjusted = 3;
   return map;
