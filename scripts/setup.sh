@@ -9,8 +9,8 @@ set -euo pipefail
 root=$(dirname "$(dirname "$(realpath "$0")")")
 
 packages=(g++ cmake make ninja-build pkgconf libopencv-dev libavcodec-dev libavformat-dev libavutil-dev
-  libswscale-dev ocl-icd-opencl-dev opencl-clhpp-headers pocl-opencl-icd libcli11-dev libeigen3-dev libfmt-dev
-  libspdlog-dev libyaml-cpp-dev nlohmann-json3-dev catch2 libceres-dev)
+  libswscale-dev libffmpeg-nvenc-dev ocl-icd-opencl-dev opencl-clhpp-headers pocl-opencl-icd libcli11-dev
+  libeigen3-dev libfmt-dev libspdlog-dev libyaml-cpp-dev nlohmann-json3-dev catch2 libceres-dev)
 needs_python=false
 for group in "$@"; do
   case $group in
@@ -18,7 +18,7 @@ for group in "$@"; do
     readers) packages+=(blender chromium colmap) ;;
     benchmark) packages+=(ffmpeg python3-opencv) ;;
     lint) packages+=(python3-venv git clang-format clang-tidy shellcheck) needs_python=true ;;
-    package) packages+=(dpkg-dev file xz-utils meson nasm libffmpeg-nvenc-dev libjpeg62-turbo-dev libpng-dev zlib1g-dev) ;;
+    package) packages+=(dpkg-dev file xz-utils meson nasm libjpeg62-turbo-dev libpng-dev zlib1g-dev) ;;
     *) echo "setup.sh: unknown group $group; choose from test, readers, benchmark, lint and package" >&2 && exit 2 ;;
   esac
 done

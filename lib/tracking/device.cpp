@@ -6,6 +6,7 @@
 #include <charconv>
 
 #include "core/errors.hpp"
+#include "core/image_pool.hpp"
 #include "tracking/opencl.hpp"
 #include "tracking/options.hpp"
 
@@ -113,7 +114,8 @@ TrackerDevice::Impl::Impl(OpenClDeviceInfo chosen, cl::Device handle)
       device(std::move(handle)),
       context(device),
       vector(info.type == DeviceType::cpu ? 8 : 1),
-      allocator(tracking::make_image_pool(context, device, info.type != DeviceType::cpu)) {}
+      allocator(info.type == DeviceType::cpu ? ImagePool()
+                                             : ImagePool(tracking::pinned_images(context, device))) {}
 
 cl::Program TrackerDevice::Impl::program(int window) {
   const int capacity = vector == 1 ? window : tracker_limits::max_window;

@@ -45,8 +45,8 @@ cl::Program build_cached(const cl::Context& context, const cl::Device& device, c
 /// PoCL offers no device if it cannot write its own cache. This points it to a temporary folder then.
 void prepare_pocl_cache();
 
-/// Recycles images. With `pinned`, they lie in page-locked memory.
-ImageAllocator make_image_pool(const cl::Context& context, const cl::Device& device, bool pinned);
+/// Allocates page-locked memory.
+ImageAllocator pinned_images(const cl::Context& context, const cl::Device& device);
 
 }  // namespace tracking
 }  // namespace lktrack

@@ -71,6 +71,7 @@ struct Picture {
   GrayImage gray{};
   int width = 0;  ///< As stored.
   int height = 0;
+  bool is_placed = false;  ///< `gray` is in the memory that the reader offered.
   bool by_hardware = false;
 };
 
@@ -79,6 +80,8 @@ class PictureStream {
  public:
   virtual ~PictureStream() = default;
   virtual std::optional<Picture> next() = 0;
+  /// Where the reader wants gray pictures. A stream may take that up for some of them.
+  virtual void offer_memory(const ImageAllocator& /*allocator*/) {}
 };
 
 inline bool is_h264_444(const AVCodecParameters& codec) {

@@ -5,7 +5,7 @@
 #include <thread>
 #include <utility>
 
-#include "video/image_pool.hpp"
+#include "core/image_pool.hpp"
 #include "video/stream_decoder.hpp"
 
 namespace lktrack::video {
@@ -14,11 +14,7 @@ namespace {
 class ParallelDecoder : public PictureStream {
  public:
   ParallelDecoder(PacketQueue& packets, const FrameLayout& layout, const LanePlan& plan, HardwareOffer offer)
-      : packets_(packets),
-        layout_(layout),
-        plan_(plan),
-        offer_(std::move(offer)),
-        pool_(layout.width, layout.height) {
+      : packets_(packets), layout_(layout), plan_(plan), offer_(std::move(offer)) {
     const std::lock_guard lock(mutex_);
     for (int i = 0; i < plan.lanes; ++i) lanes_.emplace_back([this] { run_lane(nullptr); });
   }
@@ -45,6 +41,7 @@ class ParallelDecoder : public PictureStream {
         Picture picture = std::move(run.pictures.front());
         run.pictures.pop_front();
         --waiting_;
+        placed_ -= picture.is_placed ? 1 : 0;
         room_.notify_all();
         return picture;
       }
@@ -53,6 +50,11 @@ class ParallelDecoder : public PictureStream {
       first_run_read_ = true;
       room_.notify_all();
     }
+  }
+
+  void offer_memory(const ImageAllocator& allocator) override {
+    const std::lock_guard lock(mutex_);
+    readers_memory_ = allocator;
   }
 
  private:
@@ -98,6 +100,17 @@ class ParallelDecoder : public PictureStream {
     }
     if (claim.reading && at_cut()) claim.reading.unlock();
     return claim.reading ? packets_.pop() : std::nullopt;
+  }
+
+  /// The reader has to copy what is not in its own memory, and cannot keep up with the hardware if that is
+  /// every picture. But its memory is pinned, and too dear for all that may wait.
+  void give_memory(Picture& picture) {
+    std::unique_lock lock(mutex_);
+    picture.is_placed = readers_memory_ && placed_ <= plan_.frames_ahead / 3;
+    placed_ += picture.is_placed ? 1 : 0;
+    lock.unlock();
+    picture.gray = picture.is_placed ? readers_memory_(layout_.width, layout_.height)
+                                     : pool_(layout_.width, layout_.height);
   }
 
   /// False once the reader has gone. The first run never waits for the others to be read.
@@ -152,7 +165,7 @@ class ParallelDecoder : public PictureStream {
     decoder.resume(plan_.threads_for(length));
     while (std::optional<Picture> picture = decoder.next()) {
       if (picture->frame) {
-        picture->gray = pool_.take();
+        give_memory(*picture);
         converter.to_gray(*picture, picture->gray);
         picture->frame.reset();
       }
@@ -195,7 +208,9 @@ class ParallelDecoder : public PictureStream {
   std::condition_variable ready_;
   std::condition_variable room_;
   std::list<Run> runs_;
+  ImageAllocator readers_memory_;
   std::size_t waiting_ = 0;
+  std::size_t placed_ = 0;
   bool first_run_read_ = false;
   bool exhausted_ = false;
   bool stopped_ = false;

@@ -44,7 +44,10 @@ class Source::Implementation {
   const ClipInfo& info() const { return info_; }
   const std::vector<std::string>& warnings() { return clip_.warnings(); }
   const std::string& damage() const { return damage_; }
-  void set_allocator(ImageAllocator allocator) { allocator_ = std::move(allocator); }
+  void set_allocator(ImageAllocator allocator) {
+    allocator_ = std::move(allocator);
+    if (pictures_) pictures_->offer_memory(allocator_);
+  }
 
   std::optional<Frame> read() {
     std::optional<Placed> next = next_wanted(false);
@@ -60,7 +63,7 @@ class Source::Implementation {
       frame.image =
           allocator_ ? allocator_(info_.width, info_.height) : allocate_image(info_.width, info_.height);
       converter_.to_gray(next->picture, frame.image);
-    } else if (allocator_) {
+    } else if (allocator_ && !next->picture.is_placed) {
       const GrayImage decoded = std::exchange(frame.image, allocator_(info_.width, info_.height));
       std::memcpy(frame.image.pixels.get(), decoded.pixels.get(), decoded.size());
     }
@@ -89,7 +92,10 @@ class Source::Implementation {
   const std::string& name() const { return clip_.stream().name; }
 
   std::optional<Placed> next_wanted(bool colour) {
-    if (!pictures_ && !ended_) pictures_ = clip_.decode(colour);
+    if (!pictures_ && !ended_) {
+      pictures_ = clip_.decode(colour);
+      pictures_->offer_memory(allocator_);
+    }
     while (!ended_) {
       std::optional<Picture> picture = pictures_->next();
       if (!picture) {

@@ -52,7 +52,7 @@ class Source {
 
   const ClipInfo& info() const;
 
-  /// Where the pixels of later frames go; the heap until this is called. Only read() calls it, once a frame.
+  /// Where the pixels of later frames go; the heap until this is called. Call it at most once.
   void set_allocator(ImageAllocator allocator);
 
   /// The next frame in full-range gray, or nothing at the end. Damage never throws: see damage().

@@ -19,6 +19,7 @@
 #include <opencv2/videoio.hpp>
 #include <sstream>
 
+#include "core/image_pool.hpp"
 #include "video/source.hpp"
 
 namespace {
@@ -54,12 +55,7 @@ Decoded decode_with_videocapture(const std::string& clip) {
 Decoded decode_with_source(const std::string& clip, const video::Options& options) {
   Decoded decoded;
   video::Source source(clip, options);
-  // Frames land in a ring of buffers, as they do in the tracker's pinned memory.
-  std::vector<GrayImage> ring(16);
-  source.set_allocator([&](int width, int height) {
-    GrayImage& image = ring[decoded.frames % ring.size()];
-    return image.empty() ? image = allocate_image(width, height) : image;
-  });
+  source.set_allocator(ImagePool());  // In place of the tracker's pinned memory.
   while (const std::optional<Frame> frame = source.read()) decoded.add(frame->image);
   return decoded;
 }

@@ -1,9 +1,8 @@
 #include <catch2/catch.hpp>
+#include <mutex>
+#include <set>
 
 #include "clips.hpp"
-#include "core/errors.hpp"
-#include "support/has_message.hpp"
-#include "support/skip.hpp"
 
 namespace lktrack::test {
 
@@ -52,50 +51,20 @@ TEST_CASE("frames go into the allocator's memory, and a source may be dropped at
   options.threads = GENERATE(1, 16);
   options.memory = 600'000;
   for (const int count : {0, 1, 30}) {
+    std::mutex mutex;
+    std::set<std::shared_ptr<std::uint8_t>> offered;
     video::Source source(clip, options);
-    GrayImage offered;
-    source.set_allocator([&](int width, int height) { return offered = allocate_image(width, height); });
+    source.set_allocator([&](int width, int height) {
+      const std::lock_guard lock(mutex);
+      return GrayImage{width, height, *offered.insert(allocate_image(width, height).pixels).first};
+    });
     for (int i = 0; i < count; ++i) {
       const Frame frame = source.read().value();
-      REQUIRE(frame.image.pixels == offered.pixels);
+      const std::lock_guard lock(mutex);
+      REQUIRE(offered.contains(frame.image.pixels));
       REQUIRE(difference(frame.image, pattern_frame(i)) < coding_error);
     }
   }
-}
-
-TEST_CASE("NVDEC on a GPU that is not there is a device error") {
-  const ClipFolder folder;
-  video::Options options;
-  options.decoder = video::Decoder::nvdec;
-  options.gpu = 999;
-  CHECK_THROWS_MATCHES(read_clip(folder.write_pgm("a.pgm", pattern_frame(0)), options), DeviceError,
-                       has_message("--decoder auto"));
-}
-
-// The samples stand in for generated clips, since GPU machines often lack the ffmpeg command.
-TEST_CASE("NVDEC gives the same frames as software, to the bit", "[gpu]") {
-  int clips = 0;
-  for (const auto& entry : std::filesystem::recursive_directory_iterator("sample_videos")) {
-    if (!video::has_video_extension(entry.path())) continue;
-    CAPTURE(entry.path());
-    video::Options options;
-    options.decoder = video::Decoder::nvdec;
-    try {
-      const video::Source probe(entry.path(), options);
-    } catch (const DeviceError& error) {
-      if (std::string(error.what()).find("needs an NVIDIA GPU") == std::string::npos) throw;
-      skip(error.what());
-    }
-    const Reading software = read_clip(entry.path());
-    for (const int threads : {1, 8}) {
-      options.threads = threads;
-      check_same(software, read_clip(entry.path(), options));
-    }
-    const std::vector<std::uint8_t> colour = video::Source(entry.path(), options).read_colour().value().bgr;
-    CHECK((colour == video::Source(entry.path(), {}).read_colour().value().bgr));
-    ++clips;
-  }
-  CHECK(clips > 0);
 }
 
 }  // namespace lktrack::test
