@@ -103,6 +103,7 @@ class Batch {
     if (job.video.threads == 0 && workers_ > 1) job.video.threads = std::max(usable_cores() / workers_, 1);
     job.video.memory = std::max<std::size_t>(job.video.memory / workers_, 64 << 20);
     job.gpu = static_cast<int>(index);
+    job.video.pixels_before_gpu /= 10;  // The GPU is open already, and the cores are shared.
     return job;
   }
 

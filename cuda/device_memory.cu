@@ -17,10 +17,6 @@ DeviceMemory::DeviceMemory(int device) : index_(device) {
   cudaStream_t stream = nullptr;
   check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "creating a stream");
   stream_.reset(stream);
-  // A waiting thread sleeps instead of spinning: the decoder needs every core.
-  cudaEvent_t done = nullptr;
-  check(cudaEventCreateWithFlags(&done, cudaEventBlockingSync | cudaEventDisableTiming), "creating an event");
-  done_.reset(done);
 }
 
 void DeviceMemory::start_pass(bool is_placing) {
@@ -48,8 +44,8 @@ void DeviceMemory::download() {
   check(cudaMemcpyAsync(host_.get() + inputs_end_, device_.get() + inputs_end_, outputs_end_ - inputs_end_,
                         cudaMemcpyDeviceToHost, stream()),
         "downloading");
-  check(cudaEventRecord(done_.get(), stream()), "marking the end of its work");
-  check(cudaEventSynchronize(done_.get()), "solving");
+  // This spins. The waits are short, and a thread that sleeps wakes late and on a core with cold caches.
+  check(cudaStreamSynchronize(stream()), "solving");
 }
 
 }  // namespace lktrack::cuda

@@ -71,7 +71,6 @@ class DeviceMemory {
 
   int index_;
   std::unique_ptr<CUstream_st, cudaError_t (*)(cudaStream_t)> stream_{nullptr, cudaStreamDestroy};
-  std::unique_ptr<CUevent_st, cudaError_t (*)(cudaEvent_t)> done_{nullptr, cudaEventDestroy};
   Buffer device_{nullptr, cudaFree};
   Buffer host_{nullptr, cudaFreeHost};
   std::size_t device_bytes_ = 0, host_bytes_ = 0;

@@ -59,9 +59,9 @@ build_ffmpeg() {
   ./configure --prefix="$prefix" --enable-pic --disable-autodetect --disable-debug --disable-doc \
     --disable-programs --disable-network --disable-{avdevice,avfilter,postproc} \
     --disable-{decoders,encoders,muxers,protocols,hwaccels} \
-    --enable-{gray,zlib,libdav1d,ffnvcodec,nvdec} --enable-protocol=file,pipe \
-    --enable-decoder="$(ffmpeg_video_decoders),libdav1d,av1,vp9" \
-    --enable-hwaccel='*_nvdec' --enable-encoder=mpeg4,mjpeg,png,exr --enable-muxer=mp4,avi
+    --enable-{gray,zlib,libdav1d} --enable-protocol=file,pipe \
+    --enable-decoder="$(ffmpeg_video_decoders),libdav1d,vp9" \
+    --enable-encoder=mpeg4,mjpeg,png,exr --enable-muxer=mp4,avi
   # configure passes over a list of decoders that came out empty.
   grep -q 'CONFIG_PRORES_DECODER 1' config*.h || { echo "FFmpeg's video decoders are not enabled" >&2; return 1; }
   make -j "$jobs" install

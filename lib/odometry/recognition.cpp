@@ -38,9 +38,10 @@ class SightingGrid {
 
   template <class Visit>
   void for_each_near(const Vec2d& pixel, double radius, Visit visit) const {
-    for (int row = cell_of(pixel[1] - radius, rows_); row <= cell_of(pixel[1] + radius, rows_); ++row) {
-      for (int col = cell_of(pixel[0] - radius, columns_); col <= cell_of(pixel[0] + radius, columns_);
-           ++col) {
+    const int left = cell_of(pixel[0] - radius, columns_), right = cell_of(pixel[0] + radius, columns_);
+    const int top = cell_of(pixel[1] - radius, rows_), bottom = cell_of(pixel[1] + radius, rows_);
+    for (int row = top; row <= bottom; ++row) {
+      for (int col = left; col <= right; ++col) {
         for (int i = first_[row * columns_ + col]; i >= 0; i = next_[i]) visit(i);
       }
     }

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <opencv2/core/utility.hpp>
 
 #include "core/errors.hpp"
@@ -31,11 +32,11 @@ HardwareOffer Clip::offer_hardware(const Options& options) const {
   if (options.decoder == Decoder::nvdec) {
     return {[hardware = open_nvdec(options.gpu.value_or(0), stream(), frame)] { return hardware; }};
   }
-  if (options.decoder != Decoder::automatic || !options.gpu || !nvdec_may_decode(stream(), frame)) return {};
-  // A desktop's cores are as fast as one engine. They also decode this much, 600 frames of 1080p, in the time
-  // that the engines take to open.
-  constexpr int fewest_engines = 2;
-  constexpr std::int64_t pixels_in_software = std::int64_t{600} * 1920 * 1080;
+  const std::int64_t lead = std::max<std::int64_t>(options.pixels_before_gpu / frame.width / frame.height, 1);
+  const bool is_short = stream().frames && *stream().frames < 2 * lead;
+  if (options.decoder != Decoder::automatic || !options.gpu || is_short || !nvdec_may_decode(stream(), frame))
+    return {};
+  constexpr int fewest_engines = 2;  // One is no faster than a desktop's cores.
   const auto open = [this, gpu = *options.gpu]() -> Hardware {
     try {
       const Hardware hardware = open_nvdec(gpu, stream(), *sample_.frame);
@@ -44,7 +45,7 @@ HardwareOffer Clip::offer_hardware(const Options& options) const {
       return {};
     }
   };
-  return {open, pixels_in_software / (std::int64_t{frame.width} * frame.height)};
+  return {open, lead};
 }
 
 std::unique_ptr<PacketSource> Clip::open_packets(const Options& options) {

@@ -12,7 +12,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from measure import Lktrack, run
+from measure import Lktrack, run, watch_gpu_memory
 
 HERE = Path(__file__).resolve().parent
 LAPS = 10
@@ -50,12 +50,13 @@ class Benchmark:
         run(self.programs / "tracker_benchmark", self.long_clip(1), "auto")
 
     def decode(self) -> None:
-        run(self.programs / "decode_benchmark", self.long_clip(), "videocapture", "ffmpeg")
+        run(self.programs / "decode_benchmark", self.long_clip(), "videocapture", "ffmpeg", "nvdec")
 
     def long(self) -> None:
         clip = self.long_clip()
         print("--no-solve:", self.lktrack.job(clip, "--no-solve"))
         print("whole job:", self.lktrack.job(clip))
+        print("--decoder ffmpeg:", self.lktrack.job(clip, "--decoder", "ffmpeg"))
         print("--no-loops:", self.lktrack.job(clip, "--no-loops"))
         print("--camera:", self.lktrack.job(clip, "--camera", self.lap() / "camera.yaml"))
 
@@ -86,6 +87,13 @@ class Benchmark:
         print(short, long, sep="\n")
         print(f"{long.cost.seconds / short.cost.seconds:.1f} times as long,", end=" ")
         print(f"{1024 * (long.cost.megabytes - short.cost.megabytes) / added:.1f} KB more for each frame")
+
+    def memory(self) -> None:
+        """Ten frames show what the drivers take."""
+        once, clip = Lktrack(self.lktrack.program, self.work, 1), self.long_clip()
+        for name, arguments in (("ten frames", ("--end", 9)), ("long clip", ())):
+            with watch_gpu_memory():
+                print(f"{name}:", once.job(clip, *arguments))
 
     def clips(self) -> None:
         for clip in self.options.clips:
@@ -150,7 +158,7 @@ class Benchmark:
 
 def main() -> None:
     usual = ["short", "tracker", "decode", "long", "clips", "bal"]
-    on_request = ["batch", "scaling", "colmap"]
+    on_request = ["batch", "scaling", "memory", "colmap"]
     parser = argparse.ArgumentParser(prog="benchmark.sh", description=__doc__)
     parser.add_argument(
         "sections", nargs="*", help=f"default: {' '.join(usual)}; on request: {' '.join(on_request)}"

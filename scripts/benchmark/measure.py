@@ -5,6 +5,8 @@ import os
 import subprocess
 import sys
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -36,6 +38,19 @@ def run(*command: object, quiet: bool = False) -> Cost:
     return Cost(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
 
 
+@contextmanager
+def watch_gpu_memory() -> Iterator[None]:
+    """Prints the most that is in use on the first NVIDIA GPU meanwhile, beyond what was before."""
+    query = ["nvidia-smi", "--id=0", "--query-gpu=memory.used", "--format=csv,noheader,nounits"]
+    before = int(subprocess.check_output(query))
+    with subprocess.Popen([*query, "--loop-ms=50"], stdout=subprocess.PIPE) as watch:
+        try:
+            yield
+        finally:
+            watch.terminate()
+        print(f"    {max(map(int, watch.communicate()[0].split())) - before} MB on the GPU")
+
+
 @dataclass
 class Job:
     cost: Cost
@@ -46,10 +61,11 @@ class Job:
         text = self.cost.describe(frames)
         if segments := self.summary.get("segments"):
             text += f", {max(segment['solved_frames'] for segment in segments) / frames:.1%} in one segment"
+            text += f", solver {1000 * self.summary['seconds']['solve'] / frames:.2f} ms a frame"
         stages = (
             f"{stage} {seconds:.2f}" for stage, seconds in self.summary["seconds"].items() if seconds >= 0.005
         )
-        return f"{text}\n    seconds: {', '.join(stages)}"
+        return f"{text}\n    {self.summary['devices']['decoder']}, seconds: {', '.join(stages)}"
 
 
 @dataclass
