@@ -28,7 +28,7 @@ struct Selection {
 /// Without a baseline, free depths would let a made-up translation soak up the noise, so they are held.
 /// A vague depth leans towards the typical one. A measured depth is only damped.
 BundlePoint bundle_point(const Map& map, const MapPoint& point, int anchor) {
-  const Keyframe& first = map.keyframes[point.anchor()];
+  const Keyframe& first = map.keyframes[point.anchor];
   const bool has_baseline =
       std::any_of(point.observations.rbegin(), point.observations.rend(),
                   [&](const auto& seen) { return map.keyframes[seen.frame].station != first.station; });
@@ -101,7 +101,15 @@ Selection select_problem(const Context& context, const Map& map, const std::vect
   selection.problem.point_start.reserve(seen.size() + 1);
   selection.problem.observations.reserve(listed + fixed_observations_per_point * seen.size());
   for (std::size_t i = 0; i < seen.size(); ++i) {
-    map.prefetch_after(seen, i);
+    // Each point's observations lie somewhere else, and waiting for them would take longer than the work.
+    constexpr std::size_t lead = 8;
+    if (i + 2 * lead < seen.size()) {
+      __builtin_prefetch(&map.points[seen[i + 2 * lead]].observations);
+      __builtin_prefetch(&map.points[seen[i + 2 * lead]].anchor);
+      const std::vector<BundleObservation>& soon = map.points[seen[i + lead]].observations;
+      for (const std::size_t k : {std::size_t{0}, soon.size() / 2, soon.size() - 1})
+        __builtin_prefetch(&soon[k]);
+    }
     const int index = seen[i];
     const MapPoint& point = map.points[index];
     // An outlier is tried again while it is young, and in each global adjustment.
@@ -109,7 +117,7 @@ Selection select_problem(const Context& context, const Map& map, const std::vect
         (point.is_outlier && !with_outliers && point.observations.size() > 4))
       continue;
     append_observations(point, is_free, selection.problem.observations);
-    selection.problem.close_point(bundle_point(map, point, point.anchor()));
+    selection.problem.close_point(bundle_point(map, point, point.anchor));
     selection.points.push_back(index);
   }
   add_frames(context, map, is_free, selection);

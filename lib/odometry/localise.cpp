@@ -79,7 +79,7 @@ std::optional<Localised> search_placement(const Context& context, const Map& map
     if (!unproject(camera, match.sighting->pixel(map.readout), ray)) continue;
     directions.push_back({map.scaled_point(*match.point, near.cam_from_world), ray});
     const double rho = match.point->uv_rho[2];
-    if (map.has_depth(*match.point) && rho > 0.02 * map.keyframes[match.point->anchor()].typical_rho) {
+    if (map.has_depth(*match.point) && rho > 0.02 * map.keyframes[match.point->anchor].typical_rho) {
       with_depth.push_back({map.position(*match.point), ray});
     }
   }

@@ -75,7 +75,7 @@ std::vector<PoseGraphEdge> present_edges(const Map& map) {
   for (std::size_t i = 1; i < order.size(); ++i) join(order[i], order[i - 1]);
   std::map<std::pair<int, int>, int> ties;
   for (const MapPoint& point : map.points) {
-    if (point.is_tie() && !point.is_outlier) ++ties[{point.observations.back().frame, point.anchor()}];
+    if (point.is_tie() && !point.is_outlier) ++ties[{point.observations.back().frame, point.anchor}];
   }
   for (const auto& [ends, count] : ties) {
     if (count >= min_ties_for_edge) join(ends.first, ends.second);

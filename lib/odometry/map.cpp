@@ -20,7 +20,7 @@ constexpr double max_influential_rho = 2;
 
 /// Weighs what the new ray says of ρ against the prior: a typical ρ, give or take itself.
 void triangulate_vague_point(const Map& map, MapPoint& point, const Placement& placement, const Vec3d& ray) {
-  const Keyframe& anchor = map.keyframes[point.anchor()];
+  const Keyframe& anchor = map.keyframes[point.anchor];
   const InverseDepth seen = triangulate(placement.cam_from_world * inverse(anchor.cam_from_world),
                                         {point.uv_rho[0], point.uv_rho[1], 1}, ray);
   const double information = seen.information * std::pow(placement.focal / (3 * map.noise), 2);
@@ -110,22 +110,22 @@ void Map::record_pose(int frame, int keyframe, const Placement& placed) {
 
 bool Map::has_depth(const MapPoint& point) const {
   const double tolerance =
-      measured_rho_share * std::max(keyframes[point.anchor()].typical_rho, point.uv_rho[2]);
+      measured_rho_share * std::max(keyframes[point.anchor].typical_rho, point.uv_rho[2]);
   return point.rho_information * tolerance * tolerance > noise * noise;
 }
 
 float Map::bounded_weight(const MapPoint& point) const {
-  const double nearness = point.uv_rho[2] / (max_influential_rho * keyframes[point.anchor()].typical_rho);
+  const double nearness = point.uv_rho[2] / (max_influential_rho * keyframes[point.anchor].typical_rho);
   return static_cast<float>(point.weight / std::max(nearness * nearness, 1.0));
 }
 
 Vec3d Map::position(const MapPoint& point) const {
-  return inverse(keyframes[point.anchor()].cam_from_world) *
+  return inverse(keyframes[point.anchor].cam_from_world) *
          (Vec3d{point.uv_rho[0], point.uv_rho[1], 1} / point.uv_rho[2]);
 }
 
 PosePoint Map::pose_point(const MapPoint& point) const {
-  const Keyframe& anchor = keyframes[point.anchor()];
+  const Keyframe& anchor = keyframes[point.anchor];
   const SE3d world_from_anchor = inverse(anchor.cam_from_world);
   const float weight = bounded_weight(point);
   const double information = point.rho_information + std::pow(noise / anchor.typical_rho, 2);
@@ -135,7 +135,7 @@ PosePoint Map::pose_point(const MapPoint& point) const {
 }
 
 Vec3d Map::scaled_point(const MapPoint& point, const SE3d& cam_from_world) const {
-  const SE3d& anchor = keyframes[point.anchor()].cam_from_world;
+  const SE3d& anchor = keyframes[point.anchor].cam_from_world;
   const double rho = point.uv_rho[2];
   const Vec3d in_world = inverse_rotate_unit(
       anchor.rotation, Vec3d{point.uv_rho[0], point.uv_rho[1], 1} - rho * anchor.translation);
@@ -144,6 +144,7 @@ Vec3d Map::scaled_point(const MapPoint& point, const SE3d& cam_from_world) const
 
 void Map::add_point(MapPoint point) {
   const int index = static_cast<int>(points.size());
+  point.anchor = point.observations.front().frame;
   for (const BundleObservation& seen : point.observations) keyframes[seen.frame].points.push_back(index);
   TrackTable& by_track = point.is_tie() ? tie_of_track : point_of_track;
   if (!by_track.contains(point.track)) by_track.set(point.track, index);

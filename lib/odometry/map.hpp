@@ -33,9 +33,10 @@ struct MapPoint {
   float weight = 1;           ///< Lower for a track that is noisier than most.
   float rmse = 0;
   bool is_outlier = false;
+  int anchor =
+      0;  ///< The first observation's keyframe, kept here to spare a cache miss. Map::add_point sets it.
 
   bool is_tie() const { return earlier_track >= 0; }
-  int anchor() const { return observations.front().frame; }
 };
 
 /// A frame's pose as first found. It is relative to a keyframe and in that keyframe's unit of length, so
@@ -103,17 +104,6 @@ struct Map {
   const MapPoint* find_inlier(int track) const {
     const MapPoint* point = find_point(track);
     return point != nullptr && !point->is_outlier ? point : nullptr;
-  }
-
-  /// For a loop over these points that is at `position`: fetches what it will read soon. Each point's
-  /// observations lie somewhere else, and waiting for them takes longer than the work.
-  void prefetch_after(const std::vector<int>& indices, std::size_t position) const {
-    constexpr std::size_t lead = 8;
-    if (position + 2 * lead >= indices.size()) return;
-    __builtin_prefetch(&points[indices[position + 2 * lead]].observations);
-    const std::vector<BundleObservation>& observations = points[indices[position + lead]].observations;
-    __builtin_prefetch(&observations.front());
-    __builtin_prefetch(&observations.back());
   }
 
   /// Adds a keyframe with these observations. A track that the map does not know gets a point at a typical

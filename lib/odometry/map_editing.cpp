@@ -37,7 +37,7 @@ void mark_surplus(const Map& map, bool of_ties, std::size_t quota, int newest,
 void move_keyframes(Map& map, const std::vector<Sim3d>& cam_from_world) {
   // A camera with scale s sees lengths s times as long as its rigid twin does.
   for (MapPoint& point : map.points) {
-    const double scale = cam_from_world[point.anchor()].scale;
+    const double scale = cam_from_world[point.anchor].scale;
     point.uv_rho[2] *= scale;
     point.rho_information /= static_cast<float>(scale * scale);
   }

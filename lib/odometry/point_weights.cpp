@@ -28,7 +28,7 @@ double degrees_of_freedom(const Map& map, int observations) {
 
 /// Behind the camera by more than noise explains, or implausibly close to it.
 bool has_impossible_depth(const Map& map, const MapPoint& point) {
-  const double rho = point.uv_rho[2], typical = map.keyframes[point.anchor()].typical_rho;
+  const double rho = point.uv_rho[2], typical = map.keyframes[point.anchor].typical_rho;
   return (rho < -0.05 * typical && rho * rho * point.rho_information > 25 * map.noise * map.noise) ||
          rho > 100 * typical;
 }

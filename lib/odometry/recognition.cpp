@@ -110,7 +110,10 @@ std::vector<PointMatch> match_by_projection(const Map& map, const std::vector<in
                                             const Query& query, const Placement& placement, double radius) {
   // In separate loops, the reads of the points' looks do not wait for each other.
   const std::vector<Candidate> candidates = candidates_by_position(map, keyframes, query, placement, radius);
-  for (const Candidate& candidate : candidates) query.looks.prefetch(candidate.point->track);
+  for (const Candidate& candidate : candidates) {
+    query.looks.prefetch(candidate.point->track);
+    query.looks.prefetch(query.sightings[candidate.sighting].track);
+  }
   std::vector<std::pair<int, const MapPoint*>> best(query.sightings.size(),
                                                     {max_guided_distance + 1, nullptr});
   for (auto candidate = candidates.begin(); candidate != candidates.end();) {

@@ -27,7 +27,7 @@ struct FinishedMap {
 };
 
 double parallax_degrees(const Map& map, const MapPoint& point, const Vec3d& position) {
-  const Vec3d first = map.centre(point.anchor()) - position;
+  const Vec3d first = map.centre(point.anchor) - position;
   double widest = 0;
   const std::size_t stride = point.observations.size() / 4 + 1;
   for (std::size_t back = 1; back < point.observations.size(); back += stride) {

@@ -24,7 +24,7 @@ std::optional<MapPoint> make_tie(const Map& map, const MapPoint& earlier, const 
       seen.end());
 
   const MapPoint& better = map.has_depth(later) && !map.has_depth(earlier) ? later : earlier;
-  const Vec3d local = map.scaled_point(better, map.keyframes[tie.anchor()].cam_from_world);
+  const Vec3d local = map.scaled_point(better, map.keyframes[seen.front().frame].cam_from_world);
   if (seen.size() < 2 || !(local[2] > 0)) return {};
   tie.uv_rho = Vec3d{local[0], local[1], better.uv_rho[2]} / local[2];
   tie.rho_information = better.rho_information;
@@ -54,7 +54,7 @@ void inherit_depths(Map& map, const std::vector<TrackPair>& pairs, int keyframe)
   for (const TrackPair& pair : pairs) {
     if (!map.point_of_track.contains(pair.later)) continue;
     MapPoint& later = map.points[map.point_of_track[pair.later]];
-    if (later.anchor() != keyframe) continue;
+    if (later.anchor != keyframe) continue;
     const MapPoint& earlier = *map.find_point(pair.earlier);
     later.uv_rho[2] =
         earlier.uv_rho[2] / map.scaled_point(earlier, map.keyframes[keyframe].cam_from_world)[2];

@@ -22,8 +22,9 @@ class TrackLooks {
   /// The Hamming distance to the nearest of the track's looks.
   int distance(int track, const Descriptor& bits) const;
 
-  /// Fetches what distance() will read first.
-  void prefetch(int track) const {
+  /// Fetches what look() and distance() will read first. Unless it is inlined, GCC drops the call as having
+  /// no effect.
+  [[gnu::always_inline]] void prefetch(int track) const {
     if (latest(track) >= 0) __builtin_prefetch(&looks_[latest(track)]);
   }
 

@@ -24,28 +24,6 @@ Clip::Clip(const std::filesystem::path& input, const Options& options)
   decode_sample(options.decoder);
   check_frame_size(stream().name, sample_.width, sample_.height);
   describe(options);
-  hardware_ = offer_hardware(options);
-}
-
-HardwareOffer Clip::offer_hardware(const Options& options) const {
-  const AVFrame& frame = *sample_.frame;
-  if (options.decoder == Decoder::nvdec) {
-    return {[hardware = open_nvdec(options.gpu.value_or(0), stream(), frame)] { return hardware; }};
-  }
-  const std::int64_t lead = std::max<std::int64_t>(options.pixels_before_gpu / frame.width / frame.height, 1);
-  const bool is_short = stream().frames && *stream().frames < 2 * lead;
-  if (options.decoder != Decoder::automatic || !options.gpu || is_short || !nvdec_may_decode(stream(), frame))
-    return {};
-  constexpr int fewest_engines = 2;  // One is no faster than a desktop's cores.
-  const auto open = [this, gpu = *options.gpu]() -> Hardware {
-    try {
-      const Hardware hardware = open_nvdec(gpu, stream(), *sample_.frame);
-      return hardware.engines >= fewest_engines ? hardware : Hardware{};
-    } catch (const DeviceError&) {
-      return {};
-    }
-  };
-  return {open, lead};
 }
 
 std::unique_ptr<PacketSource> Clip::open_packets(const Options& options) {
@@ -165,6 +143,27 @@ void Clip::skip_before(const Position& start) {
   const AVCodecID codec = stream().codec->codec_id;
   const bool frame_a_packet = codec != AV_CODEC_ID_VP8 && !is_interlaced(*sample_.frame);
   if (frame_a_packet && info_.decoder != Decoder::opencv) packets_.skip_runs_before(start);
+}
+
+void Clip::choose_hardware(const Options& options, std::optional<std::int64_t> wanted_frames) {
+  const AVFrame& frame = *sample_.frame;
+  if (options.decoder == Decoder::nvdec) {
+    hardware_ = {[hardware = open_nvdec(options.gpu.value_or(0), stream(), frame)] { return hardware; }};
+  }
+  const std::int64_t lead = std::max<std::int64_t>(options.pixels_before_gpu / frame.width / frame.height, 1);
+  const bool is_short = wanted_frames && *wanted_frames < 4 * lead;
+  if (options.decoder != Decoder::automatic || !options.gpu || is_short || !nvdec_may_decode(stream(), frame))
+    return;
+  hardware_.after_packets = lead;
+  hardware_.open = [this, gpu = *options.gpu]() -> Hardware {
+    constexpr int fewest_engines = 2;  // One is no faster than a desktop's cores.
+    try {
+      const Hardware hardware = open_nvdec(gpu, stream(), *sample_.frame);
+      return hardware.engines >= fewest_engines ? hardware : Hardware{};
+    } catch (const DeviceError&) {
+      return {};
+    }
+  };
 }
 
 std::unique_ptr<PictureStream> Clip::decode(bool colour) {

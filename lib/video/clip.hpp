@@ -10,7 +10,7 @@ namespace lktrack::video {
 /// An input that is open and has given one picture, from which its size and orientation are known.
 class Clip {
  public:
-  /// Throws InputError and DeviceError.
+  /// Throws InputError.
   Clip(const std::filesystem::path& input, const Options& options);
 
   const StreamInfo& stream() const { return packets_.source().info(); }
@@ -24,6 +24,8 @@ class Clip {
 
   /// Lets decode() leave out frames before `start`, which counts from 0, where they can be counted unseen.
   void skip_before(const Position& start);
+  /// Lets decode() use NVDEC for gray, as the options say. Throws DeviceError if they insist and it cannot.
+  void choose_hardware(const Options& options, std::optional<std::int64_t> wanted_frames);
   /// Call once. The stream must not outlive the clip.
   std::unique_ptr<PictureStream> decode(bool colour);
 
@@ -33,7 +35,6 @@ class Clip {
   bool sample_with_ffmpeg();
   bool sample_with_opencv();
   void describe(const Options& options);
-  HardwareOffer offer_hardware(const Options& options) const;
 
   std::filesystem::path input_;
   int threads_;

@@ -54,9 +54,10 @@ FrameRange::FrameRange(const Options& options, Clip& clip)
     return position.is_time ? std::llround(std::min(position.seconds * fps_, 1e15)) : position.frame;
   };
   const std::int64_t first = start_ ? estimate(*start_) : 0;
+  if (end_) most_frames_ = estimate(*end_) - first + 1;
   if (!stream.frames) return;
   const std::int64_t last = std::min(*stream.frames - 1, end_ ? estimate(*end_) : *stream.frames);
-  expected_frames_ = std::max<std::int64_t>(last - first + 1, 0);
+  most_frames_ = expected_frames_ = std::max<std::int64_t>(last - first + 1, 0);
   if (!stream.frames_exact) return;
   if (!end_ || !end_->is_time) last_position_ = last;
   if (start_ && !start_->is_time && first > 0 && first >= *stream.frames) {

@@ -19,6 +19,8 @@ class FrameRange {
   /// The start counted from 0, and as a frame wherever times follow from numbers.
   const std::optional<Position>& start() const { return start_; }
   std::optional<std::int64_t> expected_frames() const { return expected_frames_; }
+  /// Roughly, and also for a clip of unknown length that has an end given.
+  std::optional<std::int64_t> most_frames() const { return most_frames_; }
   /// The last position wanted, if that is known exactly beforehand.
   std::optional<std::int64_t> last_position() const { return last_position_; }
 
@@ -38,6 +40,7 @@ class FrameRange {
   std::optional<Position> start_;
   std::optional<Position> end_;
   std::optional<std::int64_t> expected_frames_;
+  std::optional<std::int64_t> most_frames_;
   std::optional<std::int64_t> last_position_;
 };
 

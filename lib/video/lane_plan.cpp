@@ -33,7 +33,7 @@ int LanePlan::threads_for(std::size_t run) const {
 
 int LanePlan::hardware_lanes(int engines, std::size_t run) const {
   constexpr int most_useful =
-      4;  // They give the tracker all that it can take, and each holds memory on the GPU.
+      6;  // They give the tracker all that it can take, and each holds memory on the GPU.
   return busy_lanes(std::min(engines, most_useful), frames_ahead, run);
 }
 

@@ -46,9 +46,9 @@ struct Options {
 
   /// The CUDA device for NVDEC, counted round. Without one `automatic` stays in software.
   std::optional<int> gpu;
-  /// `automatic` decodes this much in software while NVDEC opens, and all of a clip that is known to be under
-  /// twice as long.
-  std::int64_t pixels_before_gpu = std::int64_t{600} * 1920 * 1080;
+  /// `automatic` decodes this much in software while NVDEC opens. A clip that is known to be under four times
+  /// as long would not repay the opening and closing, and stays in software.
+  std::int64_t pixels_before_gpu = std::int64_t{300} * 1920 * 1080;
 
   /// Polled while waiting on a pipe, from any thread. Once it returns true, the clip ends there.
   std::function<bool()> interrupted;

@@ -47,7 +47,6 @@ class ParallelDecoder : public PictureStream {
       }
       if (run.failure) std::rethrow_exception(run.failure);
       runs_.pop_front();
-      first_run_read_ = true;
       room_.notify_all();
     }
   }
@@ -140,12 +139,6 @@ class ParallelDecoder : public PictureStream {
   /// Starts the hardware's lanes if their time has come, and says so. Needs the right to read.
   bool accept_offer() {
     if (!offer_.open || packets_.popped() < offer_.after_packets || packets_.peek(0) == nullptr) return false;
-    {
-      // Lanes run far ahead, and a reader that wants only a few frames should not wait for the device.
-      std::unique_lock lock(mutex_);
-      room_.wait(lock, [&] { return stopped_ || first_run_read_ || offer_.after_packets == 0; });
-      if (stopped_) return false;
-    }
     const Hardware hardware = std::exchange(offer_.open, nullptr)();
     const std::size_t run = packets_.run_length(plan_.shortest_run).value_or(SIZE_MAX);
     const std::lock_guard lock(mutex_);
@@ -211,7 +204,6 @@ class ParallelDecoder : public PictureStream {
   ImageAllocator readers_memory_;
   std::size_t waiting_ = 0;
   std::size_t placed_ = 0;
-  bool first_run_read_ = false;
   bool exhausted_ = false;
   bool stopped_ = false;
   std::vector<std::thread> lanes_;

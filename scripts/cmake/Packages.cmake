@@ -21,7 +21,7 @@ install(PROGRAMS scripts/batch-parallel.sh scripts/batch-slurm.sh scripts/regres
         DESTINATION "${CMAKE_INSTALL_DATADIR}/lktrack")
 
 # The licences of what is compiled in, as Debian records them.
-set(contained libcli11-dev libeigen3-dev nlohmann-json3-dev opencl-clhpp-headers)
+set(contained libcli11-dev libeigen3-dev libffmpeg-nvenc-dev nlohmann-json3-dev opencl-clhpp-headers)
 set(licences "${CMAKE_INSTALL_DOCDIR}/licences")
 if(LKTRACK_CUDA)
   file(REAL_PATH "${CMAKE_CUDA_COMPILER}" nvcc)
@@ -33,7 +33,7 @@ if(LKTRACK_CUDA)
 endif()
 
 if(LKTRACK_PORTABLE)
-  list(APPEND contained libffmpeg-nvenc-dev libjpeg62-turbo-dev libpng-dev libyaml-cpp-dev zlib1g-dev)
+  list(APPEND contained libjpeg62-turbo-dev libpng-dev libyaml-cpp-dev zlib1g-dev)
   install(DIRECTORY "${LKTRACK_DEPS}/licences/" DESTINATION "${licences}")
   # Debian's records point to these texts and do not repeat them.
   foreach(text Apache-2.0 GPL-3 LGPL-2.1 MPL-2.0)

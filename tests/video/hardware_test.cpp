@@ -102,7 +102,8 @@ TEST_CASE("hardware takes over at the same frame whatever the budget") {
       CHECK(mixed.openings == (in_software < 240 ? 1 : 0));
     }
     CHECK(decode_with(clip, {budget, 0, 40}).pictures == software.pictures);
-    CHECK(decode_with(clip, {budget, 7, 40, INT_MAX, 10}).openings == 0);
+    CHECK(decode_with(clip, {budget, 7, 40, INT_MAX, 100}).makers ==
+          std::string(60, 's') + std::string(40, 'h'));
   }
 }
 
