@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
+#include <csignal>
 
 #include "core/errors.hpp"
 #include "core/image_pool.hpp"
@@ -14,6 +16,28 @@ namespace lktrack {
 namespace {
 
 using DeviceType = OpenClDeviceInfo::Type;
+
+/// PoCL's compiler takes over these signals when it starts. Its handler lets a second SIGINT, such as
+/// `timeout` sends, kill the process before the work is saved.
+class KeptSignals {
+ public:
+  KeptSignals() {
+    for (auto& [number, action] : kept_) sigaction(number, nullptr, &action);
+  }
+  KeptSignals(const KeptSignals&) = delete;
+  KeptSignals& operator=(const KeptSignals&) = delete;
+  ~KeptSignals() {
+    for (const auto& [number, action] : kept_) sigaction(number, &action, nullptr);
+  }
+
+ private:
+  struct Kept {
+    int number;
+    struct sigaction action {};
+  };
+  std::array<Kept, 9> kept_{
+      {{SIGHUP}, {SIGINT}, {SIGQUIT}, {SIGPIPE}, {SIGTERM}, {SIGUSR1}, {SIGUSR2}, {SIGXCPU}, {SIGXFSZ}}};
+};
 
 /// A driver that fails to answer is left out, so that it cannot hide the others.
 std::vector<cl::Device> all_devices() {
@@ -30,6 +54,7 @@ std::vector<cl::Device> all_devices() {
   for (const cl::Platform& platform : platforms) {
     std::vector<cl::Device> own;
     try {
+      const KeptSignals signals;
       platform.getDevices(CL_DEVICE_TYPE_ALL, &own);
     } catch (const cl::Error&) {
       continue;

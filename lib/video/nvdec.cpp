@@ -69,12 +69,16 @@ class NvdecDecoder : public HardwareDecoder {
   Result decode(const AVPacket* packet, std::int64_t number) override {
     const CurrentContext current(context_);
     call_ = {packet, number, 0, false, {}};
+    const std::size_t due_before = due_.size();
     Result result;
     result.decoded =
         (parser_ != nullptr || begin_run()) && (packet != nullptr ? parse_picture(*packet) : drain());
     result.damaged = call_.damaged;
-    for (; result.decoded && !due_.empty() && due_.front().get() != unfetched_.picture; due_.pop_front()) {
+    // What this packet made due waits for the verdict on it, as it does in software.
+    for (std::size_t left = packet != nullptr ? due_before : due_.size(); result.decoded && left > 0;
+         --left) {
       if ((due_.front()->flags & AV_FRAME_FLAG_DISCARD) == 0) result.shown.push_back(std::move(due_.front()));
+      due_.pop_front();
     }
     if (!result.decoded || packet == nullptr) end_run();
     return result;

@@ -5,6 +5,24 @@
 
 namespace lktrack::test {
 
+TEST_CASE("a map finds its points by track and by keyframe, however far apart their numbers are") {
+  Map map;
+  map.keyframes.resize(4);
+  CHECK(map.points_seen_by({0, 1}).empty());
+  for (int i = 0; i < 200; ++i) map.add_point({{0, 0, 1}, {{i % 3}, {3}}, (199 - i) * 701});
+  for (int track = 0; track < 150'000; ++track) {
+    const bool is_known = track % 701 == 0 && track / 701 < 200;
+    REQUIRE(map.find_point(track) == (is_known ? &map.points[199 - track / 701] : nullptr));
+  }
+  std::vector<int> expected;
+  for (int i = 0; i < 200; ++i) {
+    CHECK(map.points[i].anchor == i % 3);
+    if (i % 3 != 0) expected.push_back(i);
+  }
+  CHECK(map.points_seen_by({2, 1}) == expected);
+  CHECK(map.points_seen_by({3, 0}).size() == 200);
+}
+
 TEST_CASE("thinning a large map leaves every keyframe its points, however many ties it has") {
   constexpr int keyframes = 2600;
   Map map;

@@ -1,3 +1,5 @@
+#include <csignal>
+
 #include "core/errors.hpp"
 #include "support/scratch_folder.hpp"
 #include "tracking/tracking_support.hpp"
@@ -31,6 +33,15 @@ TEST_CASE("auto prefers a discrete GPU, wherever it is listed") {
   for (const char* invalid : {"", "-1", "1x", "cuda"})
     CHECK_THROWS_AS(choose_opencl_device(devices, invalid), UsageError);
   CHECK_THROWS_AS(choose_opencl_device({}, "auto"), DeviceError);
+}
+
+TEST_CASE("starting the drivers leaves the program's signal handlers in place") {
+  const sighandler_t own = [](int) {};
+  const sighandler_t before_interrupt = std::signal(SIGINT, own),
+                     before_hangup = std::signal(SIGHUP, SIG_IGN);
+  CHECK(!list_opencl_devices().empty());
+  CHECK((std::signal(SIGINT, before_interrupt) == own));
+  CHECK((std::signal(SIGHUP, before_hangup) == SIG_IGN));
 }
 
 TEST_ON_DEVICES(pool_recycles, "pooled images are recycled and outlive their device", "") {
