@@ -44,7 +44,7 @@ TEST_CASE("thinning a large map leaves every keyframe its points, however many t
     CHECK(std::ssize(listed) - ties == 100);
     CHECK(ties >= 33);
     const MapPoint& point = map.points[listed.back()];
-    CHECK((point.is_tie() ? map.tie_of_track : map.point_of_track).at(point.track) == listed.back());
+    CHECK((point.is_tie() ? map.tie_of_track : map.point_of_track)[point.track] == listed.back());
   }
 }
 
