@@ -4,8 +4,8 @@
 
 namespace lktrack {
 
-/// An index for each of some tracks. Tracks are numbered as they appear, so those of one map fill a few pages,
-/// which are smaller than a hash table and far kinder to the cache.
+/// An index for each of some tracks. Tracks are numbered as they appear, so those of one map fill a few
+/// pages, which are smaller than a hash table and far kinder to the cache.
 class TrackTable {
  public:
   static constexpr int none = -1;

@@ -71,8 +71,8 @@ class ParallelDecoder : public PictureStream {
     std::unique_lock<std::mutex> reading;
   };
 
-  /// Returns the run's length: 0 at the end, and SIZE_MAX if it is too long to take whole.
-  std::size_t claim_packets(Claim& claim) {
+  /// Returns the threads that a software decoder may have for the run, or 0 at the end.
+  int claim_packets(Claim& claim) {
     const auto take = [&](std::size_t count) {
       for (std::optional<Packet> packet; count > 0 && (packet = packets_.pop()); --count) {
         claim.packets.push_back(std::move(*packet));
@@ -80,14 +80,15 @@ class ParallelDecoder : public PictureStream {
     };
     take(1);
     take(packets_.run_length(plan_.shortest_run - 1).value_or(0));
-    if (!at_cut()) return SIZE_MAX;
+    if (!at_cut()) return plan_.threads_for(SIZE_MAX);
+    const int threads = claim.packets.empty() ? 0 : plan_.threads_for(claim.packets.size());
     claim.reading.unlock();
-    return claim.packets.size();
+    return threads;
   }
 
   bool at_cut() {
     const Packet* following = packets_.peek(0);
-    const bool has_successor = plan_.lanes > 1 || offer_.open || hardware_lanes_ > 0;
+    const bool has_successor = plan_.lanes > 1 || offer_.open || on_hardware_;
     return following == nullptr || (following->clean_start && has_successor);
   }
 
@@ -131,7 +132,7 @@ class ParallelDecoder : public PictureStream {
   Run* open_run(Claim& claim, bool in_software) {
     std::unique_lock reading(read_mutex_);
     const std::lock_guard lock(mutex_);
-    if (stopped_ || exhausted_ || (in_software && hardware_lanes_ > 0)) return nullptr;
+    if (stopped_ || exhausted_ || (in_software && on_hardware_)) return nullptr;
     claim.reading = std::move(reading);
     return &runs_.emplace_back(Run{{}, in_software, false, {}});
   }
@@ -143,8 +144,9 @@ class ParallelDecoder : public PictureStream {
     const std::size_t run = packets_.run_length(plan_.shortest_run).value_or(SIZE_MAX);
     const std::lock_guard lock(mutex_);
     if (stopped_ || hardware.engines == 0) return false;
-    for (const int wanted = plan_.hardware_lanes(hardware.engines, run); hardware_lanes_ < wanted;
-         ++hardware_lanes_) {
+    plan_.lanes = plan_.hardware_lanes(hardware.engines, run);
+    on_hardware_ = true;
+    for (int i = 0; i < plan_.lanes; ++i) {
       lanes_.emplace_back(
           [this, decoder = hardware.make_decoder()]() mutable { run_lane(std::move(decoder)); });
     }
@@ -153,9 +155,9 @@ class ParallelDecoder : public PictureStream {
 
   /// False at the end of the packets, and once the reader has gone.
   bool decode_run(Run& run, Claim& claim, StreamDecoder& decoder, Converter& converter) {
-    const std::size_t length = claim_packets(claim);
-    if (length == 0) return false;
-    decoder.resume(plan_.threads_for(length));
+    const int threads = claim_packets(claim);
+    if (threads == 0) return false;
+    decoder.resume(threads);
     while (std::optional<Picture> picture = decoder.next()) {
       if (picture->frame) {
         give_memory(*picture);
@@ -192,11 +194,11 @@ class ParallelDecoder : public PictureStream {
 
   PacketQueue& packets_;
   const FrameLayout layout_;
-  const LanePlan plan_;
+  LanePlan plan_;
   HardwareOffer offer_;  ///< Until it is taken up.
-  int hardware_lanes_ = 0;
+  bool on_hardware_ = false;
   ImagePool pool_;
-  std::mutex read_mutex_;  ///< Guards packets_, offer_ and hardware_lanes_.
+  std::mutex read_mutex_;  ///< Guards packets_, offer_, on_hardware_ and plan_.lanes.
   std::mutex mutex_;       ///< Guards the rest.
   std::condition_variable ready_;
   std::condition_variable room_;

@@ -3,3 +3,7 @@ lktrack_add_tests(video
           nvdec_test.cpp refusals_test.cpp selection_test.cpp sequences_test.cpp timing_test.cpp
   LINK lktrack_video fmt::fmt PkgConfig::FFmpeg)
 target_compile_options(test_video PRIVATE -O1)
+
+# A machine that has NVIDIA's codec headers would otherwise never compile or lint this.
+add_library(no_nvdec OBJECT "${PROJECT_SOURCE_DIR}/lib/video/no_nvdec.cpp")
+target_link_libraries(no_nvdec PRIVATE lktrack_core PkgConfig::FFmpeg)
