@@ -27,7 +27,7 @@ struct Selection {
 
 /// Without a baseline, free depths would let a made-up translation soak up the noise, so they are held.
 /// A vague depth leans towards the typical one. A measured depth is only damped.
-BundlePoint bundle_point(const Map& map, const MapPoint& point, int anchor) {
+BundlePoint bundle_point(const Map& map, const MapPoint& point) {
   const Keyframe& first = map.keyframes[point.anchor];
   const bool has_baseline =
       std::any_of(point.observations.rbegin(), point.observations.rend(),
@@ -35,7 +35,7 @@ BundlePoint bundle_point(const Map& map, const MapPoint& point, int anchor) {
   const double sigma = (has_baseline ? 2 : 1e-3) * std::max(first.typical_rho, std::abs(point.uv_rho[2]));
   const double mean = has_baseline && !map.has_depth(point) ? first.typical_rho : point.uv_rho[2];
   const float weight = solver_weight(map, point);
-  return {point.uv_rho, anchor, weight, static_cast<float>(mean),
+  return {point.uv_rho, point.anchor, weight, static_cast<float>(mean),
           static_cast<float>(weight * std::pow(map.noise / sigma, 2))};
 }
 
@@ -117,7 +117,7 @@ Selection select_problem(const Context& context, const Map& map, const std::vect
         (point.is_outlier && !with_outliers && point.observations.size() > 4))
       continue;
     append_observations(point, is_free, selection.problem.observations);
-    selection.problem.close_point(bundle_point(map, point, point.anchor));
+    selection.problem.close_point(bundle_point(map, point));
     selection.points.push_back(index);
   }
   add_frames(context, map, is_free, selection);

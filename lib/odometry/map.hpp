@@ -33,8 +33,8 @@ struct MapPoint {
   float weight = 1;           ///< Lower for a track that is noisier than most.
   float rmse = 0;
   bool is_outlier = false;
-  int anchor =
-      0;  ///< The first observation's keyframe, kept here to spare a cache miss. Map::add_point sets it.
+  /// The first observation's keyframe, kept here to spare a cache miss. Map::add_point sets it.
+  int anchor = 0;
 
   bool is_tie() const { return earlier_track >= 0; }
 };

@@ -86,7 +86,6 @@ class ClipRun {
     if (video_options.threads == 0 && usable_cores() <= 2) video_options.threads = 1;
     video::Source source(options_.input, video_options);
     report_.clip = source.info();
-    report_.decoder = name_of(video::decoder_names, report_.clip.decoder);
     validate_frame_size(report_.clip.width, report_.clip.height);
     const OdometryOptions setup = make_setup(options_.camera, report_.clip, report_.warnings);
     outputs_.begin(setup);

@@ -34,6 +34,10 @@ AvPointer<T> own(T* allocated) {
   return AvPointer<T>(allocated);
 }
 
+inline const AVPixFmtDescriptor& describe_pixels(const AVFrame& frame) {
+  return *av_pix_fmt_desc_get(static_cast<AVPixelFormat>(frame.format));
+}
+
 inline std::string av_error_text(int code) {
   char text[AV_ERROR_MAX_STRING_SIZE]{};
   av_strerror(code, text, sizeof text);

@@ -156,7 +156,7 @@ void Clip::choose_hardware(const Options& options, std::optional<std::int64_t> w
     return;
   hardware_.after_packets = lead;
   hardware_.open = [this, gpu = *options.gpu]() -> Hardware {
-    constexpr int fewest_engines = 2;  // One is no faster than a desktop's cores.
+    constexpr int fewest_engines = 2;  // One is slower than 16 cores.
     try {
       const Hardware hardware = open_nvdec(gpu, stream(), *sample_.frame);
       return hardware.engines >= fewest_engines ? hardware : Hardware{};

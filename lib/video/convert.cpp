@@ -15,10 +15,6 @@ extern "C" {
 namespace lktrack::video {
 namespace {
 
-const AVPixFmtDescriptor& describe_pixels(const AVFrame& frame) {
-  return *av_pix_fmt_desc_get(static_cast<AVPixelFormat>(frame.format));
-}
-
 /// Whether luma is a plane of its own, of bytes or of native 16-bit words.
 bool has_luma_plane(const AVFrame& frame) {
   const AVPixFmtDescriptor& pixels = describe_pixels(frame);

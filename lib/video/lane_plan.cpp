@@ -32,8 +32,8 @@ int LanePlan::threads_for(std::size_t run) const {
 }
 
 int LanePlan::hardware_lanes(int engines, std::size_t run) const {
-  constexpr int most_useful =
-      6;  // They give the tracker all that it can take, and each holds memory on the GPU.
+  // More would gain little, and each holds memory on the GPU.
+  constexpr int most_useful = 6;
   return busy_lanes(std::min(engines, most_useful), frames_ahead, run);
 }
 

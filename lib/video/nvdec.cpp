@@ -240,11 +240,9 @@ Hardware open_nvdec(int gpu, const StreamInfo& stream, const AVFrame& sample) {
   if (engines == 0) {
     throw DeviceError(
         fmt::format("NVDEC cannot decode {} ({}, {}x{}, {}{}): it takes progressive 4:2:0 H.264 and HEVC, in "
-                    "the sizes and "
-                    "depths that the GPU supports; use --decoder auto",
+                    "the sizes and depths that the GPU supports; use --decoder auto",
                     stream.name, avcodec_get_name(stream.codec->codec_id), sample.width, sample.height,
-                    av_get_pix_fmt_name(static_cast<AVPixelFormat>(sample.format)),
-                    is_interlaced(sample) ? ", interlaced" : ""));
+                    describe_pixels(sample).name, is_interlaced(sample) ? ", interlaced" : ""));
   }
   return {engines,
           [context, &stream, &sample] { return std::make_unique<NvdecDecoder>(context, stream, sample); }};

@@ -17,8 +17,8 @@ std::unique_ptr<NvdecEngine> NvdecEngine::open(CUcontext context, const CUVIDEOF
   CUVIDDECODECREATEINFO& made = engine->made_;
   made.ulWidth = made.ulTargetWidth = format.coded_width;
   made.ulHeight = made.ulTargetHeight = format.coded_height;
-  made.ulNumDecodeSurfaces =
-      std::max<int>(format.min_num_decode_surfaces, 2);  // To the parser, 1 means "as before".
+  // To the parser, 1 means "as before".
+  made.ulNumDecodeSurfaces = std::max<int>(format.min_num_decode_surfaces, 2);
   made.ulNumOutputSurfaces = 1;
   made.ulCreationFlags = cudaVideoCreate_PreferCUVID;
   made.CodecType = format.codec;

@@ -5,7 +5,7 @@
 namespace lktrack::video {
 
 inline int luma_bits(const AVFrame& frame) {
-  return av_pix_fmt_desc_get(static_cast<AVPixelFormat>(frame.format))->comp[0].depth;
+  return describe_pixels(frame).comp[0].depth;
 }
 
 /// One session on a video engine: parsed pictures go in, and their luma comes back to the host. The context

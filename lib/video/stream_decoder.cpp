@@ -74,9 +74,11 @@ const Packet* StreamDecoder::packet_at_cursor() {
 
 void StreamDecoder::step_hardware() {
   const Packet* packet = packet_at_cursor();
-  const bool usable = packet != nullptr && !packet->after_loss;
-  HardwareDecoder::Result result = hardware_->decode(usable ? packet->data.get() : nullptr, cursor_);
-  if (!result.decoded || (packet != nullptr && !usable)) {
+  // After a loss the software takes over. Draining the hardware readies it for the next run.
+  const bool after_loss = packet != nullptr && packet->after_loss;
+  HardwareDecoder::Result result =
+      hardware_->decode(packet == nullptr || after_loss ? nullptr : packet->data.get(), cursor_);
+  if (!result.decoded || after_loss) {
     if (result.damaged) sent(*result.damaged).packet.stamp.doubtful = true;
     on_hardware_ = false;
     cursor_ = history_start_;

@@ -21,7 +21,7 @@ class StreamDecoder : public PictureStream {
   using Supply = std::function<std::optional<Packet>()>;
 
   StreamDecoder(const StreamInfo& stream, CodecOptions options, Supply supply,
-                std::unique_ptr<HardwareDecoder> hardware = nullptr);
+                std::unique_ptr<HardwareDecoder> hardware);
 
   std::optional<Picture> next() override;
 
