@@ -21,16 +21,16 @@ std::intmax_t size_on_disk(const std::filesystem::path& path) {
 
 }  // namespace
 
-JobOptions make_batch_job(const BatchClip& clip, const std::filesystem::path& out_dir) {
-  JobOptions job;
+pipeline::JobOptions make_batch_job(const BatchClip& clip, const std::filesystem::path& out_dir) {
+  pipeline::JobOptions job;
   apply_settings(job_option_groups(job), clip.settings);
   job.input = clip.input;
-  OutputOptions& output = job.output;
+  pipeline::OutputOptions& output = job.output;
   if (output.result.empty()) output.result = "tracks.csv";
   if (output.summary.empty()) output.summary = "summary.json";
   std::vector paths = {&output.result, &output.trajectory,      &output.summary,
                        &output.camera, &output.exports.overlay, &output.exports.report};
-  for (ExportFile& file : output.exports.files) paths.push_back(&file.path);
+  for (exports::ExportFile& file : output.exports.files) paths.push_back(&file.path);
   for (std::filesystem::path* path : paths) {
     if (path->has_parent_path() || *path == "-") {
       throw UsageError(fmt::format(
@@ -42,17 +42,17 @@ JobOptions make_batch_job(const BatchClip& clip, const std::filesystem::path& ou
   return job;
 }
 
-Receipt::Receipt(const BatchClip& clip, const JobOptions& job, const std::filesystem::path& out_dir)
+Receipt::Receipt(const BatchClip& clip, const pipeline::JobOptions& job, const std::filesystem::path& out_dir)
     : path_(out_dir / ("." + clip.name + ".done")) {
-  JobOptions scratch;
+  pipeline::JobOptions scratch;
   const std::vector<OptionGroup> groups = job_option_groups(scratch);
-  std::string facts(lktrack_version());
+  std::string facts(pipeline::lktrack_version());
   for (const auto& [name, value] : clip.settings) {
     // Files are known by what is below, wherever the batch is started from.
     const bool is_file = find_option(groups, name)->kind == Option::Kind::input;
     if (name != "threads") facts += fmt::format("\n{}={}", name, is_file ? "" : value);
   }
-  for (const std::filesystem::path& file : files_read(job)) {
+  for (const std::filesystem::path& file : pipeline::files_read(job)) {
     std::error_code ignored;
     facts += fmt::format("\n{} {} {}", canonical(file, ignored).string(), size_on_disk(file),
                          last_write_time(file, ignored).time_since_epoch().count());
@@ -60,15 +60,15 @@ Receipt::Receipt(const BatchClip& clip, const JobOptions& job, const std::filesy
   fingerprint_ = fmt::format("{:016x}", std::hash<std::string>()(facts));
 }
 
-std::optional<Json> Receipt::recall() const {
+std::optional<io::Json> Receipt::recall() const {
   try {
-    const Json receipt = Json::parse(std::ifstream(path_));
+    const io::Json receipt = io::Json::parse(std::ifstream(path_));
     if (receipt.at("fingerprint") != fingerprint_ || !receipt.at("line").is_object()) return std::nullopt;
     for (const auto& [name, size] : receipt.at("sizes").items()) {
       if (size != size_on_disk(path_.parent_path() / name)) return std::nullopt;
     }
     return receipt.at("line");
-  } catch (const Json::exception&) {
+  } catch (const io::Json::exception&) {
     return std::nullopt;
   }
 }
@@ -78,12 +78,12 @@ void Receipt::revoke() const {
   remove(path_, ignored);
 }
 
-void Receipt::issue(const Json& line, const std::vector<std::filesystem::path>& written) const {
-  Json sizes = Json::object();
+void Receipt::issue(const io::Json& line, const std::vector<std::filesystem::path>& written) const {
+  io::Json sizes = io::Json::object();
   for (const std::filesystem::path& file : written) {
     sizes[file.lexically_relative(path_.parent_path())] = size_on_disk(file);
   }
-  write_file(path_, dump_json({{"fingerprint", fingerprint_}, {"sizes", sizes}, {"line", line}}, 1));
+  io::write_file(path_, io::dump_json({{"fingerprint", fingerprint_}, {"sizes", sizes}, {"line", line}}, 1));
 }
 
 }  // namespace lktrack::app

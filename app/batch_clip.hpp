@@ -7,19 +7,19 @@
 namespace lktrack::app {
 
 /// A clip's options, with each output named `OUT_DIR/NAME.` and what the option says. Throws UsageError.
-JobOptions make_batch_job(const BatchClip& clip, const std::filesystem::path& out_dir);
+pipeline::JobOptions make_batch_job(const BatchClip& clip, const std::filesystem::path& out_dir);
 
 /// What a finished clip leaves behind, so that --skip-existing can tell whether it still stands: the version,
 /// the options, the size and time of every input, and the size of every output.
 class Receipt {
  public:
   /// Looks at the inputs now, before they are read.
-  Receipt(const BatchClip& clip, const JobOptions& job, const std::filesystem::path& out_dir);
+  Receipt(const BatchClip& clip, const pipeline::JobOptions& job, const std::filesystem::path& out_dir);
 
   /// The line that was printed for the clip, if nothing has changed since.
-  std::optional<Json> recall() const;
+  std::optional<io::Json> recall() const;
   void revoke() const;
-  void issue(const Json& line, const std::vector<std::filesystem::path>& written) const;
+  void issue(const io::Json& line, const std::vector<std::filesystem::path>& written) const;
 
  private:
   std::filesystem::path path_;

@@ -20,23 +20,23 @@ struct BatchOptions {
   bool skip_existing = false;
   int shard = 0;  ///< From 0.
   int shards = 1;
-  JobOptions common;
+  pipeline::JobOptions common;
 };
 
-Json clip_line(const BatchClip& clip, const JobReport& report) {
-  const bool interrupted = report.outcome() == Outcome::interrupted;
+io::Json clip_line(const BatchClip& clip, const pipeline::JobReport& report) {
+  const bool interrupted = report.outcome() == pipeline::Outcome::interrupted;
   return {{"input", clip.input.string()},
           {"name", clip.name},
           {"status", report.failures.empty() ? "done"
                      : interrupted           ? "interrupted"
                                              : "failed"},
           {"exit_code", interrupted ? 128 + caught_signal() : static_cast<int>(report.outcome())},
-          {"error", report.failures.empty() ? Json() : Json(report.failures[0].message)},
+          {"error", report.failures.empty() ? io::Json() : io::Json(report.failures[0].message)},
           {"frames", report.frames},
           {"tracks", report.tracks},
-          {"solved", report.solution ? Json(report.solved_share()) : Json()},
-          {"segments", report.solution ? Json(report.solution->segments.size()) : Json()},
-          {"rmse", report.solved_frames > 0 ? Json(report.rmse) : Json()},
+          {"solved", report.solution ? io::Json(report.solved_share()) : io::Json()},
+          {"segments", report.solution ? io::Json(report.solution->segments.size()) : io::Json()},
+          {"rmse", report.solved_frames > 0 ? io::Json(report.rmse) : io::Json()},
           {"seconds", report.seconds.total},
           {"outputs", std::vector<std::string>(report.written.begin(), report.written.end())},
           {"warnings", report.warnings}};
@@ -47,69 +47,70 @@ class Batch {
   Batch(const BatchOptions& options, const std::vector<BatchClip>& all) : options_(options) {
     for (std::size_t i = options.shard; i < all.size(); i += options.shards) clips_.push_back(all[i]);
     // A clip keeps about two cores busy, between its decoder and its other stages.
-    workers_ =
-        std::min<int>(options.jobs.value_or(std::clamp(usable_cores() / 2, 2, 16)), std::ssize(clips_));
+    workers_ = std::min<int>(options.jobs.value_or(std::clamp(pipeline::usable_cores() / 2, 2, 16)),
+                             std::ssize(clips_));
   }
 
-  Outcome run() {
+  pipeline::Outcome run() {
     std::vector<std::jthread> threads(workers_);
     for (std::jthread& thread : threads) thread = std::jthread([this] { work(); });
     threads.clear();
     log_info(fmt::format("of {} clips, {} done, {} skipped, {} failed", clips_.size(),
                          finished_ - skipped_ - failed_, skipped_.load(), failed_.load()));
-    if (is_interrupted()) return Outcome::interrupted;
-    if (output_closed_) return Outcome::output;
-    return failed_ > 0 ? Outcome::batch : Outcome::done;
+    if (is_interrupted()) return pipeline::Outcome::interrupted;
+    if (output_closed_) return pipeline::Outcome::output;
+    return failed_ > 0 ? pipeline::Outcome::batch : pipeline::Outcome::done;
   }
 
  private:
   void work() {
     for (std::size_t i = next_++; i < clips_.size() && !is_interrupted() && !output_closed_; i = next_++) {
-      const Json line = process(i);
+      const io::Json line = process(i);
       failed_ += line.at("exit_code") != 0;
       ++finished_;
       try {
-        print_data(dump_json(line) + "\n");
+        print_data(io::dump_json(line) + "\n");
       } catch (const OutputError& error) {
         if (!output_closed_.exchange(true)) log_error(error.what());
       }
     }
   }
 
-  Json process(std::size_t index) {
+  io::Json process(std::size_t index) {
     const BatchClip& clip = clips_[index];
-    JobReport report;
+    pipeline::JobReport report;
     try {
       if (clip.flaw) throw InputError(clip.flaw->message);
-      const JobOptions job = with_its_share(make_batch_job(clip, options_.out_dir), index);
+      const pipeline::JobOptions job = with_its_share(make_batch_job(clip, options_.out_dir), index);
       const Receipt receipt(clip, job, options_.out_dir);
-      if (std::optional<Json> line = options_.skip_existing ? receipt.recall() : std::nullopt) {
+      if (std::optional<io::Json> line = options_.skip_existing ? receipt.recall() : std::nullopt) {
         ++skipped_;
         line->update({{"status", "skipped"}, {"exit_code", 0}});
         return *line;
       }
       receipt.revoke();
-      report = run_clip_job(job, hooks_for(index));
+      report = pipeline::run_clip_job(job, hooks_for(index));
       if (report.failures.empty()) receipt.issue(clip_line(clip, report), report.written);
     } catch (...) {
-      report.failures.push_back(current_failure());
+      report.failures.push_back(pipeline::current_failure());
     }
     log_report(report, clip.name + ": ");
     return clip_line(clip, report);
   }
 
   /// GPUs go by a clip's place in the list, not by which is free, so that a second run gives the same bytes.
-  JobOptions with_its_share(JobOptions job, std::size_t index) const {
-    if (job.video.threads == 0 && workers_ > 1) job.video.threads = std::max(usable_cores() / workers_, 1);
+  pipeline::JobOptions with_its_share(pipeline::JobOptions job, std::size_t index) const {
+    if (job.video.threads == 0 && workers_ > 1)
+      job.video.threads = std::max(pipeline::usable_cores() / workers_, 1);
     job.video.memory = std::max<std::size_t>(job.video.memory / workers_, 64 << 20);
     job.gpu = static_cast<int>(index);
     job.video.pixels_before_gpu /= 10;  // The GPU is open already, and the cores are shared.
     return job;
   }
 
-  JobHooks hooks_for(std::size_t index) {
+  pipeline::JobHooks hooks_for(std::size_t index) {
     return {is_interrupted,
-            [this](const Progress&) {
+            [this](const pipeline::Progress&) {
               show_progress({"clips", finished_, std::ssize(clips_)});
             },
             [this, index](const std::string& choice) { return devices_.open(choice, index); }};
@@ -118,7 +119,7 @@ class Batch {
   const BatchOptions& options_;
   std::vector<BatchClip> clips_;
   int workers_ = 0;
-  DevicePool devices_;
+  pipeline::DevicePool devices_;
   std::atomic<std::size_t> next_ = 0;
   std::atomic<int> finished_ = 0, skipped_ = 0, failed_ = 0;
   std::atomic<bool> output_closed_ = false;
@@ -127,24 +128,25 @@ class Batch {
 /// What would fail every clip alike is refused once, with its own exit code.
 void check_common_options(const BatchOptions& options, const std::vector<Setting>& settings) {
   if (options.out_dir.empty()) throw UsageError("--out-dir is required; see lktrack batch --help");
-  const JobOptions job = make_batch_job({"", "clip", settings, std::nullopt}, options.out_dir);
-  validate(job.tracker);
+  const pipeline::JobOptions job = make_batch_job({"", "clip", settings, std::nullopt}, options.out_dir);
+  tracking::validate(job.tracker);
   if (!job.camera.sensor_width || job.camera.focal_mm)
-    validate(job.camera);  // A manifest may add --focal-mm.
-  if (job.tracker_device != "auto") choose_opencl_device(list_opencl_devices(), job.tracker_device);
-  if (job.solver == SolverKind::cuda && job.output.solve) make_solver(job.solver);
+    pipeline::validate(job.camera);  // A manifest may add --focal-mm.
+  if (job.tracker_device != "auto")
+    tracking::choose_opencl_device(tracking::list_opencl_devices(), job.tracker_device);
+  if (job.solver == solver::SolverKind::cuda && job.output.solve) solver::make_solver(job.solver);
 }
 
-Outcome run_batch(const BatchOptions& options, const Arguments& arguments) {
-  JobOptions scratch;
+pipeline::Outcome run_batch(const BatchOptions& options, const Arguments& arguments) {
+  pipeline::JobOptions scratch;
   const std::vector<OptionGroup> groups = job_option_groups(scratch);
   std::vector<Setting> settings = arguments.settings;
   std::erase_if(settings,
                 [&](const Setting& setting) { return find_option(groups, setting.name) == nullptr; });
   check_common_options(options, settings);
   const std::vector<BatchClip> clips = list_clips(arguments.inputs, settings, options.out_dir);
-  make_folder(options.out_dir);
-  { const OutputFile trial(options.out_dir / "trial"); }
+  io::make_folder(options.out_dir);
+  { const io::OutputFile trial(options.out_dir / "trial"); }
   catch_interruptions();
   return Batch(options, clips).run();
 }

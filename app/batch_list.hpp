@@ -8,9 +8,9 @@ namespace lktrack::app {
 
 struct BatchClip {
   std::filesystem::path input;
-  std::string name;               ///< Unique in the batch. Its outputs start with it.
-  std::vector<Setting> settings;  ///< The batch's, then its own.
-  std::optional<Failure> flaw;    ///< In its row of a manifest.
+  std::string name;                       ///< Unique in the batch. Its outputs start with it.
+  std::vector<Setting> settings;          ///< The batch's, then its own.
+  std::optional<pipeline::Failure> flaw;  ///< In its row of a manifest.
 };
 
 /// The clips behind files, folders and manifests, in an order that is the same on every machine.

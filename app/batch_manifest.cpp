@@ -15,17 +15,17 @@ namespace {
 constexpr std::array<std::string_view, 5> manifest_input_names = {"input", "video", "clip", "path", "file"};
 
 struct ManifestColumns {
-  TableReader::Column input = 0;
-  std::optional<TableReader::Column> name, options;
-  std::vector<std::pair<TableReader::Column, const Option*>> settings;
+  io::TableReader::Column input = 0;
+  std::optional<io::TableReader::Column> name, options;
+  std::vector<std::pair<io::TableReader::Column, const Option*>> settings;
 };
 
-ManifestColumns find_manifest_columns(const TableReader& table, const std::vector<OptionGroup>& groups,
+ManifestColumns find_manifest_columns(const io::TableReader& table, const std::vector<OptionGroup>& groups,
                                       const std::filesystem::path& path) {
   const auto input =
       std::ranges::find_if(manifest_input_names, [&](auto name) { return table.find(name).has_value(); });
   ManifestColumns columns{table.column(*input), table.find("name"), table.find("options"), {}};
-  std::vector<std::optional<TableReader::Column>> used = {columns.input, columns.name, columns.options};
+  std::vector<std::optional<io::TableReader::Column>> used = {columns.input, columns.name, columns.options};
   for (const OptionGroup& group : groups) {
     for (const Option& option : group.options) {
       auto column = table.find(option.name);
@@ -34,7 +34,7 @@ ManifestColumns find_manifest_columns(const TableReader& table, const std::vecto
       used.push_back(column);
     }
   }
-  for (TableReader::Column column = 0; column < table.width(); ++column) {
+  for (io::TableReader::Column column = 0; column < table.width(); ++column) {
     if (table.names()[column].empty() || std::ranges::count(used, std::optional(column)) > 0) continue;
     log_warning(fmt::format("{}: the column '{}' is not an option, and is ignored", path.string(),
                             table.names()[column]));
@@ -42,10 +42,10 @@ ManifestColumns find_manifest_columns(const TableReader& table, const std::vecto
   return columns;
 }
 
-bool is_ticked(const TableReader& table, TableReader::Column column) {
+bool is_ticked(const io::TableReader& table, io::TableReader::Column column) {
   constexpr std::array<std::string_view, 10> words = {"yes", "true",  "1", "x", "y",
                                                       "no",  "false", "0", "-", "n"};
-  const auto index = from_name<int>(words, to_lower_ascii(table.text(column)));
+  const auto index = io::from_name<int>(words, io::to_lower_ascii(table.text(column)));
   if (!index) table.fail(column, "is neither yes nor no");
   return *index < 5;
 }
@@ -56,7 +56,7 @@ bool is_calibration(const Setting& setting) {
 }
 
 /// Lays a row over the settings of the whole batch.
-void read_manifest_row(TableReader& table, const ManifestColumns& columns,
+void read_manifest_row(io::TableReader& table, const ManifestColumns& columns,
                        const std::vector<OptionGroup>& groups, const std::filesystem::path& folder,
                        std::vector<Setting>& settings) {
   std::vector<Setting> own;
@@ -99,11 +99,11 @@ void read_manifest_row(TableReader& table, const ManifestColumns& columns,
 
 std::vector<BatchClip> read_manifest(const std::filesystem::path& path,
                                      const std::vector<Setting>& settings) {
-  std::vector<TableReader::Names> headers(manifest_input_names.size());
+  std::vector<io::TableReader::Names> headers(manifest_input_names.size());
   std::ranges::transform(manifest_input_names, headers.begin(),
-                         [](auto name) { return TableReader::Names{name}; });
-  TableReader table(path, headers);
-  JobOptions scratch;
+                         [](auto name) { return io::TableReader::Names{name}; });
+  io::TableReader table(path, headers);
+  pipeline::JobOptions scratch;
   const std::vector<OptionGroup> groups = job_option_groups(scratch);
   const ManifestColumns columns = find_manifest_columns(table, groups, path);
   std::vector<BatchClip> clips;
@@ -115,7 +115,7 @@ std::vector<BatchClip> read_manifest(const std::filesystem::path& path,
     try {
       read_manifest_row(table, columns, groups, path.parent_path(), clip.settings);
     } catch (const InputError&) {
-      clip.flaw = current_failure();
+      clip.flaw = pipeline::current_failure();
     }
     clips.push_back(std::move(clip));
   }

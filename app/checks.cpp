@@ -18,7 +18,7 @@ std::string Check::describe() const {
 
 std::string format_junit(const std::string& suite, const std::vector<Check>& checks) {
   // The way through JSON leaves valid UTF-8, which a file's name need not be.
-  const std::string name = escape_markup(Json::parse(dump_json(suite)).get<std::string>());
+  const std::string name = io::escape_markup(io::Json::parse(io::dump_json(suite)).get<std::string>());
   std::string xml = fmt::format(
       "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n"
       "  <testsuite name=\"{}\" tests=\"{}\" failures=\"{}\" errors=\"0\">\n",

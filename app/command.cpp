@@ -81,7 +81,8 @@ std::optional<Arguments> parse_arguments(const Command& command, std::span<const
   CLI::App parser(command.description, command.name.empty() ? "lktrack" : "lktrack " + command.name);
   parser.get_formatter()->column_width(34);
   parser.footer(command.notes);
-  parser.set_version_flag("--version", fmt::format("lktrack {}", lktrack_version()), "Print the version");
+  parser.set_version_flag("--version", fmt::format("lktrack {}", pipeline::lktrack_version()),
+                          "Print the version");
   parser.set_config("--config", "", "Read options from a TOML or INI file")->option_text("FILE");
   parser.allow_config_extras(CLI::config_extras_mode::error);
   const CLI::Option* quiet = parser.add_flag("-q,--quiet")->description("Print only errors");

@@ -49,7 +49,7 @@ struct Command {
   std::vector<OptionGroup> groups;
   std::string notes;  ///< Below the options in the help.
   /// Runs after the settings have been applied.
-  std::function<Outcome(const Arguments&)> run;
+  std::function<pipeline::Outcome(const Arguments&)> run;
 
   /// `lktrack solve TRACKS [OPTIONS]`.
   std::string usage() const;

@@ -20,10 +20,10 @@ struct Length {
 };
 
 struct CompareOptions {
-  PathComparisonOptions paths;
+  compare::PathComparisonOptions paths;
   std::optional<Length> max_ate, max_rpe;
   std::optional<double> max_rotation, max_orientation, min_posed;
-  TrackMatch match = TrackMatch::id;
+  compare::TrackMatch match = compare::TrackMatch::id;
   std::optional<double> max_distance, min_matched;
   std::filesystem::path junit;
 
@@ -39,12 +39,13 @@ Option length_option(const char* name, const char* help, std::optional<Length>& 
           }};
 }
 
-Json check_paths(const PathComparison& result, CompareOptions options, std::vector<Check>& checks) {
+io::Json check_paths(const compare::PathComparison& result, CompareOptions options,
+                     std::vector<Check>& checks) {
   if (!options.limits_path_errors()) {
     options.max_ate = {0.01, true};
     options.max_orientation = 1;
   }
-  const PathErrors errors = result.errors.value_or(PathErrors{});
+  const compare::PathErrors errors = result.errors.value_or(compare::PathErrors{});
   const auto check = [&](const char* option, double value, std::optional<double> limit) {
     if (limit) checks.push_back({option, result.errors ? std::optional(value) : std::nullopt, *limit});
   };
@@ -54,22 +55,23 @@ Json check_paths(const PathComparison& result, CompareOptions options, std::vect
   check("max-rotation", errors.rotation_deg, options.max_rotation);
   check("max-orientation", errors.orientation_deg, options.max_orientation);
 
-  Json json = {{"pairs", result.pairs}, {"posed", result.posed}};
+  io::Json json = {{"pairs", result.pairs}, {"posed", result.posed}};
   if (!result.errors) return json;
-  json.update(
-      {{"path_length", errors.path_length},
-       {"scale", errors.scale},
-       {"ate", errors.ate},
-       {"ate_percent_of_path", errors.path_length > 0 ? Json(100 * errors.ate / errors.path_length) : Json()},
-       {"ate_max", errors.ate_max},
-       {"rotation_deg", errors.rotation_deg},
-       {"orientation_deg", errors.orientation_deg},
-       {"rpe", errors.rpe},
-       {"rpe_rotation_deg", errors.rpe_rotation_deg}});
+  json.update({{"path_length", errors.path_length},
+               {"scale", errors.scale},
+               {"ate", errors.ate},
+               {"ate_percent_of_path",
+                errors.path_length > 0 ? io::Json(100 * errors.ate / errors.path_length) : io::Json()},
+               {"ate_max", errors.ate_max},
+               {"rotation_deg", errors.rotation_deg},
+               {"orientation_deg", errors.orientation_deg},
+               {"rpe", errors.rpe},
+               {"rpe_rotation_deg", errors.rpe_rotation_deg}});
   return json;
 }
 
-Json check_tracks(const TrackComparison& result, const CompareOptions& options, std::vector<Check>& checks) {
+io::Json check_tracks(const compare::TrackComparison& result, const CompareOptions& options,
+                      std::vector<Check>& checks) {
   checks.push_back({"min-matched", result.matched, options.min_matched.value_or(0.95)});
   checks.push_back({"max-distance", result.matched > 0 ? std::optional(result.rms_distance) : std::nullopt,
                     options.max_distance.value_or(0.1)});
@@ -83,9 +85,9 @@ Json check_tracks(const TrackComparison& result, const CompareOptions& options, 
 }
 
 /// Two JSON results hold both tracks and paths. Tolerances for only one of the two choose it.
-Json compare_results(const std::vector<std::string>& files, const CompareOptions& options,
-                     std::vector<Check>& checks) {
-  const ResultFile expected = read_result(files[0]), actual = read_result(files[1]);
+io::Json compare_results(const std::vector<std::string>& files, const CompareOptions& options,
+                         std::vector<Check>& checks) {
+  const io::ResultFile expected = io::read_result(files[0]), actual = io::read_result(files[1]);
   const bool has_paths = expected.trajectory && actual.trajectory,
              has_tracks = expected.tracks && actual.tracks;
   if (!has_paths && !has_tracks) {
@@ -96,20 +98,20 @@ Json compare_results(const std::vector<std::string>& files, const CompareOptions
     throw UsageError(fmt::format("a tolerance is for {}, which these files do not both hold",
                                  has_paths ? "tracks" : "trajectories"));
   }
-  Json json = {{"format_version", format_version}};
+  io::Json json = {{"format_version", io::format_version}};
   if (expected.trajectory && actual.trajectory && (options.limits_paths() || !options.limits_tracks())) {
-    json["trajectory"] =
-        check_paths(compare_paths(*expected.trajectory, *actual.trajectory, options.paths), options, checks);
+    json["trajectory"] = check_paths(
+        compare::compare_paths(*expected.trajectory, *actual.trajectory, options.paths), options, checks);
   }
   if (expected.tracks && actual.tracks && (options.limits_tracks() || !options.limits_paths())) {
-    json["tracks"] =
-        check_tracks(compare_tracks(*expected.tracks, *actual.tracks, options.match), options, checks);
+    json["tracks"] = check_tracks(compare::compare_tracks(*expected.tracks, *actual.tracks, options.match),
+                                  options, checks);
   }
   return json;
 }
 
-Outcome compare(const std::vector<std::string>& files, const CompareOptions& options) {
-  std::optional<OutputFile> junit;
+pipeline::Outcome compare(const std::vector<std::string>& files, const CompareOptions& options) {
+  std::optional<io::OutputFile> junit;
   for (const std::string& file : files) {
     if (std::error_code ignored; std::filesystem::equivalent(file, options.junit, ignored)) {
       throw UsageError(fmt::format("the output {} is also an input; choose another name", file));
@@ -117,25 +119,25 @@ Outcome compare(const std::vector<std::string>& files, const CompareOptions& opt
   }
   if (!options.junit.empty()) junit.emplace(options.junit);
   std::vector<Check> checks;
-  Json json = compare_results(files, options, checks);
+  io::Json json = compare_results(files, options, checks);
   const bool passed = std::ranges::all_of(checks, &Check::passed);
   json["passed"] = passed;
   if (junit) {
     junit->write(format_junit(files[0], checks));
     junit->commit();
   }
-  if (options.junit != "-") print_data(dump_json(json, 2));
+  if (options.junit != "-") print_data(io::dump_json(json, 2));
   for (const Check& check : checks) {
     check.passed() ? log_info("passed: " + check.describe()) : log_error("failed: " + check.describe());
   }
-  return passed ? Outcome::done : Outcome::gate;
+  return passed ? pipeline::Outcome::done : pipeline::Outcome::gate;
 }
 
 }  // namespace
 
 Command compare_command() {
   const auto options = std::make_shared<CompareOptions>();
-  PathComparisonOptions& paths = options->paths;
+  compare::PathComparisonOptions& paths = options->paths;
   return {
       "compare",
       "Compare two track files or two trajectories, and fail with exit code 6 past a tolerance.",
@@ -149,7 +151,8 @@ Command compare_command() {
                        options->max_orientation, 0.0, 180.0),
          share_option("min-posed", "The least share of expected poses that are found [95%]",
                       options->min_posed),
-         choice_option("align", "How the paths are brought together", paths.alignment, alignment_names),
+         choice_option("align", "How the paths are brought together", paths.alignment,
+                       compare::alignment_names),
          number_option("max-time-diff", "SECONDS", "Between poses that are paired", paths.max_time_difference,
                        0.0, 1e3),
          number_option("rpe-delta", "N", "The length of a step, in poses", paths.rpe_delta, 1, 1'000'000)}},
@@ -158,7 +161,8 @@ Command compare_command() {
                        options->max_distance, 0.0, 1e6),
          share_option("min-matched", "The least share of observations that are paired [95%]",
                       options->min_matched),
-         choice_option("match", "How tracks find their partners", options->match, track_match_names)}},
+         choice_option("match", "How tracks find their partners", options->match,
+                       compare::track_match_names)}},
        {"Output", {output_option("junit", "A JUnit XML report", options->junit)}}},
       R"(The figures go to stdout as JSON. If no error of a trajectory is limited, --max-ate 1% --max-orientation 1 apply.
 

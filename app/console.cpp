@@ -47,7 +47,7 @@ void log_line(spdlog::level::level_enum level, std::string_view label, std::stri
   console().logger.log(level, std::string_view(line));
 }
 
-std::string progress_line(const Progress& progress, double seconds) {
+std::string progress_line(const pipeline::Progress& progress, double seconds) {
   constexpr int width = 24;
   const double rate = static_cast<double>(progress.done) / seconds;
   if (progress.done == 0) return fmt::format("{} {:.0f} s", progress.activity, seconds);
@@ -63,7 +63,7 @@ std::string counted(std::int64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
-std::string closing_line(const JobReport& report) {
+std::string closing_line(const pipeline::JobReport& report) {
   std::string line = counted(report.frames, "frame") + ", " + counted(report.tracks, "track");
   if (report.solution) {
     // Rounded down, so that 100% means every frame.
@@ -94,7 +94,7 @@ void set_verbosity(Verbosity verbosity) {
 void print_data(std::string_view text) {
   const std::lock_guard lock(console().mutex);
   console().clear_bar();
-  write_file("-", text);
+  io::write_file("-", text);
 }
 
 void log_error(std::string_view message) {
@@ -113,7 +113,7 @@ void log_detail(std::string_view message) {
   log_line(spdlog::level::debug, "", message);
 }
 
-void show_progress(const Progress& progress) {
+void show_progress(const pipeline::Progress& progress) {
   Console& state = console();
   if (!state.is_terminal || !state.logger.should_log(spdlog::level::info)) return;
   const std::lock_guard lock(state.mutex);
@@ -129,9 +129,9 @@ void show_progress(const Progress& progress) {
   std::fprintf(stderr, "\r%s\033[K", progress_line(progress, seconds).c_str());
 }
 
-void log_report(const JobReport& report, std::string_view prefix) {
+void log_report(const pipeline::JobReport& report, std::string_view prefix) {
   const auto prefixed = [&](const std::string& message) { return std::string(prefix) + message; };
-  const StageSeconds& busy = report.seconds;
+  const pipeline::StageSeconds& busy = report.seconds;
   if (busy.total > 0) {
     for (const std::string& warning : report.warnings) log_warning(prefixed(warning));
     log_detail(prefixed(
@@ -144,7 +144,7 @@ void log_report(const JobReport& report, std::string_view prefix) {
   std::erase(files, "-");
   if (!files.empty()) log_info(prefixed(fmt::format("wrote {}", fmt::join(files, ", "))));
   if (busy.total > 0) log_info(prefixed(closing_line(report)));
-  for (const Failure& failure : report.failures) log_error(prefixed(failure.message));
+  for (const pipeline::Failure& failure : report.failures) log_error(prefixed(failure.message));
 }
 
 }  // namespace lktrack::app

@@ -21,9 +21,9 @@ void log_info(std::string_view message);
 void log_detail(std::string_view message);
 
 /// Draws a progress bar, if standard error is a terminal. The next message replaces it.
-void show_progress(const Progress& progress);
+void show_progress(const pipeline::Progress& progress);
 
 /// A job's warnings, closing line and errors, each after `prefix`.
-void log_report(const JobReport& report, std::string_view prefix = "");
+void log_report(const pipeline::JobReport& report, std::string_view prefix = "");
 
 }  // namespace lktrack::app

@@ -10,24 +10,24 @@ namespace {
 constexpr double gibibyte = 1 << 30;
 
 std::string describe_trackers() {
-  const std::vector<OpenClDeviceInfo> devices = list_opencl_devices();
+  const std::vector<tracking::OpenClDeviceInfo> devices = tracking::list_opencl_devices();
   std::string text = "OpenCL devices, for --tracker:\n";
-  for (const OpenClDeviceInfo& device : devices) {
-    text +=
-        fmt::format("  {}  {}  {} ({}, {} compute units, {:.1f} GiB)\n", device.index, type_name(device.type),
-                    device.name, device.platform, device.compute_units, device.memory_bytes / gibibyte);
+  for (const tracking::OpenClDeviceInfo& device : devices) {
+    text += fmt::format("  {}  {}  {} ({}, {} compute units, {:.1f} GiB)\n", device.index,
+                        tracking::type_name(device.type), device.name, device.platform, device.compute_units,
+                        device.memory_bytes / gibibyte);
   }
   try {
-    return text + fmt::format("  auto picks {}\n", choose_opencl_device(devices, "auto").index);
+    return text + fmt::format("  auto picks {}\n", tracking::choose_opencl_device(devices, "auto").index);
   } catch (const DeviceError& error) {
     return text + fmt::format("  none: {}\n", error.what());
   }
 }
 
 std::string describe_solvers() {
-  const CudaDevices devices = list_cuda_devices();
+  const solver::CudaDevices devices = solver::list_cuda_devices();
   std::string text = "CUDA devices, for --solver:\n";
-  for (const CudaDevice& device : devices.usable) {
+  for (const solver::CudaDevice& device : devices.usable) {
     text += fmt::format("  {}  {} (compute capability {}.{}, {:.1f} GiB)\n", device.index, device.name,
                         device.compute_capability / 10, device.compute_capability % 10,
                         device.memory_bytes / gibibyte);
@@ -42,7 +42,7 @@ Command devices_command() {
   return {
       "devices", "List the OpenCL and CUDA devices, and which auto picks.", {}, {}, "", [](const Arguments&) {
         print_data(describe_trackers() + describe_solvers());
-        return Outcome::done;
+        return pipeline::Outcome::done;
       }};
 }
 

@@ -10,7 +10,7 @@ namespace {
 
 using Kind = Option::Kind;
 
-OptionGroup output_options(OutputOptions& output) {
+OptionGroup output_options(pipeline::OutputOptions& output) {
   Option out = output_option(
       "out", "Tracks as .csv, or tracks and path as .json; - is stdout [NAME.tracks.csv]", output.result);
   out.letter = 'o';
@@ -34,12 +34,12 @@ OptionGroup output_options(OutputOptions& output) {
        {"scale", "A,B=METRES", "Set the scale from the distance between two tracks", Kind::text, set_scale}}};
 }
 
-OptionGroup export_options(OutputOptions& output) {
-  ExportOptions& exports = output.exports;
+OptionGroup export_options(pipeline::OutputOptions& output) {
+  exports::ExportOptions& exports = output.exports;
   const auto add_export = [&exports](const std::string& text) {
     const auto [kind, path] = split_at(text, '=', "KIND=PATH");
     if (path.empty()) throw std::invalid_argument("must have a path after the =");
-    exports.files.push_back({parse_choice<ExportKind>(export_kind_names, kind), path});
+    exports.files.push_back({parse_choice<exports::ExportKind>(exports::export_kind_names, kind), path});
   };
   return {"Exports and pictures",
           {{"export", "KIND=PATH", "colmap, nerfstudio, blender, ply or stmap; may be repeated", Kind::list,
@@ -49,11 +49,11 @@ OptionGroup export_options(OutputOptions& output) {
                          100'000),
            output_option("overlay", "An .mp4 with the tracks drawn in", exports.overlay),
            choice_option("overlay-colour", "What a trail's colour shows", exports.trail_colour,
-                         trail_colour_names),
+                         exports::trail_colour_names),
            output_option("report", "One self-contained .html page", exports.report)}};
 }
 
-OptionGroup camera_options(CameraOptions& camera) {
+OptionGroup camera_options(pipeline::CameraOptions& camera) {
   const auto set_readout = [&camera](const std::string& text) {
     camera.readout_ms = text == "auto" ? std::nullopt : std::optional(number_between(text, 0.0, 1000.0));
   };
@@ -88,13 +88,13 @@ OptionGroup frame_options(video::Options& video) {
                          1e-3, 1e5),
            input_option("timestamps", "One time a frame, from a TUM, EuRoC or KITTI list", video.timestamps),
            number_option("first-frame", "N", "The number of the clip's first frame", video.first_frame,
-                         std::int64_t{0}, max_frame_number / 2),
+                         std::int64_t{0}, io::max_frame_number / 2),
            input_option("mask", "Black is ignored: one image, or a sequence or video", video.mask)}};
 }
 
-OptionGroup tracking_options(JobOptions& job) {
-  namespace limits = tracker_limits;
-  TrackerOptions& lk = job.tracker;
+OptionGroup tracking_options(pipeline::JobOptions& job) {
+  namespace limits = tracking::tracker_limits;
+  tracking::TrackerOptions& lk = job.tracker;
   return {
       "Tracking",
       {number_option("max-features", "N", "Tracks to keep alive", lk.max_features, 1, limits::max_points),
@@ -107,35 +107,36 @@ OptionGroup tracking_options(JobOptions& job) {
        number_option("pyramid-scale", "RATIO", "From one level to the next", lk.pyramid_scale, 0.5, 0.9),
        number_option("max-iterations", "N", "On each level", lk.max_iterations, 1, limits::max_iterations),
        number_option("epsilon", "PX", "A smaller step has converged", lk.epsilon, 0.0, 1e3),
-       choice_option("termination", "What ends a level", lk.termination, termination_names),
+       choice_option("termination", "What ends a level", lk.termination, tracking::termination_names),
        number_option("min-eigenvalue", "VALUE", "Drop points with less texture", lk.min_eigenvalue, 0.0, 1e6),
-       choice_option("motion-model", "translation is plain LK", lk.motion_model, motion_model_names)}};
+       choice_option("motion-model", "translation is plain LK", lk.motion_model,
+                     tracking::motion_model_names)}};
 }
 
-OptionGroup device_options(JobOptions& job) {
+OptionGroup device_options(pipeline::JobOptions& job) {
   const auto set_tracker = [&job](const std::string& text) {
-    job.tracker_device = to_lower_ascii(text);
+    job.tracker_device = io::to_lower_ascii(text);
     if (job.tracker_device != "auto" && job.tracker_device != "gpu" && job.tracker_device != "cpu" &&
-        parse_whole<int>(text).value_or(-1) < 0) {
+        io::parse_whole<int>(text).value_or(-1) < 0) {
       throw std::invalid_argument("must be auto, gpu, cpu, or an index from lktrack devices");
     }
   };
   return {"Devices",
           {{"tracker", "auto|gpu|cpu|INDEX", "The OpenCL device [auto]", Kind::text, set_tracker},
-           choice_option("solver", "The camera solver", job.solver, solver_kind_names),
+           choice_option("solver", "The camera solver", job.solver, pipeline::solver_kind_names),
            choice_option("decoder", "The video decoder", job.video.decoder, video::decoder_names),
            number_option("threads", "N", "For decoding; 0 is one for each core", job.video.threads, 0, 256)}};
 }
 
-OptionGroup gate_options(JobOptions& job) {
+OptionGroup gate_options(pipeline::JobOptions& job) {
   return {"Quality gates (exit code 6)",
           {share_option("min-solved", "The least share of solved frames: 0.95 or 95%", job.min_solved),
            number_option("max-rmse", "PX", "The largest RMS reprojection error", job.max_rmse, 0.0, 1e6)}};
 }
 
 /// The first option given that needs the camera path, or null.
-const char* option_needing_solve(const JobOptions& job) {
-  const OutputOptions& output = job.output;
+const char* option_needing_solve(const pipeline::JobOptions& job) {
+  const pipeline::OutputOptions& output = job.output;
   for (const auto& [given, name] : {std::pair(!output.trajectory.empty(), "--trajectory"),
                                     {!output.tracks, "--no-tracks"},
                                     {!output.camera.empty(), "--save-camera"},
@@ -151,13 +152,14 @@ const char* option_needing_solve(const JobOptions& job) {
 
 }  // namespace
 
-std::vector<OptionGroup> job_option_groups(JobOptions& job) {
+std::vector<OptionGroup> job_option_groups(pipeline::JobOptions& job) {
   return {output_options(job.output), camera_options(job.camera), frame_options(job.video),
           tracking_options(job),      export_options(job.output), gate_options(job),
           device_options(job)};
 }
 
-std::vector<OptionGroup> job_option_groups(JobOptions& job, const std::vector<std::string_view>& names) {
+std::vector<OptionGroup> job_option_groups(pipeline::JobOptions& job,
+                                           const std::vector<std::string_view>& names) {
   std::vector<OptionGroup> groups = job_option_groups(job);
   for (OptionGroup& group : groups) {
     std::erase_if(group.options,
@@ -167,21 +169,21 @@ std::vector<OptionGroup> job_option_groups(JobOptions& job, const std::vector<st
   return groups;
 }
 
-void resolve_outputs(JobOptions& job, const std::filesystem::path& default_out) {
-  OutputOptions& output = job.output;
+void resolve_outputs(pipeline::JobOptions& job, const std::filesystem::path& default_out) {
+  pipeline::OutputOptions& output = job.output;
   const char* needs_solve = option_needing_solve(job);
   if (!output.solve && needs_solve != nullptr) {
     throw UsageError(fmt::format("{} needs the camera path, which --no-solve leaves out", needs_solve));
   }
   if (output.result.empty()) output.result = default_out;
-  const bool is_json = extension_of(output.result) == ".json";
-  if (!is_json && extension_of(output.result) != ".csv" && !is_stream_name(output.result)) {
+  const bool is_json = io::extension_of(output.result) == ".json";
+  if (!is_json && io::extension_of(output.result) != ".csv" && !io::is_stream_name(output.result)) {
     throw UsageError(
         fmt::format("--out {}: the name must end in .csv or .json; --trajectory takes other formats",
                     output.result.string()));
   }
   if (is_json) return;
-  if (is_stream_name(output.result) && extension_of(output.result).empty()) {
+  if (io::is_stream_name(output.result) && io::extension_of(output.result).empty()) {
     if (!output.tracks && output.trajectory.empty()) output.trajectory = output.result;
     output.solve &= needs_solve != nullptr || !output.summary.empty();
   } else if (output.solve && output.trajectory.empty()) {

@@ -14,14 +14,14 @@ std::vector<Command> all_commands() {
 
 namespace {
 
-Outcome run_command_line(std::span<const std::string> words) {
+pipeline::Outcome run_command_line(std::span<const std::string> words) {
   const std::vector<Command> commands = all_commands();
   const auto named = words.empty()
                          ? commands.end()
                          : std::ranges::find(commands.begin() + 1, commands.end(), words[0], &Command::name);
   const Command& command = named == commands.end() ? commands.front() : *named;
   const std::optional<Arguments> arguments = parse_arguments(command, words.subspan(named != commands.end()));
-  if (!arguments) return Outcome::done;
+  if (!arguments) return pipeline::Outcome::done;
   apply_settings(command.groups, arguments->settings);
   return command.run(*arguments);
 }
@@ -34,15 +34,15 @@ int main(int count, char** words) {
   app::ignore_write_signals();
   // NVIDIA's driver opens eight work queues for each context, which is slow, and one clip needs only one.
   if (count < 2 || std::string_view(words[1]) != "batch") setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1", 0);
-  Outcome outcome = Outcome::bug;
+  pipeline::Outcome outcome = pipeline::Outcome::bug;
   try {
     outcome = app::run_command_line(std::vector<std::string>(words + 1, words + count));
   } catch (...) {
-    const Failure failure = current_failure();
+    const pipeline::Failure failure = pipeline::current_failure();
     app::log_error(failure.message);
     outcome = failure.outcome;
   }
   // An abandoned solver may still be running, so nothing may be destroyed.
-  if (app::is_interrupted()) std::_Exit(outcome == Outcome::done ? 0 : 128 + app::caught_signal());
+  if (app::is_interrupted()) std::_Exit(outcome == pipeline::Outcome::done ? 0 : 128 + app::caught_signal());
   return static_cast<int>(outcome);
 }

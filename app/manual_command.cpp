@@ -46,7 +46,7 @@ std::string manual_page() {
   std::string text = fmt::format(
       ".TH LKTRACK 1 \"\" \"lktrack {}\"\n.nh\n.ad l\n.SH NAME\nlktrack \\- track the features "
       "of a video and solve its camera\n.SH SYNOPSIS\n.nf\n",
-      lktrack_version());
+      pipeline::lktrack_version());
   for (const Command& command : commands) text += roff(command.usage()) + "\n";
   text += ".fi\n.PP\n" + roff("Every command takes --config FILE, -q, -v, --version and --help.") + "\n";
   for (const Command& command : commands) text += manual_section(command, commands[0]);
@@ -117,7 +117,7 @@ Command manual_command() {
   return {
       "manual", "Print the man page.", {}, {}, "Example:\n  lktrack manual | man -l -", [](const Arguments&) {
         print_data(manual_page());
-        return Outcome::done;
+        return pipeline::Outcome::done;
       }};
 }
 
@@ -129,7 +129,7 @@ Command completion_command() {
           "Example:\n  source <(lktrack completion)",
           [](const Arguments&) {
             print_data(completion_script());
-            return Outcome::done;
+            return pipeline::Outcome::done;
           }};
 }
 

@@ -14,7 +14,7 @@ namespace lktrack::app {
 
 template <class Number>
 Number number_between(std::string_view text, Number least, Number most) {
-  const std::optional<Number> value = parse_whole<Number>(text);
+  const std::optional<Number> value = io::parse_whole<Number>(text);
   if (value && *value >= least && *value <= most) return *value;
   throw std::invalid_argument(fmt::format("must be a {}number from {} to {}",
                                           std::is_integral_v<Number> ? "whole " : "", least, most));
@@ -24,7 +24,7 @@ Number number_between(std::string_view text, Number least, Number most) {
 inline double parse_share(std::string_view text) {
   const bool percent = text.ends_with('%');
   const double share =
-      parse_whole<double>(text.substr(0, text.size() - percent)).value_or(-1) / (percent ? 100 : 1);
+      io::parse_whole<double>(text.substr(0, text.size() - percent)).value_or(-1) / (percent ? 100 : 1);
   if (share < 0 || share > 1) throw std::invalid_argument("must be from 0 to 1, or from 0% to 100%");
   return share;
 }
@@ -65,7 +65,7 @@ inline Option share_option(const char* name, const char* help, std::optional<dou
 
 template <class Enum>
 Enum parse_choice(std::span<const std::string_view> names, std::string_view text) {
-  if (const std::optional<Enum> value = from_name<Enum>(names, to_lower_ascii(text))) return *value;
+  if (const std::optional<Enum> value = io::from_name<Enum>(names, io::to_lower_ascii(text))) return *value;
   throw std::invalid_argument(fmt::format("must be one of {}", fmt::join(names, ", ")));
 }
 
@@ -73,7 +73,7 @@ template <class Enum>
 Option choice_option(const char* name, const char* help, Enum& target,
                      std::span<const std::string_view> names) {
   return {name, fmt::format("{}", fmt::join(names, "|")),
-          fmt::format("{} [{}]", help, name_of(names, target)), Option::Kind::text,
+          fmt::format("{} [{}]", help, io::name_of(names, target)), Option::Kind::text,
           [&target, names](const std::string& text) { target = parse_choice<Enum>(names, text); }};
 }
 

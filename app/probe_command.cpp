@@ -12,16 +12,16 @@
 namespace lktrack::app {
 namespace {
 
-void save_gray_frame(OutputFile& file, const GrayImage& image) {
+void save_gray_frame(io::OutputFile& file, const GrayImage& image) {
   std::vector<std::uint8_t> bytes;
-  cv::imencode(extension_of(file.path()), cv::Mat(image.height, image.width, CV_8UC1, image.pixels.get()),
+  cv::imencode(io::extension_of(file.path()), cv::Mat(image.height, image.width, CV_8UC1, image.pixels.get()),
                bytes);
   file.write({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
   file.commit();
 }
 
 /// Decodes every frame, since headers often count wrong.
-Json count_frames(video::Source& source, std::optional<OutputFile>& first_frame_file) {
+io::Json count_frames(video::Source& source, std::optional<io::OutputFile>& first_frame_file) {
   std::int64_t frames = 0;
   Frame first, last;
   while (std::optional<Frame> frame = source.read()) {
@@ -37,12 +37,12 @@ Json count_frames(video::Source& source, std::optional<OutputFile>& first_frame_
           {"last_time", last.time}};
 }
 
-Outcome probe(const JobOptions& job) {
-  validate(job.camera);
-  refuse_overwrites(job);
-  std::optional<OutputFile> frame_file;
+pipeline::Outcome probe(const pipeline::JobOptions& job) {
+  pipeline::validate(job.camera);
+  pipeline::refuse_overwrites(job);
+  std::optional<io::OutputFile> frame_file;
   if (const std::filesystem::path& path = job.output.result; !path.empty()) {
-    if (extension_of(path) != ".pgm" && extension_of(path) != ".png") {
+    if (io::extension_of(path) != ".pgm" && io::extension_of(path) != ".png") {
       throw UsageError(fmt::format("--save-frame {}: the name must end in .pgm or .png", path.string()));
     }
     frame_file.emplace(path);
@@ -50,9 +50,9 @@ Outcome probe(const JobOptions& job) {
   video::Source source(job.input, job.video);
   const video::ClipInfo clip = source.info();
   std::vector<std::string> warnings;
-  const Camera camera = make_setup(job.camera, clip, warnings).camera;
+  const Camera camera = pipeline::make_setup(job.camera, clip, warnings).camera;
 
-  Json json = {{"format_version", format_version}, {"width", clip.width}, {"height", clip.height}};
+  io::Json json = {{"format_version", io::format_version}, {"width", clip.width}, {"height", clip.height}};
   json.update(count_frames(source, frame_file));
   json.update({{"fps", clip.fps},
                {"rotation", clip.rotation},
@@ -60,20 +60,20 @@ Outcome probe(const JobOptions& job) {
                {"pixel_aspect", clip.pixel_aspect},
                {"codec", clip.codec},
                {"hdr", clip.hdr},
-               {"decoder", name_of(video::decoder_names, source.info().decoder)}});
-  if (job.camera.is_given()) json["camera"] = camera_json(camera);
+               {"decoder", io::name_of(video::decoder_names, source.info().decoder)}});
+  if (job.camera.is_given()) json["camera"] = io::camera_json(camera);
   warnings.insert(warnings.end(), source.warnings().begin(), source.warnings().end());
   json["warnings"] = warnings;
   for (const std::string& warning : warnings) log_warning(warning);
-  print_data(dump_json(json, 2));
+  print_data(io::dump_json(json, 2));
   if (!source.damage().empty()) throw InputError(source.damage());
-  return Outcome::done;
+  return pipeline::Outcome::done;
 }
 
 }  // namespace
 
 Command probe_command() {
-  const auto job = std::make_shared<JobOptions>();
+  const auto job = std::make_shared<pipeline::JobOptions>();
   std::vector<OptionGroup> groups =
       job_option_groups(*job, {"camera", "focal", "fov", "focal-mm", "sensor-width", "start", "end", "fps",
                                "timestamps", "first-frame", "decoder", "threads"});

@@ -9,9 +9,9 @@
 namespace lktrack::app {
 
 Command solve_command() {
-  const auto job = std::make_shared<JobOptions>();
+  const auto job = std::make_shared<pipeline::JobOptions>();
   const auto set_size = [&size = job->size](const std::string& text) {
-    const std::string lower = to_lower_ascii(text);
+    const std::string lower = io::to_lower_ascii(text);
     const auto [width, height] = split_at(lower, 'x', "WxH, such as 1920x1080");
     size = {number_between(width, 1, video::max_frame_side),
             number_between(height, 1, video::max_frame_side)};
@@ -40,14 +40,15 @@ Examples:
   lktrack solve result.json --out path.tum)",
       [job](const Arguments& arguments) {
         job->input = arguments.inputs[0];
-        OutputOptions& output = job->output;
+        pipeline::OutputOptions& output = job->output;
         if (!output.result.empty() && !output.trajectory.empty()) {
           throw UsageError("for solve, --out and --trajectory are the same; give one of them");
         }
         if (output.trajectory.empty()) output.trajectory = std::exchange(output.result, {});
-        if (output.trajectory.empty()) output.trajectory = clip_name(job->input) + ".trajectory.csv";
+        if (output.trajectory.empty())
+          output.trajectory = pipeline::clip_name(job->input) + ".trajectory.csv";
         job->camera.loops = false;
-        return run_in_foreground(run_solve_job, *job);
+        return run_in_foreground(pipeline::run_solve_job, *job);
       }};
 }
 

@@ -5,7 +5,7 @@
 namespace lktrack::app {
 
 Command track_command() {
-  const auto job = std::make_shared<JobOptions>();
+  const auto job = std::make_shared<pipeline::JobOptions>();
   return {"",
           "Track the features of a video and solve its camera.",
           {"INPUT"},
@@ -22,8 +22,8 @@ Examples:
   lktrack frames/ --fps 24 --points points.csv --no-solve --out -)",
           [job](const Arguments& arguments) {
             job->input = arguments.inputs[0];
-            resolve_outputs(*job, clip_name(job->input) + ".tracks.csv");
-            return run_in_foreground(run_clip_job, *job);
+            resolve_outputs(*job, pipeline::clip_name(job->input) + ".tracks.csv");
+            return run_in_foreground(pipeline::run_clip_job, *job);
           }};
 }
 

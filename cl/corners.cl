@@ -7,8 +7,8 @@
 #define SCORE_BIAS (119 << 7)  // The exponent of 2⁻⁸.
 
 // Corners are searched for in batches, once a few percent of the tracks have ended.
-INLINE bool wants_corners(constant Settings* settings, global const Census* census) {
-  return 100 * (census->seen + census->found) < REFILL_PERCENT * settings->max_features;
+INLINE bool wants_corners(constant Settings* settings, global const FrameCounts* frame_counts) {
+  return 100 * (frame_counts->seen + frame_counts->found) < REFILL_PERCENT * settings->max_features;
 }
 
 // The top of the parabola through three values, of which the middle one is the largest.
@@ -51,11 +51,11 @@ INLINE vfloat sum_across(local const float* p) {
 
 // One group for each tile of the corner level.
 kernel __attribute__((reqd_work_group_size(TILE_LANES, 1, 1))) void find_corners(
-    constant Settings* settings, Step step, global const ushort* pyramids, global const Census* census,
+    constant Settings* settings, Step step, global const ushort* pyramids, global const FrameCounts* frame_counts,
     global uint* candidates) {
 #define TILE_AREA (TILE_SPAN * (TILE_HEIGHT + 2))
   local float xx[TILE_AREA + 4], xy[TILE_AREA + 4], yy[TILE_AREA + 4], scores[TILE_AREA + 2];
-  if (!wants_corners(settings, census)) return;
+  if (!wants_corners(settings, frame_counts)) return;
   const Scene scene = make_scene(settings, step, pyramids, 0);
   const Image image = image_at(&scene, 0, settings->corner_level);
   const int left = get_group_id(0) * TILE_WIDTH, top = get_group_id(1) * TILE_HEIGHT;

@@ -9,9 +9,9 @@ typedef struct {
 
 // The bar is set by the frame's mean, so that blur and noise, which touch all tracks, end none. It is lower
 // while there are too few corners to replace the tracks that end.
-INLINE float error_budget(constant Settings* settings, global const Census* census) {
-  const float mean = (float)census->uncertainty / (UNCERTAINTY_UNIT * MAX(census->matched, 1));
-  const float vacancy = 1 - MIN((float)census->attempted / MAX(settings->max_features, 1), 1.0f);
+INLINE float error_budget(constant Settings* settings, global const FrameCounts* frame_counts) {
+  const float mean = (float)frame_counts->uncertainty / (UNCERTAINTY_UNIT * MAX(frame_counts->matched, 1));
+  const float vacancy = 1 - MIN((float)frame_counts->attempted / MAX(settings->max_features, 1), 1.0f);
   const float strictness =
       MAX(1 / settings->spacing, 0.87f);  // A large frame's samples are more pixels apart.
   return strictness * (ERROR_BUDGET + 4 * MAX(mean - CLEAN_UNCERTAINTY, 0.0f)) * (1 + 8 * square(vacancy));

@@ -36,7 +36,7 @@ enum {
   SLOT_SEEN,
   SLOT_FOUND,  // Seen again after a gap, if there is room for it.
   SLOT_MISSING,
-  SLOT_GHOST,  // An ended track that still marks its corner as a bad one.
+  SLOT_BAD_CORNER,  // An ended track that still marks its corner as a bad one.
 };
 
 // NOLINTBEGIN(modernize-use-using): OpenCL C has only typedef.
@@ -142,7 +142,7 @@ typedef struct {
   uint next_id;
   int cut;
   int uncertainty;  // Summed over the matched tracks, in UNCERTAINTY_UNIT.
-} Census;
+} FrameCounts;
 
 enum { RECORD_OBSERVED = 1, RECORD_DESCRIBED = 2, RECORD_CUT = 4 };
 

@@ -22,7 +22,7 @@ INLINE void publish(constant Settings* settings, global const Track* track, Matc
 
 // The plain method: LK forwards from the old position or the caller's estimate, then backwards.
 GROUP_KERNEL void match_plainly(constant Settings* settings, Step step, global const ushort* pyramids,
-                                global const Track* tracks, global Census* census, global Match* matches,
+                                global const Track* tracks, global FrameCounts* frame_counts, global Match* matches,
                                 global float* anchors) {
   local float sums[SUM_SCRATCH], scratch[LK_SCRATCH];
   const Scene scene = make_scene(settings, step, pyramids, sums);
@@ -45,8 +45,8 @@ GROUP_KERNEL void match_plainly(constant Settings* settings, Step step, global c
       }
     }
     if (match.failure == END_NONE) match.residual = window_residual(&scene, track->position, match.position);
-    if (LANE == 0) atomic_inc(&census->attempted);
-    if (LANE == 0 && match.failure == END_NONE) atomic_inc(&census->matched);
+    if (LANE == 0) atomic_inc(&frame_counts->attempted);
+    if (LANE == 0 && match.failure == END_NONE) atomic_inc(&frame_counts->matched);
   }
   publish(settings, track, match, matches, anchors);
 }
@@ -90,13 +90,13 @@ INLINE bool is_convincing(global const Track* track, Match match) {
 // From the track's own velocity: a short search, and the whole pyramid if that does not convince.
 GROUP_KERNEL void match_alone(constant Settings* settings, Step step, global const ushort* pyramids,
                               global const Track* tracks, global const Reference* references,
-                              global Census* census, global Match* matches, global float* anchors) {
+                              global FrameCounts* frame_counts, global Match* matches, global float* anchors) {
   local float sums[SUM_SCRATCH], scratch[LK_SCRATCH];
   const Scene scene = make_scene(settings, step, pyramids, sums);
   global const Track* track = tracks + get_group_id(0);
   Match best = no_match(END_LOST);
-  if (track->state == SLOT_SEEN || (track->state == SLOT_MISSING && census->disturbed)) {
-    const bool predictable = track->age > 0 && !census->disturbed;
+  if (track->state == SLOT_SEEN || (track->state == SLOT_MISSING && frame_counts->disturbed)) {
+    const bool predictable = track->age > 0 && !frame_counts->disturbed;
     for (int deep = !predictable; deep < 2; ++deep) {
       const Match match =
           attempt(&scene, track, references + get_group_id(0), track->velocity, track->warp_rate,
@@ -106,9 +106,9 @@ GROUP_KERNEL void match_alone(constant Settings* settings, Step step, global con
         break;
     }
     if (LANE == 0 && track->state == SLOT_SEEN) {
-      atomic_inc(&census->attempted);
-      if (best.failure == END_NONE) atomic_inc(&census->matched);
-      atomic_add(&census->uncertainty, (int)(UNCERTAINTY_UNIT * MIN(best.uncertainty, 0.3f)));
+      atomic_inc(&frame_counts->attempted);
+      if (best.failure == END_NONE) atomic_inc(&frame_counts->matched);
+      atomic_add(&frame_counts->uncertainty, (int)(UNCERTAINTY_UNIT * MIN(best.uncertainty, 0.3f)));
     }
   }
   publish(settings, track, best, matches, anchors);
@@ -118,7 +118,7 @@ GROUP_KERNEL void match_alone(constant Settings* settings, Step step, global con
 // from single neighbours' (it may belong to either side of an edge), and from the global shift.
 GROUP_KERNEL void match_with_neighbours(constant Settings* settings, Step step, global const ushort* pyramids,
                                         global const Track* tracks, global const Reference* references,
-                                        global Census* census, global const Match* earlier,
+                                        global FrameCounts* frame_counts, global const Match* earlier,
                                         global const float* earlier_anchors, global Match* matches,
                                         global float* anchors, int round) {
   local float sums[SUM_SCRATCH], scratch[LK_SCRATCH];
@@ -129,7 +129,7 @@ GROUP_KERNEL void match_with_neighbours(constant Settings* settings, Step step, 
   const bool expected =
       is_convincing(track, best) && norm2(best.flow - track->velocity) < square(settings->spacing);
   // Later rounds pass on what the first one gained, if that was much.
-  const bool worthwhile = round == 0 || 20 * census->rescued > census->attempted || census->disturbed;
+  const bool worthwhile = round == 0 || 20 * frame_counts->rescued > frame_counts->attempted || frame_counts->disturbed;
   if (is_live(track->state) && !expected && worthwhile) {
     Neighbours near;
     find_neighbours(&scene, earlier_anchors, earlier, slot, track->position, &near);
@@ -140,13 +140,13 @@ GROUP_KERNEL void match_with_neighbours(constant Settings* settings, Step step, 
     for (int i = 0; i < NEIGHBOUR_PIECES; ++i) untried[i] = near.weight[i];
     if (best.failure == END_NONE) strike_out(&scene, &near, best.flow, untried);
     const int singles = track->missed == 0 ? SINGLE_STARTS : 0;
-    const bool jolted = round == 0 && track->missed == 0 && mostly_unmatched(census);
+    const bool jolted = round == 0 && track->missed == 0 && mostly_unmatched(frame_counts);
     bool changed = false;
     for (int start = 0; start <= singles + jolted && !(supported && is_convincing(track, best)); ++start) {
       float2 flow = around.flow;
       int top = start == 0 ? near_level(settings) : 0;
       if (start > singles) {
-        flow = best_shift(&scene, census);
+        flow = best_shift(&scene, frame_counts);
         top = MAX(MIN(settings->thumbnail_level, settings->lk_levels) - 1, 0);
       } else if (around.count == 0 || (start > 0 && !nearest_untried(&scene, &near, untried, &flow))) {
         continue;
@@ -161,7 +161,7 @@ GROUP_KERNEL void match_with_neighbours(constant Settings* settings, Step step, 
       changed = changed || best.failure != END_NONE || norm2(match.flow - best.flow) > 1;
       best = match, supported = agrees;
     }
-    if (LANE == 0 && changed && round == 0) atomic_inc(&census->rescued);
+    if (LANE == 0 && changed && round == 0) atomic_inc(&frame_counts->rescued);
   }
   publish(settings, track, best, matches, anchors);
 }

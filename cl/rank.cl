@@ -6,7 +6,7 @@
 typedef struct {
   float2 flow;    // The mean of the tracks around.
   float crowd;    // From 0, with no track or stronger corner around, to 1.
-  bool haunted;   // A bad corner was here.
+  bool near_bad_corner;   // A bad corner was here.
   bool shadowed;  // A track or a stronger corner is within half a cell.
 } Surroundings;
 
@@ -47,13 +47,13 @@ INLINE Surroundings survey(constant Settings* settings, global const Track* trac
   for (int y = MAX(row - radius, 0); y <= MIN(row + radius, settings->rows - 1); ++y) {
     for (int x = MAX(column - radius, 0); x <= MIN(column + radius, settings->columns - 1); ++x, ++cells) {
       const int other = y * settings->columns + x, occupant = occupants[other];
-      const bool taken = occupant < GHOST_CELL;
+      const bool taken = occupant < BAD_CORNER_CELL;
       const bool stronger =
           candidates[other] > candidates[cell] || (candidates[other] == candidates[cell] && other < cell);
       result.crowd += taken ? 1 : 0.3f * stronger;
       if (taken) result.flow += tracks[occupant].velocity, ++followed;
       if (abs(x - column) > 1 || abs(y - row) > 1) continue;
-      result.haunted |= occupant == GHOST_CELL;
+      result.near_bad_corner |= occupant == BAD_CORNER_CELL;
       result.shadowed |= taken && norm2(tracks[occupant].position - p) < too_near;
       result.shadowed |= stronger && norm2(corner_position(settings, x, y, candidates[other]) - p) < too_near;
     }
@@ -71,12 +71,12 @@ INLINE bool is_leaving(const Scene* scene, float2 p, float2 flow) {
 
 // Gives each cell's corner a priority, or 0. One work-item for each cell.
 kernel void rank_corners(constant Settings* settings, Step step, global const ushort* pyramids,
-                         global const uchar* mask, global const Track* tracks, global const Census* census,
+                         global const uchar* mask, global const Track* tracks, global const FrameCounts* frame_counts,
                          global const int* occupants, global const uint* candidates, global int* priorities) {
   const int column = get_global_id(0), row = get_global_id(1), cell = row * settings->columns + column;
-  if (column >= settings->columns || !wants_corners(settings, census)) return;
+  if (column >= settings->columns || !wants_corners(settings, frame_counts)) return;
   priorities[cell] = 0;
-  if (candidates[cell] == 0 || occupants[cell] < GHOST_CELL) return;
+  if (candidates[cell] == 0 || occupants[cell] < BAD_CORNER_CELL) return;
   const float2 p = corner_position(settings, column, row, candidates[cell]);
   if (step.masked && near_mask(settings, mask, p)) return;
   const Surroundings around = survey(settings, tracks, occupants, candidates, column, row, p);
@@ -84,7 +84,7 @@ kernel void rank_corners(constant Settings* settings, Step step, global const us
   const Scene scene = make_scene(settings, step, pyramids, 0);
   const float log_score = (float)(candidates[cell] >> 20) / 128;
   const float merit = 3 * log2(patch_quality(&scene, p)) + 0.3f * log_score;
-  const float penalty = CROWD_PENALTY * log2(1 + 60 * around.crowd) + GHOST_PENALTY * around.haunted +
+  const float penalty = CROWD_PENALTY * log2(1 + 60 * around.crowd) + BAD_CORNER_PENALTY * around.near_bad_corner +
                         LEAVING_PENALTY * is_leaving(&scene, p, around.flow);
   priorities[cell] = CLAMP((int)(PRIORITY_OCTAVE * (42 + merit - penalty)), 1, PRIORITIES - 1);
 }

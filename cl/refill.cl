@@ -26,10 +26,10 @@ INLINE int2 stretch_of(int first, int end) {
 }
 
 // Hardly any track survives, and no shift makes the pictures alike.
-INLINE bool is_cut(constant Settings* settings, global const Census* census) {
+INLINE bool is_cut(constant Settings* settings, global const FrameCounts* frame_counts) {
   const int percent = settings->affine ? CUT_PERCENT : PLAIN_CUT_PERCENT;
-  return mostly_unmatched(census) && 100 * (census->seen + census->found) < percent * census->attempted &&
-         best_correlation(census) < CUT_CORRELATION;
+  return mostly_unmatched(frame_counts) && 100 * (frame_counts->seen + frame_counts->found) < percent * frame_counts->attempted &&
+         best_correlation(frame_counts) < CUT_CORRELATION;
 }
 
 // A track that was already missing before the cut keeps its own reason.
@@ -38,7 +38,7 @@ INLINE void end_all(constant Settings* settings, global Track* tracks) {
     global Track* track = tracks + slot;
     const int state = track->state;
     if (state == SLOT_WAITING) continue;
-    if (track->end != END_NONE || (state != SLOT_FREE && state != SLOT_GHOST)) {
+    if (track->end != END_NONE || (state != SLOT_FREE && state != SLOT_BAD_CORNER)) {
       track->end = state == SLOT_FOUND || track->missed > 1 ? track->doubt : END_CUT;
     }
     track->state = SLOT_FREE;
@@ -132,11 +132,11 @@ INLINE int admit_corners(constant Settings* settings, global const uint* candida
 }
 
 kernel __attribute__((reqd_work_group_size(REFILL_LANES, 1, 1))) void refill(
-    constant Settings* settings, Step step, global Track* tracks, global Census* census,
+    constant Settings* settings, Step step, global Track* tracks, global FrameCounts* frame_counts,
     global int* occupants, global uint* candidates, global const int* priorities, global int* free_slots) {
   local int scratch[REFILL_LANES], histogram[PRIORITIES + 2];
-  const Census counts = *census;
-  const bool cut = is_cut(settings, census), searched = wants_corners(settings, census);
+  const FrameCounts counts = *frame_counts;
+  const bool cut = is_cut(settings, frame_counts), searched = wants_corners(settings, frame_counts);
   const bool disturbed =
       !cut && (counts.attempted == 0 ? counts.missing > 0 : 2 * counts.seen < counts.attempted);
   const int cells = settings->columns * settings->rows;
@@ -152,7 +152,7 @@ kernel __attribute__((reqd_work_group_size(REFILL_LANES, 1, 1))) void refill(
     // After a bad frame, some room is kept for the tracks that may come back.
     const int alive = cut ? 0 : counts.seen + counts.found + (disturbed ? 2 * counts.missing / 3 : 0);
     int free_count = list_slots(settings, tracks, SLOT_FREE, free_slots, scratch);
-    free_count += list_slots(settings, tracks, SLOT_GHOST, free_slots + free_count, scratch);
+    free_count += list_slots(settings, tracks, SLOT_BAD_CORNER, free_slots + free_count, scratch);
     const int wanted = MIN(room - alive, free_count);
     if (wanted > 0) {
       const int2 threshold = find_threshold(cells, priorities, wanted, histogram, scratch);
@@ -163,6 +163,6 @@ kernel __attribute__((reqd_work_group_size(REFILL_LANES, 1, 1))) void refill(
   sync_lanes();
   for (int cell = LANE; cell < cells; cell += REFILL_LANES)
     occupants[cell] = EMPTY_CELL, candidates[cell] = 0;
-  const Census next = {.disturbed = disturbed, .next_id = counts.next_id + born, .cut = cut};
-  if (LANE == 0) *census = next;
+  const FrameCounts next = {.disturbed = disturbed, .next_id = counts.next_id + born, .cut = cut};
+  if (LANE == 0) *frame_counts = next;
 }

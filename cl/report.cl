@@ -37,17 +37,17 @@ INLINE bool renew_descriptor(const Scene* scene, global const DescriptorPattern*
 
 GROUP_KERNEL void report(constant Settings* settings, Step step, global const ushort* pyramids,
                          global const uchar* mask, global Track* tracks, global Reference* references,
-                         global const Census* census, global const Match* matches,
+                         global const FrameCounts* frame_counts, global const Match* matches,
                          global const float* anchors, global const DescriptorPattern* pattern,
                          global Record* records) {
   local float sums[SUM_SCRATCH];
   const Scene scene = make_scene(settings, step, pyramids, sums);
   const int slot = get_group_id(0);
   Track track = tracks[slot];
-  int flags = census->cut ? RECORD_CUT : 0;
+  int flags = frame_counts->cut ? RECORD_CUT : 0;
   const bool due = track.state == SLOT_WAITING && track.start == step.index;
   if (track.state == SLOT_NEW || (due && !(step.masked && on_mask(settings, mask, track.position)))) {
-    start_track(&scene, &track, matches, anchors, settings->affine && !census->cut && !track.guessed);
+    start_track(&scene, &track, matches, anchors, settings->affine && !frame_counts->cut && !track.guessed);
     flags |= RECORD_OBSERVED;
   } else if (track.state == SLOT_SEEN || track.state == SLOT_FOUND) {
     ++track.age;

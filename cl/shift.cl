@@ -4,8 +4,8 @@
 #define CORRELATION_STEPS 10000
 #define BLANK_CONTRAST 4.0f  // A thumbnail with less shows nothing.
 
-INLINE bool mostly_unmatched(global const Census* census) {
-  return 2 * census->matched < census->attempted;
+INLINE bool mostly_unmatched(global const FrameCounts* frame_counts) {
+  return 2 * frame_counts->matched < frame_counts->attempted;
 }
 
 // Shifts reach 40% of the picture.
@@ -14,21 +14,21 @@ INLINE float2 shift_at(const Image* thumbnail, int index) {
   return steps * (thumbnail->last + 1) * (0.8f / (SHIFT_STEPS - 1));
 }
 
-INLINE float2 best_shift(const Scene* scene, global const Census* census) {
+INLINE float2 best_shift(const Scene* scene, global const FrameCounts* frame_counts) {
   const Image thumbnail = image_at(scene, 0, scene->settings->thumbnail_level);
-  return shift_at(&thumbnail, census->best_shift & 0xffff) / thumbnail.scale;
+  return shift_at(&thumbnail, frame_counts->best_shift & 0xffff) / thumbnail.scale;
 }
 
 // 1 if either frame is blank: nothing then speaks of a cut.
-INLINE float best_correlation(global const Census* census) {
-  return (float)(census->best_shift >> 16) / CORRELATION_STEPS - 1;
+INLINE float best_correlation(global const FrameCounts* frame_counts) {
+  return (float)(frame_counts->best_shift >> 16) / CORRELATION_STEPS - 1;
 }
 
 // One group for each shift.
 GROUP_KERNEL void search_shift(constant Settings* settings, Step step, global const ushort* pyramids,
-                               global Census* census) {
+                               global FrameCounts* frame_counts) {
   local float sums[SUM_SCRATCH];
-  if (!mostly_unmatched(census)) return;
+  if (!mostly_unmatched(frame_counts)) return;
   const Scene scene = make_scene(settings, step, pyramids, sums);
   const Image before = image_at(&scene, 1, settings->thumbnail_level);
   const Image after = image_at(&scene, 0, settings->thumbnail_level);
@@ -54,5 +54,5 @@ GROUP_KERNEL void search_shift(constant Settings* settings, Step step, global co
   if (index == SHIFT_STEPS * SHIFT_STEPS / 2 && MIN(variance.x, variance.y) < square(BLANK_CONTRAST))
     correlation = 1;
   if (LANE == 0)
-    atomic_max(&census->best_shift, (uint)(MAX(correlation + 1, 0.0f) * CORRELATION_STEPS) << 16 | index);
+    atomic_max(&frame_counts->best_shift, (uint)(MAX(correlation + 1, 0.0f) * CORRELATION_STEPS) << 16 | index);
 }

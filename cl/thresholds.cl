@@ -25,7 +25,7 @@
 #define CLEAN_UNCERTAINTY 0.06f
 #define ERROR_PER_ASPECT 0.24f
 #define CORNER_GAP 2     // Frames that a corner may skip while the others are fine.
-#define GHOST_FRAMES 30  // For which a bad corner is avoided.
+#define BAD_CORNER_FRAMES 30  // For which a bad corner is avoided.
 
 // Corners.
 #define MIN_SCORE 0.6f     // (Gray levels a pixel)². Rounding and compression make weaker ones.
@@ -33,7 +33,7 @@
 
 // Penalties on a corner's priority, in doublings.
 #define CROWD_PENALTY 2.5f  // For each doubling of the tracks around it.
-#define GHOST_PENALTY 8.0f
+#define BAD_CORNER_PENALTY 8.0f
 #define LEAVING_PENALTY 6.0f
 
 // A cut: so few tracks survive, and no shift makes the thumbnails agree better than this.

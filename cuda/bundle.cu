@@ -9,7 +9,7 @@
 #include "solver/workspace_binding.hpp"
 #include "tile_cholesky.cuh"
 
-namespace lktrack::cuda {
+namespace lktrack::solver::cuda {
 namespace {
 
 constexpr int point_lanes = 8;
@@ -184,4 +184,4 @@ BundleStats CudaSolver::adjust(BundleProblem& problem, const BundleOptions& opti
   return run(memory_, multiprocessors_, problem, layout, options);
 }
 
-}  // namespace lktrack::cuda
+}  // namespace lktrack::solver::cuda

@@ -3,7 +3,7 @@
 #include "device_memory.cuh"
 #include "solver/solver.hpp"
 
-namespace lktrack::cuda {
+namespace lktrack::solver::cuda {
 
 class CudaSolver final : public Solver {
  public:
@@ -23,4 +23,4 @@ class CudaSolver final : public Solver {
   int multiprocessors_ = 0;
 };
 
-}  // namespace lktrack::cuda
+}  // namespace lktrack::solver::cuda

@@ -4,7 +4,7 @@
 #include "core/errors.hpp"
 #include "device_memory.cuh"
 
-namespace lktrack::cuda {
+namespace lktrack::solver::cuda {
 
 void check(cudaError_t status, const char* doing) {
   if (status == cudaSuccess) return;
@@ -48,4 +48,4 @@ void DeviceMemory::download() {
   check(cudaStreamSynchronize(stream()), "solving");
 }
 
-}  // namespace lktrack::cuda
+}  // namespace lktrack::solver::cuda

@@ -5,7 +5,7 @@
 #include <cstring>
 #include <memory>
 
-namespace lktrack::cuda {
+namespace lktrack::solver::cuda {
 
 /// Throws DeviceError unless `status` is success.
 void check(cudaError_t status, const char* doing);
@@ -78,4 +78,4 @@ class DeviceMemory {
   bool is_placing_ = false;
 };
 
-}  // namespace lktrack::cuda
+}  // namespace lktrack::solver::cuda

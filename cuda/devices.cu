@@ -1,7 +1,7 @@
 #include "cuda_solver.cuh"
 #include "solver/cuda_backend.hpp"
 
-namespace lktrack {
+namespace lktrack::solver {
 namespace {
 
 constexpr int compiled_for[] = {__CUDA_ARCH_LIST__};  // Rising, with 750 for 7.5.
@@ -49,4 +49,4 @@ cuda::CudaSolver::CudaSolver(const CudaDevice& device) : device_name_(device.nam
         "reading the GPU's size");
 }
 
-}  // namespace lktrack
+}  // namespace lktrack::solver

@@ -5,7 +5,7 @@
 #include "cuda_solver.cuh"
 #include "teams.cuh"
 
-namespace lktrack::cuda {
+namespace lktrack::solver::cuda {
 namespace {
 
 struct IncrementPose {
@@ -66,4 +66,4 @@ void CudaSolver::add_steps(std::span<double> values, std::span<const double> ste
   update_all(memory_, values, steps, Add{});
 }
 
-}  // namespace lktrack::cuda
+}  // namespace lktrack::solver::cuda

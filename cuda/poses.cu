@@ -6,7 +6,7 @@
 #include "solver/pose_steps.hpp"
 #include "teams.cuh"
 
-namespace lktrack::cuda {
+namespace lktrack::solver::cuda {
 namespace {
 
 struct PoseJob {
@@ -37,4 +37,4 @@ void CudaSolver::refine_poses(PoseProblem& problem, const PoseOptions& options) 
   std::copy_n(memory_.fetched(job.refined), problem.frames.size(), problem.frames.begin());
 }
 
-}  // namespace lktrack::cuda
+}  // namespace lktrack::solver::cuda

@@ -6,7 +6,7 @@
 
 #include "math/matrix.hpp"
 
-namespace lktrack::cuda {
+namespace lktrack::solver::cuda {
 
 inline constexpr int warp_threads = 32;
 inline constexpr int block_threads = 256;
@@ -109,4 +109,4 @@ struct GridTeam {
   }
 };
 
-}  // namespace lktrack::cuda
+}  // namespace lktrack::solver::cuda

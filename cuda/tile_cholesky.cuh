@@ -6,7 +6,7 @@
 #include "solver/workspace.hpp"
 #include "teams.cuh"
 
-namespace lktrack::cuda {
+namespace lktrack::solver::cuda {
 
 /// A thread holds one column of a tile, in every `block_warps`-th row.
 inline constexpr int tile_rows_per_thread = tile_size / block_warps;
@@ -171,4 +171,4 @@ __device__ __noinline__ bool solve_by_tiles(const Team& team, const Workspace<Bl
   return true;
 }
 
-}  // namespace lktrack::cuda
+}  // namespace lktrack::solver::cuda

@@ -13,22 +13,22 @@
 namespace lktrack {
 namespace {
 
-JobOptions job_options_of(const SessionOptions& options) {
+pipeline::JobOptions job_options_of(const SessionOptions& options) {
   if (std::min(options.width, options.height) < 1)
     throw UsageError("a session needs the frames' width and height");
   if (!(options.focal >= 0 && options.focal <= 1e7))
     throw UsageError("the focal length must be from 0 to 1e7");
-  validate_frame_size(options.width, options.height);
-  const auto solver = from_name<SolverKind>(solver_kind_names, options.solver);
+  tracking::validate_frame_size(options.width, options.height);
+  const auto solver = io::from_name<solver::SolverKind>(pipeline::solver_kind_names, options.solver);
   if (!solver) throw UsageError("the solver must be auto, cuda or cpu");
-  JobOptions job;
+  pipeline::JobOptions job;
   job.solver = *solver;
   job.camera.file = options.camera_file;
   if (options.focal > 0) job.camera.focal = options.focal;
   job.camera.loops = options.close_loops;
   job.tracker.max_features = options.max_features;
   job.tracker.descriptors = options.solve && options.close_loops;
-  validate(job.camera);
+  pipeline::validate(job.camera);
   return job;
 }
 
@@ -42,12 +42,12 @@ CameraPose public_pose(const FramePose& pose) {
 
 class Session::Impl {
  public:
-  Impl(const SessionOptions& options, const JobOptions& job)
-      : solver_(options.solve ? std::make_unique<SolveStage>(job, 256) : nullptr),
-        tracker_(std::make_shared<TrackerDevice>(options.tracker), job.tracker) {
+  Impl(const SessionOptions& options, const pipeline::JobOptions& job)
+      : solver_(options.solve ? std::make_unique<pipeline::SolveStage>(job, 256) : nullptr),
+        tracker_(std::make_shared<tracking::TrackerDevice>(options.tracker), job.tracker) {
     report_.clip.width = options.width;
     report_.clip.height = options.height;
-    if (solver_) solver_->set_up(make_setup(job.camera, report_.clip, report_.warnings));
+    if (solver_) solver_->set_up(pipeline::make_setup(job.camera, report_.clip, report_.warnings));
   }
 
   std::vector<TrackedFrame> push(const std::uint8_t* gray, std::size_t stride, double time) {
@@ -66,11 +66,11 @@ class Session::Impl {
     SessionResult result;
     result.last_frames = hand_on(tracker_.finish());
     if (solver_) solver_->finish(report_, [] { return false; });
-    assess_solution(report_);
+    pipeline::assess_solution(report_);
     result.warnings = report_.warnings;
     if (!report_.solution) return result;
     for (const FramePose& pose : report_.solution->frames) result.poses.push_back(public_pose(pose));
-    for (const Landmark& point : report_.solution->landmarks) {
+    for (const SolvedLandmark& point : report_.solution->landmarks) {
       result.points.push_back({point.segment, std::to_array(point.position.values), point.track_ids});
     }
     return result;
@@ -80,7 +80,7 @@ class Session::Impl {
   std::vector<TrackedFrame> hand_on(std::vector<FrameTracks> run) {
     std::vector<TrackedFrame> frames;
     for (FrameTracks& frame : run) {
-      round_as_written(frame);
+      io::round_as_written(frame);
       frames.push_back({frame.frame, frame.time, {}});
       for (const Observation& seen : frame.observations) {
         frames.back().points.push_back(
@@ -91,10 +91,10 @@ class Session::Impl {
     return frames;
   }
 
-  JobReport report_;
+  pipeline::JobReport report_;
   double last_time_ = -HUGE_VAL;
-  std::unique_ptr<SolveStage> solver_;
-  Tracker tracker_;
+  std::unique_ptr<pipeline::SolveStage> solver_;
+  tracking::Tracker tracker_;
 };
 
 Session::Session(const SessionOptions& options)

@@ -7,7 +7,7 @@
 
 #include "math/angles.hpp"
 
-namespace lktrack {
+namespace lktrack::inline camera {
 
 enum class CameraModel : std::uint8_t { pinhole, opencv, fisheye };
 
@@ -45,4 +45,4 @@ inline Camera usual_camera(int width, int height, double pixel_aspect = 1) {
                         pixel_aspect);
 }
 
-}  // namespace lktrack
+}  // namespace lktrack::inline camera

@@ -6,7 +6,7 @@
 #include "camera/camera.hpp"
 #include "math/matrix.hpp"
 
-namespace lktrack {
+namespace lktrack::inline camera {
 
 using Mat2d = Matrix<double, 2, 2>;
 
@@ -57,6 +57,11 @@ LKTRACK_HD DistortedPoint distort(const Camera& camera, const Vec2d& normalised)
   return {normalised, Mat2d::identity(), {}, {}};
 }
 
+/// Within 88° of the axis. Beyond that a pixel means nothing, and a robust loss ignores it.
+LKTRACK_HD bool is_in_front(const Vec3d& p) {
+  return p[2] > 0 && p[0] * p[0] + p[1] * p[1] < 800 * p[2] * p[2];
+}
+
 /// The pixel of a point in the camera's frame, with Z ≠ 0.
 LKTRACK_HD Vec2d project(const Camera& camera, const Vec3d& in_camera) {
   const Vec2d p = distort(camera, Vec2d{in_camera[0], in_camera[1]} / in_camera[2]).point;
@@ -87,4 +92,4 @@ LKTRACK_HD bool unproject(const Camera& camera, const Vec2d& pixel, Vec3d& ray) 
   return false;
 }
 
-}  // namespace lktrack
+}  // namespace lktrack::inline camera

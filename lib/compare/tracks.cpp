@@ -6,7 +6,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
-namespace lktrack {
+namespace lktrack::compare {
 namespace {
 
 double pixel_distance(const Observation& a, const Observation& b) {
@@ -46,7 +46,8 @@ class Partners {
 
 }  // namespace
 
-TrackComparison compare_tracks(const TrackTable& expected, const TrackTable& actual, TrackMatch match) {
+TrackComparison compare_tracks(const io::TrackTable& expected, const io::TrackTable& actual,
+                               TrackMatch match) {
   TrackComparison result;
   for (const FrameTracks& frame : actual.frames) result.actual += std::ssize(frame.observations);
   Partners partners;
@@ -76,4 +77,4 @@ TrackComparison compare_tracks(const TrackTable& expected, const TrackTable& act
   return result;
 }
 
-}  // namespace lktrack
+}  // namespace lktrack::compare

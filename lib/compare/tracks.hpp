@@ -5,7 +5,7 @@
 
 #include "io/result_reader.hpp"
 
-namespace lktrack {
+namespace lktrack::compare {
 
 /// How a track finds its partner. Ids suit given points and runs on one device. Other devices and versions
 /// number their corners otherwise; by `position`, tracks are partners from where they come within a pixel.
@@ -25,6 +25,7 @@ struct TrackComparison {
   double max_distance = 0;
 };
 
-TrackComparison compare_tracks(const TrackTable& expected, const TrackTable& actual, TrackMatch match);
+TrackComparison compare_tracks(const io::TrackTable& expected, const io::TrackTable& actual,
+                               TrackMatch match);
 
-}  // namespace lktrack
+}  // namespace lktrack::compare

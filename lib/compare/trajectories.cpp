@@ -12,14 +12,14 @@
 #include "core/errors.hpp"
 #include "math/sim3.hpp"
 
-namespace lktrack {
+namespace lktrack::compare {
 namespace {
 
 struct PosePair {
   SE3d expected, actual;
 };
 
-std::vector<FramePose> largest_segment(const Trajectory& path, bool by_row) {
+std::vector<FramePose> largest_segment(const io::Trajectory& path, bool by_row) {
   std::map<int, std::vector<FramePose>> segments;
   for (std::size_t row = 0; row < path.frames.size(); ++row) {
     if (!path.frames[row].solved) continue;
@@ -143,7 +143,7 @@ PathErrors measure_errors(std::vector<PosePair> pairs, const PathComparisonOptio
 }
 
 /// How many expected poses there are to a frame. Motion capture runs far faster than a camera.
-double poses_per_frame(const std::vector<FramePose>& expected, const Trajectory& actual) {
+double poses_per_frame(const std::vector<FramePose>& expected, const io::Trajectory& actual) {
   if (actual.frames.empty()) return 1;
   const double within = static_cast<double>(std::ranges::count_if(expected, [&](const FramePose& pose) {
     return pose.time >= actual.frames.front().time && pose.time <= actual.frames.back().time;
@@ -153,7 +153,7 @@ double poses_per_frame(const std::vector<FramePose>& expected, const Trajectory&
 
 }  // namespace
 
-PathComparison compare_paths(const Trajectory& expected, const Trajectory& actual,
+PathComparison compare_paths(const io::Trajectory& expected, const io::Trajectory& actual,
                              const PathComparisonOptions& options) {
   const bool by_row = !expected.has_times || !actual.has_times;
   if (by_row && expected.frames.size() != actual.frames.size()) {
@@ -179,4 +179,4 @@ PathComparison compare_paths(const Trajectory& expected, const Trajectory& actua
   return result;
 }
 
-}  // namespace lktrack
+}  // namespace lktrack::compare

@@ -5,7 +5,7 @@
 
 #include "io/result_reader.hpp"
 
-namespace lktrack {
+namespace lktrack::compare {
 
 enum class Alignment : std::uint8_t { sim3, se3, none };
 
@@ -40,7 +40,7 @@ struct PathComparison {
 
 /// Compares the largest segment of each. Poses are paired by time, or by row where a file has no times; then
 /// differing row counts are an InputError.
-PathComparison compare_paths(const Trajectory& expected, const Trajectory& actual,
+PathComparison compare_paths(const io::Trajectory& expected, const io::Trajectory& actual,
                              const PathComparisonOptions& options);
 
-}  // namespace lktrack
+}  // namespace lktrack::compare

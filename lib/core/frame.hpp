@@ -5,7 +5,7 @@
 #include <functional>
 #include <memory>
 
-namespace lktrack {
+namespace lktrack::inline core {
 
 /// An 8-bit gray image in host memory, with rows of exactly `width` bytes. Copies share the pixels.
 struct GrayImage {
@@ -38,4 +38,4 @@ struct Frame {
   GrayImage mask;  ///< Empty, or the size of `image`. Pixels that are 0 are ignored.
 };
 
-}  // namespace lktrack
+}  // namespace lktrack::inline core

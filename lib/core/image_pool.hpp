@@ -6,7 +6,7 @@
 
 #include "core/frame.hpp"
 
-namespace lktrack {
+namespace lktrack::inline core {
 
 /// Recycles images between threads. Fresh memory costs a page fault every 4 KB, and pinned memory much more.
 class ImagePool {
@@ -46,4 +46,4 @@ class ImagePool {
   std::shared_ptr<Idle> idle_ = std::make_shared<Idle>();
 };
 
-}  // namespace lktrack
+}  // namespace lktrack::inline core

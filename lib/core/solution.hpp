@@ -10,7 +10,7 @@
 #include "camera/camera.hpp"
 #include "math/se3.hpp"
 
-namespace lktrack {
+namespace lktrack::inline core {
 
 /// How the camera moves at a frame. Only `free` translates.
 enum class Motion : std::uint8_t { stationary, rotation, free };
@@ -32,7 +32,7 @@ struct FramePose {
 };
 
 /// A point of the scene. Several tracks share one where it was found again.
-struct Landmark {
+struct SolvedLandmark {
   int segment = 0;
   Vec3d position;
   std::vector<std::int64_t> track_ids;
@@ -89,10 +89,10 @@ struct Revisit {
 struct Solution {
   std::vector<FramePose> frames;  ///< One for every frame, in order.
   std::vector<Segment> segments;
-  std::vector<Landmark> landmarks;  ///< Only points with a finite, measured depth.
+  std::vector<SolvedLandmark> landmarks;  ///< Only points with a finite, measured depth.
   std::vector<LostStretch> losses;
   std::vector<Revisit> revisits;
   std::vector<std::string> warnings;
 };
 
-}  // namespace lktrack
+}  // namespace lktrack::inline core

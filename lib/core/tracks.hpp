@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-namespace lktrack {
+namespace lktrack::inline core {
 
 /// Why a track ended.
 enum class TrackEnd : std::uint8_t {
@@ -64,4 +64,4 @@ struct SeedPoint {
   std::optional<std::array<float, 2>> guess;  ///< Its expected position in the next frame.
 };
 
-}  // namespace lktrack
+}  // namespace lktrack::inline core

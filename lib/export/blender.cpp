@@ -11,7 +11,7 @@
 #include "io/output_file.hpp"
 #include "io/text.hpp"
 
-namespace lktrack {
+namespace lktrack::exports {
 namespace {
 
 constexpr std::string_view blender_script =
@@ -26,7 +26,7 @@ std::string blender_poses(const Scene& scene, const SE3d& upright_from_world) {
   std::string text;
   Quaterniond previous;
   for (const FramePose* pose : scene.poses()) {
-    auto [q, t] = upright_from_world * pose->world_from_camera * flip_y_and_z;
+    auto [q, t] = upright_from_world * pose->world_from_camera * io::flip_y_and_z;
     if (dot(q, previous) < 0) q = -q;  // Blender interpolates the four numbers as they are.
     previous = q;
     text += fmt::format("[{}, {:.9g}],\n", pose->frame,
@@ -38,7 +38,7 @@ std::string blender_poses(const Scene& scene, const SE3d& upright_from_world) {
 std::string blender_points(const Scene& scene, const SE3d& upright_from_world) {
   std::string text;
   for (const std::size_t point : scene.points()) {
-    const Landmark& landmark = scene.solution.landmarks[point];
+    const SolvedLandmark& landmark = scene.solution.landmarks[point];
     const Vec3d position = upright_from_world * landmark.position;
     const std::int64_t track = landmark.track_ids.at(0);
     text += fmt::format("[{:.8g}, {}, {}],\n", fmt::join(position.values, ", "),
@@ -62,7 +62,7 @@ class BlenderExporter final : public Exporter {
   /// Lost frames inside the segment get a picture too, or the background would blink.
   void add(const Scene& scene, const FrameTracks& tracks, const cv::Mat& picture) override {
     if (tracks.frame < scene.poses().front()->frame || tracks.frame > scene.poses().back()->frame) return;
-    if (const FramePose* pose = scene.pose(tracks.frame)) lens_ = camera_at(scene.solution, *pose);
+    if (const FramePose* pose = scene.pose(tracks.frame)) lens_ = io::camera_at(scene.solution, *pose);
     frames_.write(background_name(tracks.frame),
                   undistorter_.undistort(picture, lens_, without_distortion(lens_)));
   }
@@ -73,15 +73,15 @@ class BlenderExporter final : public Exporter {
     const auto first_picture =
         blender_frames_folder(path()).filename() / background_name(scene.poses()[0]->frame);
     // JSON of numbers and strings is also Python, and the names in it stay text.
-    std::string data = dump_json({{"width", camera.width},
-                                  {"height", camera.height},
-                                  {"cx", camera.cx},
-                                  {"cy", camera.cy},
-                                  {"pixel_aspect", camera.fy / camera.fx},
-                                  {"fps", scene.clip.fps > 0 ? scene.clip.fps : 30},
-                                  {"depth", typical_depth(scene)},
-                                  {"levelled_by", levelling.found_floor ? "floor" : "camera"},
-                                  {"first_picture", first_picture.string()}});
+    std::string data = io::dump_json({{"width", camera.width},
+                                      {"height", camera.height},
+                                      {"cx", camera.cx},
+                                      {"cy", camera.cy},
+                                      {"pixel_aspect", camera.fy / camera.fx},
+                                      {"fps", scene.clip.fps > 0 ? scene.clip.fps : 30},
+                                      {"depth", typical_depth(scene)},
+                                      {"levelled_by", levelling.found_floor ? "floor" : "camera"},
+                                      {"first_picture", first_picture.string()}});
     data.pop_back();
     data += fmt::format(",\n\"poses\": [\n{}],\n\"points\": [\n{}]}}",
                         blender_poses(scene, levelling.upright_from_world),
@@ -93,8 +93,8 @@ class BlenderExporter final : public Exporter {
   }
 
  private:
-  OutputFile script_;
-  OutputFolder frames_;
+  io::OutputFile script_;
+  io::OutputFolder frames_;
   Camera lens_;
   Undistorter undistorter_;
 };
@@ -102,10 +102,10 @@ class BlenderExporter final : public Exporter {
 }  // namespace
 
 std::unique_ptr<Exporter> make_blender_exporter(const std::filesystem::path& script) {
-  if (extension_of(script) != ".py") {
+  if (io::extension_of(script) != ".py") {
     throw UsageError(fmt::format("--export blender={}: the name must end in .py", script.string()));
   }
   return std::make_unique<BlenderExporter>(script);
 }
 
-}  // namespace lktrack
+}  // namespace lktrack::exports

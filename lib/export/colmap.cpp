@@ -7,7 +7,7 @@
 
 #include "export/views.hpp"
 
-namespace lktrack {
+namespace lktrack::exports {
 namespace {
 
 /// One of the model's three files in both forms, which list the same values in the same order.
@@ -35,7 +35,7 @@ class ColmapTable {
     ++records_;
   }
 
-  void write(OutputFolder& folder) const {
+  void write(io::OutputFolder& folder) const {
     std::string count;
     append_binary(count, records_);
     folder.write("sparse/0/" + name_ + ".bin", count + binary_);
@@ -109,7 +109,7 @@ class ColmapExporter final : public ViewExporter {
   using ViewExporter::ViewExporter;
 
  private:
-  void describe(const Scene& scene, const std::vector<View>& views, OutputFolder& folder) override {
+  void describe(const Scene& scene, const std::vector<View>& views, io::OutputFolder& folder) override {
     ColmapTable cameras("cameras", "CAMERA_ID MODEL WIDTH HEIGHT FX FY CX CY");
     ColmapTable images("images",
                        "IMAGE_ID QW QX QY QZ TX TY TZ CAMERA_ID NAME, then a line of (X Y POINT3D_ID)...");
@@ -132,4 +132,4 @@ std::unique_ptr<Exporter> make_colmap_exporter(const std::filesystem::path& fold
   return std::make_unique<ColmapExporter>(folder, folder, most_views);
 }
 
-}  // namespace lktrack
+}  // namespace lktrack::exports

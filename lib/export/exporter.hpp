@@ -7,7 +7,7 @@
 #include "export/options.hpp"
 #include "export/scene.hpp"
 
-namespace lktrack {
+namespace lktrack::exports {
 
 /// One export. It opens its files when it is made, and sees the clip once, in order.
 class Exporter {
@@ -59,4 +59,4 @@ void append_binary(std::string& bytes, const Values&... values) {
   (bytes.append(reinterpret_cast<const char*>(&values), sizeof values), ...);
 }
 
-}  // namespace lktrack
+}  // namespace lktrack::exports

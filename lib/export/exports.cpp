@@ -8,11 +8,11 @@
 #include "export/exporter.hpp"
 #include "io/text.hpp"
 
-namespace lktrack {
+namespace lktrack::exports {
 namespace {
 
 std::filesystem::path transforms_file(const std::filesystem::path& path) {
-  return extension_of(path) == ".json" ? path : path / "transforms.json";
+  return io::extension_of(path) == ".json" ? path : path / "transforms.json";
 }
 
 std::unique_ptr<Exporter> make_exporter(const ExportFile& file, int most_views) {
@@ -42,7 +42,7 @@ void require_pictures(const ReopenClip& reopen, std::string_view option) {
 Exports::Exports(const ExportOptions& options, ReopenClip reopen) : reopen_(std::move(reopen)) {
   for (const ExportFile& file : options.files) {
     if (file.kind != ExportKind::ply && file.kind != ExportKind::stmap) {
-      require_pictures(reopen_, fmt::format("--export {}", name_of(export_kind_names, file.kind)));
+      require_pictures(reopen_, fmt::format("--export {}", io::name_of(export_kind_names, file.kind)));
     }
     exporters_.push_back(make_exporter(file, options.frames));
   }
@@ -120,4 +120,4 @@ std::vector<std::filesystem::path> export_paths(const ExportOptions& options) {
   return paths;
 }
 
-}  // namespace lktrack
+}  // namespace lktrack::exports

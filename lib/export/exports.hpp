@@ -7,7 +7,7 @@
 #include "export/scene.hpp"
 #include "io/track_spool.hpp"
 
-namespace lktrack {
+namespace lktrack::exports {
 
 class Exporter;
 
@@ -33,11 +33,11 @@ class Exports {
   bool replay(Scene& scene, const std::function<bool(std::int64_t)>& proceed);
 
   ReopenClip reopen_;
-  TrackSpool tracks_;
+  io::TrackSpool tracks_;
   std::vector<std::unique_ptr<Exporter>> exporters_;
 };
 
 /// The files, and the folders of pictures, that these options write.
 std::vector<std::filesystem::path> export_paths(const ExportOptions& options);
 
-}  // namespace lktrack
+}  // namespace lktrack::exports

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <random>
 
-namespace lktrack {
+namespace lktrack::exports {
 namespace {
 
 /// The points x with up·x = height.
@@ -115,4 +115,4 @@ Levelling level_scene(const Scene& scene) {
   return {inverse(SE3d{from_matrix(axes), origin}), floor.has_value()};
 }
 
-}  // namespace lktrack
+}  // namespace lktrack::exports

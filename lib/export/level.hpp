@@ -2,7 +2,7 @@
 
 #include "export/scene.hpp"
 
-namespace lktrack {
+namespace lktrack::exports {
 
 /// The median distance from the segment's points to the camera path; 1 if it has no points.
 double typical_depth(const Scene& scene);
@@ -17,4 +17,4 @@ struct Levelling {
 /// how the camera was held.
 Levelling level_scene(const Scene& scene);
 
-}  // namespace lktrack
+}  // namespace lktrack::exports

@@ -7,7 +7,7 @@
 #include "core/errors.hpp"
 #include "video/av.hpp"
 
-namespace lktrack::encoding {
+namespace lktrack::exports::encoding {
 
 inline void check(int code, const std::filesystem::path& path) {
   if (code < 0) throw OutputError("cannot write " + path.string() + ": " + video::av_error_text(code));
@@ -35,4 +35,4 @@ inline video::AvPointer<AVFrame> make_frame(const AVCodecContext& encoder) {
   return frame;
 }
 
-}  // namespace lktrack::encoding
+}  // namespace lktrack::exports::encoding

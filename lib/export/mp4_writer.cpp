@@ -8,7 +8,7 @@ extern "C" {
 
 #include <opencv2/core.hpp>
 
-namespace lktrack {
+namespace lktrack::exports {
 namespace {
 
 video::AvPointer<AVCodecContext> open_video_encoder(const video::ClipInfo& clip,
@@ -35,7 +35,7 @@ video::AvPointer<AVCodecContext> open_video_encoder(const video::ClipInfo& clip,
 
 }  // namespace
 
-Mp4Writer::Mp4Writer(const OutputFile& file, const video::ClipInfo& clip)
+Mp4Writer::Mp4Writer(const io::OutputFile& file, const video::ClipInfo& clip)
     : path_(file.path()), encoder_(open_video_encoder(clip, path_)) {
   // The prefix keeps a colon in the name from naming a protocol.
   const std::string url = "file:" + file.working_path().string();
@@ -96,4 +96,4 @@ void Mp4Writer::finish() {
   encoding::check(avio_closep(&container_->pb), path_);
 }
 
-}  // namespace lktrack
+}  // namespace lktrack::exports

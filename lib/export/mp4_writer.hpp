@@ -9,12 +9,12 @@
 struct AVFormatContext;
 struct SwsContext;
 
-namespace lktrack {
+namespace lktrack::exports {
 
 /// Encodes pictures as H.264, or as MPEG-4 where FFmpeg has no x264. Failures are OutputErrors.
 class Mp4Writer {
  public:
-  Mp4Writer(const OutputFile& file, const video::ClipInfo& clip);
+  Mp4Writer(const io::OutputFile& file, const video::ClipInfo& clip);
 
   /// `bgr` has the clip's size. Players need an even one, so an odd side gets one more row or column.
   void add(const cv::Mat& bgr, double time);
@@ -31,4 +31,4 @@ class Mp4Writer {
   std::int64_t last_tick_ = -1;
 };
 
-}  // namespace lktrack
+}  // namespace lktrack::exports

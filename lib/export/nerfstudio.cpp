@@ -6,10 +6,10 @@
 #include "io/axes.hpp"
 #include "io/json.hpp"
 
-namespace lktrack {
+namespace lktrack::exports {
 namespace {
 
-Json nerfstudio_intrinsics(const Camera& camera) {
+io::Json nerfstudio_intrinsics(const Camera& camera) {
   return {{"w", camera.width}, {"h", camera.height},    {"fl_x", camera.fx},
           {"fl_y", camera.fy}, {"cx", camera.cx + 0.5}, {"cy", camera.cy + 0.5}};
 }
@@ -19,23 +19,23 @@ class NerfstudioExporter final : public ViewExporter {
   using ViewExporter::ViewExporter;
 
  private:
-  void describe(const Scene& scene, const std::vector<View>& views, OutputFolder& folder) override {
+  void describe(const Scene& scene, const std::vector<View>& views, io::OutputFolder& folder) override {
     constexpr const char* points_file = "sparse_pc.ply";
     const Camera& first = views.at(0).camera;
     const bool zooms =
         std::ranges::any_of(views, [&](const View& view) { return view.camera.fx != first.fx; });
-    Json json = {{"camera_model", "OPENCV"}, {"ply_file_path", points_file}};
+    io::Json json = {{"camera_model", "OPENCV"}, {"ply_file_path", points_file}};
     if (!zooms) json.update(nerfstudio_intrinsics(first));  // It would override each frame's own.
     for (const View& view : views) {
-      const auto matrix = to_matrix4(view.pose->world_from_camera * flip_y_and_z);
-      Json frame = {{"file_path", "images/" + view.name}};
+      const auto matrix = to_matrix4(view.pose->world_from_camera * io::flip_y_and_z);
+      io::Json frame = {{"file_path", "images/" + view.name}};
       for (int row = 0; row < 4; ++row)
         frame["transform_matrix"].push_back(matrix.block<1, 4>(row, 0).values);
       if (zooms) frame.update(nerfstudio_intrinsics(view.camera));
       json["frames"].push_back(frame);
     }
     folder.write(points_file, format_ply(scene));
-    folder.write(path().filename(), dump_json(json, 1));
+    folder.write(path().filename(), io::dump_json(json, 1));
   }
 };
 
@@ -46,4 +46,4 @@ std::unique_ptr<Exporter> make_nerfstudio_exporter(const std::filesystem::path& 
       transforms, transforms.has_parent_path() ? transforms.parent_path() : ".", most_views);
 }
 
-}  // namespace lktrack
+}  // namespace lktrack::exports

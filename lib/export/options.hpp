@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-namespace lktrack {
+namespace lktrack::exports {
 
 enum class ExportKind : std::uint8_t { colmap, nerfstudio, blender, ply, stmap };
 
@@ -35,4 +35,4 @@ struct ExportOptions {
   bool empty() const { return files.empty() && overlay.empty() && report.empty(); }
 };
 
-}  // namespace lktrack
+}  // namespace lktrack::exports

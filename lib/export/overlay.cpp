@@ -8,7 +8,7 @@
 #include "export/mp4_writer.hpp"
 #include "io/text.hpp"
 
-namespace lktrack {
+namespace lktrack::exports {
 namespace {
 
 constexpr std::size_t trail_length = 10;
@@ -44,7 +44,7 @@ std::string caption_of(const Scene& scene, const FrameTracks& tracks) {
   const FramePose* pose = scene.row(tracks.frame);
   if (pose == nullptr) return text;
   if (!pose->solved) return text + "   LOST";
-  return text + fmt::format("   {}   {:.2f} px", name_of(motion_names, pose->motion), pose->rmse);
+  return text + fmt::format("   {}   {:.2f} px", io::name_of(motion_names, pose->motion), pose->rmse);
 }
 
 class OverlayExporter final : public Exporter {
@@ -89,7 +89,7 @@ class OverlayExporter final : public Exporter {
     if (seen.end != TrackEnd::none) trails_.erase(seen.track_id);
   }
 
-  OutputFile file_;
+  io::OutputFile file_;
   TrailColour colour_;
   std::unique_ptr<Mp4Writer> writer_;
   std::map<std::int64_t, Trail> trails_;
@@ -99,10 +99,10 @@ class OverlayExporter final : public Exporter {
 }  // namespace
 
 std::unique_ptr<Exporter> make_overlay_exporter(const std::filesystem::path& file, TrailColour colour) {
-  if (extension_of(file) != ".mp4") {
+  if (io::extension_of(file) != ".mp4") {
     throw UsageError(fmt::format("--overlay {}: the name must end in .mp4", file.string()));
   }
   return std::make_unique<OverlayExporter>(file, colour);
 }
 
-}  // namespace lktrack
+}  // namespace lktrack::exports

@@ -3,7 +3,7 @@
 #include "export/exporter.hpp"
 #include "io/output_file.hpp"
 
-namespace lktrack {
+namespace lktrack::exports {
 namespace {
 
 class PlyExporter final : public Exporter {
@@ -18,7 +18,7 @@ class PlyExporter final : public Exporter {
   }
 
  private:
-  OutputFile file_;
+  io::OutputFile file_;
 };
 
 }  // namespace
@@ -31,7 +31,7 @@ std::string format_ply(const Scene& scene) {
   for (const char* name : {"red", "green", "blue"}) bytes += fmt::format("property uchar {}\n", name);
   bytes += "property int track_id\nend_header\n";
   for (const std::size_t point : scene.points()) {
-    const Landmark& landmark = scene.solution.landmarks[point];
+    const SolvedLandmark& landmark = scene.solution.landmarks[point];
     for (const Vec3d& vector : {landmark.position, scene.normal(point)}) {
       for (const double value : vector.values) append_binary(bytes, static_cast<float>(value));
     }
@@ -45,4 +45,4 @@ std::unique_ptr<Exporter> make_ply_exporter(const std::filesystem::path& file) {
   return std::make_unique<PlyExporter>(file);
 }
 
-}  // namespace lktrack
+}  // namespace lktrack::exports

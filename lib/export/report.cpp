@@ -11,7 +11,7 @@
 #include "io/output_file.hpp"
 #include "io/text.hpp"
 
-namespace lktrack {
+namespace lktrack::exports {
 namespace {
 
 constexpr std::string_view report_page =
@@ -29,19 +29,19 @@ double round_to_thousandths(double value) {
 }
 
 /// A segment's path and points, upright and in units of its typical depth.
-Json view_json(const Scene& whole, int segment) {
+io::Json view_json(const Scene& whole, int segment) {
   const Scene scene({whole.name, whole.clip, whole.solution, segment, whole.warnings});
-  Json path = Json::array(), points = Json::array();
+  io::Json path = io::Json::array(), points = io::Json::array();
   if (scene.poses().empty()) return {{"path", path}, {"points", points}};
   const SE3d upright_from_world = level_scene(scene).upright_from_world;
   const double depth = typical_depth(scene);
-  const auto append = [](Json& row, const Vec3d& vector) {
+  const auto append = [](io::Json& row, const Vec3d& vector) {
     for (const double value : vector.values) row.push_back(round_to_thousandths(value));
   };
   for (std::size_t i = 0; i < scene.poses().size();
        i += 1 + whole.solution.frames.size() / most_report_frames) {
     const SE3d pose = upright_from_world * scene.poses()[i]->world_from_camera;
-    Json& row = path.emplace_back();
+    io::Json& row = path.emplace_back();
     append(row, pose.translation / depth);
     append(row, rotate_unit(pose.rotation, {1, 0, 0}));
     append(row, rotate_unit(pose.rotation, {0, 0, 1}));
@@ -49,7 +49,7 @@ Json view_json(const Scene& whole, int segment) {
   for (std::size_t i = 0; i < scene.points().size();
        i += 1 + whole.solution.landmarks.size() / most_report_points) {
     const std::size_t point = scene.points()[i];
-    Json& row = points.emplace_back();
+    io::Json& row = points.emplace_back();
     append(row, upright_from_world * whole.solution.landmarks[point].position / depth);
     row.push_back(fmt::format("#{:02x}", fmt::join(whole.colour(point), "")));
   }
@@ -109,7 +109,7 @@ class ReportExporter final : public Exporter {
     };
     fill("/*SCRIPT*/", report_script);
     std::string data;
-    for (const char c : dump_json(data_json(scene))) data += c == '<' ? "\\u003c" : std::string(1, c);
+    for (const char c : io::dump_json(data_json(scene))) data += c == '<' ? "\\u003c" : std::string(1, c);
     fill("/*DATA*/", data);
     file_.write(page);
     file_.commit();
@@ -118,26 +118,27 @@ class ReportExporter final : public Exporter {
  private:
   /// Rows of frame, tracks, inliers and error. Where a row stands for several frames, it is the worst of
   /// them.
-  Json series_json(const std::vector<FramePose>& frames) {
-    Json rows = Json::array();
+  io::Json series_json(const std::vector<FramePose>& frames) {
+    io::Json rows = io::Json::array();
     const std::size_t step = 1 + frames.size() / most_report_frames;
     for (std::size_t start = 0; start < frames.size(); start += step) {
       const auto bin = std::span(frames).subspan(start, std::min(step, frames.size() - start));
       const FramePose& worst = *std::ranges::max_element(
           bin, {}, [](const FramePose& pose) { return pose.solved ? pose.rmse : INFINITY; });
-      rows.push_back({worst.frame, track_counts_[worst.frame], worst.solved ? Json(worst.inliers) : Json(),
-                      worst.solved ? Json(round_to_thousandths(worst.rmse)) : Json()});
+      rows.push_back({worst.frame, track_counts_[worst.frame],
+                      worst.solved ? io::Json(worst.inliers) : io::Json(),
+                      worst.solved ? io::Json(round_to_thousandths(worst.rmse)) : io::Json()});
     }
     return rows;
   }
 
-  Json data_json(const Scene& scene) {
+  io::Json data_json(const Scene& scene) {
     const Solution& solution = scene.solution;
     double mean_tracks = 0;
     for (const auto& [frame, count] : track_counts_)
       mean_tracks += static_cast<double>(count) / track_counts_.size();
-    Json data = solution_json(solution);
-    for (Json& segment : data["segments"]) segment.update(view_json(scene, segment["segment"]));
+    io::Json data = io::solution_json(solution);
+    for (io::Json& segment : data["segments"]) segment.update(view_json(scene, segment["segment"]));
     data.update({{"name", scene.name},
                  {"width", scene.clip.width},
                  {"height", scene.clip.height},
@@ -151,7 +152,7 @@ class ReportExporter final : public Exporter {
     return data;
   }
 
-  OutputFile file_;
+  io::OutputFile file_;
   std::map<std::int64_t, std::size_t> track_counts_;
 };
 
@@ -161,4 +162,4 @@ std::unique_ptr<Exporter> make_report_exporter(const std::filesystem::path& file
   return std::make_unique<ReportExporter>(file);
 }
 
-}  // namespace lktrack
+}  // namespace lktrack::exports

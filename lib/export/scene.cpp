@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-namespace lktrack {
+namespace lktrack::exports {
 
 Scene::Scene(const ExportSource& source)
-    : ExportSource(source), sightings_(source.solution.landmarks.size()) {
+    : ExportSource(source), appearances_(source.solution.landmarks.size()) {
   for (const FramePose& frame : solution.frames) {
     if (frame.solved && frame.segment == segment) poses_.push_back(&frame);
   }
@@ -45,7 +45,7 @@ void Scene::observe(const FrameTracks& tracks, const video::ColourFrame* picture
   for (const Observation& seen : tracks.observations) {
     const std::optional<std::size_t> point = point_of(seen.track_id);
     if (!point || solution.landmarks[*point].segment != frame->segment) continue;
-    Sightings& sum = sightings_[*point];
+    Appearance& sum = appearances_[*point];
     sum.towards_cameras += frame->world_from_camera.translation - solution.landmarks[*point].position;
     if (picture == nullptr) continue;
     const long x = std::clamp<long>(std::lround(seen.x), 0, picture->width - 1);
@@ -58,7 +58,7 @@ void Scene::observe(const FrameTracks& tracks, const video::ColourFrame* picture
 }
 
 std::array<std::uint8_t, 3> Scene::colour(std::size_t point) const {
-  const Sightings& sum = sightings_[point];
+  const Appearance& sum = appearances_[point];
   const auto mean = [&](int channel) {
     return static_cast<std::uint8_t>(sum.pictures == 0 ? 160 : std::lround(sum.rgb[channel] / sum.pictures));
   };
@@ -66,8 +66,8 @@ std::array<std::uint8_t, 3> Scene::colour(std::size_t point) const {
 }
 
 Vec3d Scene::normal(std::size_t point) const {
-  const Vec3d& sum = sightings_[point].towards_cameras;
+  const Vec3d& sum = appearances_[point].towards_cameras;
   return norm(sum) > 0 ? normalized(sum) : Vec3d{0, 0, -1};
 }
 
-}  // namespace lktrack
+}  // namespace lktrack::exports

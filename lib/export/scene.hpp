@@ -6,7 +6,7 @@
 #include "core/tracks.hpp"
 #include "video/source.hpp"
 
-namespace lktrack {
+namespace lktrack::exports {
 
 /// A finished job, as the exports need it.
 struct ExportSource {
@@ -46,7 +46,7 @@ class Scene : public ExportSource {
   Vec3d normal(std::size_t point) const;
 
  private:
-  struct Sightings {
+  struct Appearance {
     Vec3d rgb;
     Vec3d towards_cameras;
     int pictures = 0;
@@ -55,7 +55,7 @@ class Scene : public ExportSource {
   std::vector<const FramePose*> poses_;
   std::vector<std::size_t> points_;
   std::unordered_map<std::int64_t, std::size_t> point_of_track_;
-  std::vector<Sightings> sightings_;
+  std::vector<Appearance> appearances_;
 };
 
-}  // namespace lktrack
+}  // namespace lktrack::exports

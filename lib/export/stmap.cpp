@@ -7,11 +7,11 @@
 #include "io/output_file.hpp"
 #include "io/text.hpp"
 
-namespace lktrack {
+namespace lktrack::exports {
 namespace {
 
 /// The map that turns a picture by `source` into one by `target`.
-void write_stmap(OutputFile& file, const Camera& target, const Camera& source) {
+void write_stmap(io::OutputFile& file, const Camera& target, const Camera& source) {
   const auto encoder = encoding::make_encoder(avcodec_find_encoder(AV_CODEC_ID_EXR), AV_PIX_FMT_GBRPF32,
                                               target.width, target.height, file.path());
   AVDictionary* settings = nullptr;
@@ -58,21 +58,22 @@ class StmapExporter final : public Exporter {
   }
 
  private:
-  OutputFile undistort_, redistort_;
+  io::OutputFile undistort_, redistort_;
 };
 
 }  // namespace
 
 std::array<std::filesystem::path, 2> stmap_files(const std::filesystem::path& path) {
   const auto named = [&](const char* name) {
-    return extension_of(path) == ".exr" ? std::filesystem::path(path).replace_extension(name) : path / name;
+    return io::extension_of(path) == ".exr" ? std::filesystem::path(path).replace_extension(name)
+                                            : path / name;
   };
   return {named("undistort.exr"), named("redistort.exr")};
 }
 
 std::unique_ptr<Exporter> make_stmap_exporter(const std::filesystem::path& path) {
-  if (extension_of(path) != ".exr") make_folder(path);
+  if (io::extension_of(path) != ".exr") io::make_folder(path);
   return std::make_unique<StmapExporter>(path);
 }
 
-}  // namespace lktrack
+}  // namespace lktrack::exports

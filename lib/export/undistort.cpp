@@ -5,7 +5,7 @@
 
 #include "camera/projection.hpp"
 
-namespace lktrack {
+namespace lktrack::exports {
 namespace {
 
 bool sees_whole_border(const Camera& lens, const Camera& pinhole) {
@@ -70,4 +70,4 @@ std::string Undistorter::undistort(const cv::Mat& picture, const Camera& lens, c
   return {bytes.begin(), bytes.end()};
 }
 
-}  // namespace lktrack
+}  // namespace lktrack::exports

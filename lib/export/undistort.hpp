@@ -7,7 +7,7 @@
 #include "camera/camera.hpp"
 #include "math/matrix.hpp"
 
-namespace lktrack {
+namespace lktrack::exports {
 
 /// The same size, focal length and principal point, without the distortion.
 inline Camera without_distortion(const Camera& lens) {
@@ -33,4 +33,4 @@ class Undistorter {
   cv::Mat map_;
 };
 
-}  // namespace lktrack
+}  // namespace lktrack::exports

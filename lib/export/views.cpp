@@ -10,7 +10,7 @@
 #include "export/level.hpp"
 #include "io/axes.hpp"
 
-namespace lktrack {
+namespace lktrack::exports {
 namespace {
 
 /// Blur takes the energy out of the Laplacian.
@@ -24,7 +24,7 @@ double sharpness_of(const cv::Mat& picture) {
 /// The observations that the solver would call inliers, one for each point.
 std::vector<View::Feature> features_of(const Scene& scene, const FrameTracks& tracks, const View& view) {
   constexpr double largest_error = 2;
-  const Camera lens = camera_at(scene.solution, *view.pose);
+  const Camera lens = io::camera_at(scene.solution, *view.pose);
   const SE3d cam_from_world = inverse(view.pose->world_from_camera);
   std::vector<View::Feature> features;
   std::unordered_set<std::size_t> taken;
@@ -78,7 +78,7 @@ void ViewExporter::add(const Scene& scene, const FrameTracks& tracks, const cv::
 
 void ViewExporter::keep_sharpest(const Scene& scene) {
   const FramePose* pose = scene.pose(best_tracks_.frame);
-  const Camera lens = camera_at(scene.solution, *pose);
+  const Camera lens = io::camera_at(scene.solution, *pose);
   View view{pose, inscribed_pinhole(lens), fmt::format("frame_{:06}.jpg", pose->frame), {}};
   view.features = features_of(scene, best_tracks_, view);
   folder_.write("images/" + view.name, undistorter_.undistort(best_picture_, lens, view.camera));
@@ -91,4 +91,4 @@ void ViewExporter::finish(const Scene& scene) {
   folder_.commit();
 }
 
-}  // namespace lktrack
+}  // namespace lktrack::exports

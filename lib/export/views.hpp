@@ -4,7 +4,7 @@
 #include "export/undistort.hpp"
 #include "io/output_file.hpp"
 
-namespace lktrack {
+namespace lktrack::exports {
 
 /// One undistorted image of a data set for splatting.
 struct View {
@@ -36,10 +36,10 @@ class ViewExporter : public Exporter {
   void finish(const Scene& scene) final;
 
  private:
-  virtual void describe(const Scene& scene, const std::vector<View>& views, OutputFolder& folder) = 0;
+  virtual void describe(const Scene& scene, const std::vector<View>& views, io::OutputFolder& folder) = 0;
   void keep_sharpest(const Scene& scene);
 
-  OutputFolder folder_;
+  io::OutputFolder folder_;
   int most_views_;
   std::vector<int> stretches_;
   std::size_t poses_seen_ = 0;
@@ -50,4 +50,4 @@ class ViewExporter : public Exporter {
   std::vector<View> views_;
 };
 
-}  // namespace lktrack
+}  // namespace lktrack::exports

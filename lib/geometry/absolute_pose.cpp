@@ -4,7 +4,7 @@
 
 #include "geometry/opencv_bridge.hpp"
 
-namespace lktrack {
+namespace lktrack::geometry {
 
 std::optional<SE3d> find_absolute_pose(const std::vector<PointOnRay>& matches, double tolerance) {
   constexpr std::size_t min_matches = 6;
@@ -29,4 +29,4 @@ std::optional<SE3d> find_absolute_pose(const std::vector<PointOnRay>& matches, d
   return SE3d{from_rotation_vector(vector_from_opencv(turn)), vector_from_opencv(shift)} * SE3d{{}, -origin};
 }
 
-}  // namespace lktrack
+}  // namespace lktrack::geometry

@@ -5,7 +5,7 @@
 
 #include "math/se3.hpp"
 
-namespace lktrack {
+namespace lktrack::geometry {
 
 struct PointOnRay {
   Vec3d point;  ///< In the world.
@@ -16,4 +16,4 @@ struct PointOnRay {
 /// It is a first guess, to be refined.
 std::optional<SE3d> find_absolute_pose(const std::vector<PointOnRay>& matches, double tolerance);
 
-}  // namespace lktrack
+}  // namespace lktrack::geometry

@@ -4,7 +4,7 @@
 
 #include "math/se3.hpp"
 
-namespace lktrack {
+namespace lktrack::geometry {
 
 inline Vec3d vector_from_opencv(const cv::Vec3d& v) {
   return {v[0], v[1], v[2]};
@@ -16,4 +16,4 @@ inline Quaterniond rotation_from_opencv(const cv::Matx33d& m) {
   return from_matrix(matrix);
 }
 
-}  // namespace lktrack
+}  // namespace lktrack::geometry

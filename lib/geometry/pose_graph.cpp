@@ -2,7 +2,7 @@
 
 #include <Eigen/SparseCholesky>
 
-namespace lktrack {
+namespace lktrack::geometry {
 namespace {
 
 constexpr int similarity_size = 7;
@@ -87,4 +87,4 @@ void optimise_pose_graph(std::vector<Sim3d>& cam_from_world, const std::vector<P
   }
 }
 
-}  // namespace lktrack
+}  // namespace lktrack::geometry

@@ -4,7 +4,7 @@
 
 #include "math/sim3.hpp"
 
-namespace lktrack {
+namespace lktrack::geometry {
 
 /// A measured similarity between two cameras.
 struct PoseGraphEdge {
@@ -19,4 +19,4 @@ struct PoseGraphEdge {
 void optimise_pose_graph(std::vector<Sim3d>& cam_from_world, const std::vector<PoseGraphEdge>& edges,
                          int fixed);
 
-}  // namespace lktrack
+}  // namespace lktrack::geometry

@@ -6,7 +6,7 @@
 #include "geometry/two_view.hpp"
 #include "math/angles.hpp"
 
-namespace lktrack {
+namespace lktrack::geometry {
 namespace {
 
 constexpr std::size_t min_two_view_pairs = 8;
@@ -101,4 +101,4 @@ std::vector<SE3d> relative_pose_candidates(const std::vector<RayPair>& pairs, do
   return distinct;
 }
 
-}  // namespace lktrack
+}  // namespace lktrack::geometry

@@ -3,7 +3,7 @@
 #include "geometry/two_view.hpp"
 #include "math/statistics.hpp"
 
-namespace lktrack {
+namespace lktrack::geometry {
 namespace {
 
 constexpr int rotation_trials = 24;
@@ -68,4 +68,4 @@ RotationFit fit_rotation(const std::vector<RayPair>& pairs) {
   return {b_from_a, misses(unit_pairs, b_from_a)};
 }
 
-}  // namespace lktrack
+}  // namespace lktrack::geometry

@@ -2,7 +2,7 @@
 
 #include "math/se3.hpp"
 
-namespace lktrack {
+namespace lktrack::geometry {
 
 struct InverseDepth {
   double rho = 0;
@@ -19,4 +19,4 @@ inline InverseDepth triangulate(const SE3d& b_from_a, const Vec3d& ray_a, const 
   return {-dot(by_rho, cross(b, rotate_unit(b_from_a.rotation, ray_a))) / information, information};
 }
 
-}  // namespace lktrack
+}  // namespace lktrack::geometry

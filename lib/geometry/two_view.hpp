@@ -6,7 +6,7 @@
 
 #include "math/se3.hpp"
 
-namespace lktrack {
+namespace lktrack::geometry {
 
 struct RayPair {
   Vec3d a;
@@ -26,4 +26,4 @@ RotationFit fit_rotation(const std::vector<RayPair>& pairs);
 /// `tolerance` is in radians.
 std::vector<SE3d> relative_pose_candidates(const std::vector<RayPair>& pairs, double tolerance);
 
-}  // namespace lktrack
+}  // namespace lktrack::geometry

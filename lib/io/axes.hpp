@@ -2,7 +2,7 @@
 
 #include "core/solution.hpp"
 
-namespace lktrack {
+namespace lktrack::io {
 
 /// Half a turn about x. It takes a camera's axes from lktrack's (y down, z forward) to OpenGL's, and back.
 inline constexpr SE3d flip_y_and_z{{0, 1, 0, 0}, {}};
@@ -15,4 +15,4 @@ inline Camera camera_at(const Solution& solution, const FramePose& pose) {
   return camera;
 }
 
-}  // namespace lktrack
+}  // namespace lktrack::io

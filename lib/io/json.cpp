@@ -5,7 +5,7 @@
 #include "io/calibration/calibration.hpp"
 #include "io/text.hpp"
 
-namespace lktrack {
+namespace lktrack::io {
 namespace {
 
 constexpr std::array<std::string_view, 3> known_intrinsics_names = {"none", "focal", "all"};
@@ -47,7 +47,7 @@ Json camera_json(const Camera& camera) {
           {"fy", camera.fy},
           {"cx", camera.cx},
           {"cy", camera.cy},
-          {"distortion", io::distortion_coefficients(camera)}};
+          {"distortion", distortion_coefficients(camera)}};
 }
 
 Json calibration_json(const CameraEstimate& estimate) {
@@ -90,7 +90,7 @@ Json solution_json(const Solution& solution) {
   return {{"segments", segments}, {"losses", losses}, {"revisits", revisits}};
 }
 
-Json setup_json(const OdometryOptions& options) {
+Json setup_json(const CameraSetup& options) {
   return {{"camera", camera_json(options.camera)},
           {"known", name_of(known_intrinsics_names, options.known)},
           {"zoom", options.zoom},
@@ -99,8 +99,8 @@ Json setup_json(const OdometryOptions& options) {
           {"readout_reversed", options.readout_reversed}};
 }
 
-OdometryOptions setup_from_json(const Json& json) {
-  OdometryOptions options;
+CameraSetup setup_from_json(const Json& json) {
+  CameraSetup options;
   options.camera = camera_from_json(json.at("camera"));
   options.known = enum_from_json<KnownIntrinsics>(known_intrinsics_names, json.at("known"));
   options.zoom = json.at("zoom");
@@ -111,4 +111,4 @@ OdometryOptions setup_from_json(const Json& json) {
   return options;
 }
 
-}  // namespace lktrack
+}  // namespace lktrack::io

@@ -6,10 +6,10 @@
 #include <nlohmann/json.hpp>
 #include <string>
 
+#include "core/camera_setup.hpp"
 #include "core/solution.hpp"
-#include "odometry/odometry.hpp"
 
-namespace lktrack {
+namespace lktrack::io {
 
 using Json = nlohmann::ordered_json;
 
@@ -24,8 +24,8 @@ Json calibration_json(const CameraEstimate& estimate);
 Json solution_json(const Solution& solution);
 
 /// All that solving needs besides the tracks.
-Json setup_json(const OdometryOptions& options);
+Json setup_json(const CameraSetup& options);
 /// Throws Json::exception or std::invalid_argument.
-OdometryOptions setup_from_json(const Json& json);
+CameraSetup setup_from_json(const Json& json);
 
-}  // namespace lktrack
+}  // namespace lktrack::io

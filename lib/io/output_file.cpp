@@ -13,7 +13,7 @@
 
 #include "core/errors.hpp"
 
-namespace lktrack {
+namespace lktrack::io {
 namespace fs = std::filesystem;
 namespace {
 
@@ -136,4 +136,4 @@ void OutputFolder::commit() {
   }
 }
 
-}  // namespace lktrack
+}  // namespace lktrack::io

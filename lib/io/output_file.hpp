@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-namespace lktrack {
+namespace lktrack::io {
 
 /// A file that appears under its name only when it is complete. Until commit() it is a hidden file in the
 /// same folder, removed if this object goes first. `-`, pipes and devices are written directly.
@@ -67,4 +67,4 @@ class OutputFolder {
   bool created_ = false;
 };
 
-}  // namespace lktrack
+}  // namespace lktrack::io

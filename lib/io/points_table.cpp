@@ -7,7 +7,7 @@
 #include "io/table_reader.hpp"
 #include "io/track_rows.hpp"
 
-namespace lktrack {
+namespace lktrack::io {
 
 std::vector<SeedPoint> read_points(const std::filesystem::path& path) {
   TableReader table(path, {{"x", "y"}});
@@ -39,4 +39,4 @@ std::vector<SeedPoint> read_points(const std::filesystem::path& path) {
   return points;
 }
 
-}  // namespace lktrack
+}  // namespace lktrack::io

@@ -5,7 +5,7 @@
 #include "io/result_reader.hpp"
 #include "io/table_reader.hpp"
 
-namespace lktrack {
+namespace lktrack::io {
 
 TrackTable read_track_table(TableReader& table, const std::filesystem::path& path);
 Trajectory read_trajectory_table(TableReader& table);
@@ -19,4 +19,4 @@ inline bool is_nearly_unit(const Quaterniond& rotation) {
   return std::abs(length(rotation) - 1) < 0.02;
 }
 
-}  // namespace lktrack
+}  // namespace lktrack::io

@@ -8,7 +8,7 @@
 #include "io/text.hpp"
 #include "io/track_rows.hpp"
 
-namespace lktrack {
+namespace lktrack::io {
 namespace {
 
 double bounded_member(const Json& object, const char* key, double limit) {
@@ -103,4 +103,4 @@ ResultFile read_result_json(const std::filesystem::path& path) {
   throw InputError(fmt::format("{} is not a result of lktrack: {:.200}", path.string(), problem));
 }
 
-}  // namespace lktrack
+}  // namespace lktrack::io

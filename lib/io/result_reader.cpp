@@ -6,7 +6,7 @@
 #include "io/result_formats.hpp"
 #include "io/text.hpp"
 
-namespace lktrack {
+namespace lktrack::io {
 namespace {
 
 TableReader::Names track_columns() {
@@ -34,4 +34,4 @@ TrackTable read_tracks(const std::filesystem::path& path) {
   return std::move(*result.tracks);
 }
 
-}  // namespace lktrack
+}  // namespace lktrack::io

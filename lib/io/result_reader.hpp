@@ -7,11 +7,11 @@
 #include <optional>
 #include <vector>
 
+#include "core/camera_setup.hpp"
 #include "core/solution.hpp"
 #include "core/tracks.hpp"
-#include "odometry/odometry.hpp"
 
-namespace lktrack {
+namespace lktrack::io {
 
 /// Frame numbers in files and options go up to this.
 inline constexpr std::int64_t max_frame_number = 1'000'000'000;
@@ -19,7 +19,7 @@ inline constexpr std::int64_t max_frame_number = 1'000'000'000;
 struct TrackTable {
   std::vector<FrameTracks> frames;  ///< Ordered by number, their observations by id.
   bool has_times = false;
-  std::optional<OdometryOptions> setup;  ///< Only lktrack's JSON has it, and lists frames without tracks.
+  std::optional<CameraSetup> setup;  ///< Only lktrack's JSON has it, and lists frames without tracks.
 };
 
 struct Trajectory {
@@ -42,4 +42,4 @@ TrackTable read_tracks(const std::filesystem::path& path);
 /// A table with x and y, and optionally track_id, frame, guess_x and guess_y.
 std::vector<SeedPoint> read_points(const std::filesystem::path& path);
 
-}  // namespace lktrack
+}  // namespace lktrack::io

@@ -7,12 +7,12 @@
 #include "io/track_rows.hpp"
 #include "io/trajectory_writer.hpp"
 
-namespace lktrack {
+namespace lktrack::io {
 
 ResultWriter::ResultWriter(const std::filesystem::path& path)
     : json_(extension_of(path) == ".json"), file_(path) {}
 
-void ResultWriter::begin(const OdometryOptions& setup) {
+void ResultWriter::begin(const CameraSetup& setup) {
   text_ =
       json_ ? fmt::format("{{\"format_version\":{},\"width\":{},\"height\":{},\n\"setup\":{}", format_version,
                           setup.camera.width, setup.camera.height, dump_json(setup_json(setup)))
@@ -42,4 +42,4 @@ void ResultWriter::end(const Solution* solution) {
   file_.write(text_);
 }
 
-}  // namespace lktrack
+}  // namespace lktrack::io

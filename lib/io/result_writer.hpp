@@ -3,12 +3,12 @@
 #include <filesystem>
 #include <string>
 
+#include "core/camera_setup.hpp"
 #include "core/solution.hpp"
 #include "core/tracks.hpp"
 #include "io/output_file.hpp"
-#include "odometry/odometry.hpp"
 
-namespace lktrack {
+namespace lktrack::io {
 
 /// Streams a job's main output: the tracks as CSV, or tracks and trajectory as one JSON document.
 class ResultWriter {
@@ -17,7 +17,7 @@ class ResultWriter {
   explicit ResultWriter(const std::filesystem::path& path);
 
   /// Call it before the first frame. `setup` is what `lktrack solve` needs to repeat the job.
-  void begin(const OdometryOptions& setup);
+  void begin(const CameraSetup& setup);
   void add(const FrameTracks& frame);
   /// Writes all that is left. The solution, if there is one, goes into a JSON document.
   void end(const Solution* solution);
@@ -31,4 +31,4 @@ class ResultWriter {
   std::string text_;
 };
 
-}  // namespace lktrack
+}  // namespace lktrack::io

@@ -8,7 +8,7 @@
 #include "core/errors.hpp"
 #include "io/text.hpp"
 
-namespace lktrack {
+namespace lktrack::io {
 namespace {
 
 constexpr std::size_t longest_table_row = 1 << 20;
@@ -217,4 +217,4 @@ void TableReader::fail(std::string_view problem) const {
   throw InputError(fmt::format("{}, line {}: {}", path_, line_number_, problem));
 }
 
-}  // namespace lktrack
+}  // namespace lktrack::io

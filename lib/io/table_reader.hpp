@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-namespace lktrack {
+namespace lktrack::io {
 
 /// Reads a table row by row, as spreadsheets and scripts save one: separated by commas, semicolons, tabs,
 /// bars or spaces; with decimal commas, a byte-order mark, any line ending, quotes, empty rows, `#` comments
@@ -59,4 +59,4 @@ class TableReader {
   std::vector<std::string> fields_;
 };
 
-}  // namespace lktrack
+}  // namespace lktrack::io

@@ -7,7 +7,7 @@
 
 #include "core/errors.hpp"
 
-namespace lktrack {
+namespace lktrack::io {
 
 std::ifstream open_text_input(const std::filesystem::path& path) {
   std::ifstream file(path == "-" ? "/dev/stdin" : path, std::ios::binary);
@@ -31,4 +31,4 @@ std::string escape_markup(std::string_view text) {
   return result;
 }
 
-}  // namespace lktrack
+}  // namespace lktrack::io

@@ -12,7 +12,7 @@
 #include <string>
 #include <string_view>
 
-namespace lktrack {
+namespace lktrack::io {
 
 /// Carried by every JSON document. It grows when a field changes its meaning or goes away.
 inline constexpr int format_version = 1;
@@ -56,4 +56,4 @@ std::ifstream open_text_input(const std::filesystem::path& path);
 /// Text as XML or HTML content, or as a quoted attribute.
 std::string escape_markup(std::string_view text);
 
-}  // namespace lktrack
+}  // namespace lktrack::io

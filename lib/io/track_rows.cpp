@@ -8,7 +8,7 @@
 
 #include "io/text.hpp"
 
-namespace lktrack {
+namespace lktrack::io {
 namespace {
 
 /// Rounds half away from zero. A float times 1000 is exact in a double.
@@ -79,4 +79,4 @@ void append_tracks_json(std::string& text, const FrameTracks& frame) {
   text += "]}";
 }
 
-}  // namespace lktrack
+}  // namespace lktrack::io

@@ -7,7 +7,7 @@
 
 #include "core/tracks.hpp"
 
-namespace lktrack {
+namespace lktrack::io {
 
 inline constexpr std::string_view tracks_csv_header = "frame,time,track_id,x,y,error,end\n";
 
@@ -24,4 +24,4 @@ void append_tracks_csv(std::string& text, const FrameTracks& frame);
 /// One object for the frame, without a line end.
 void append_tracks_json(std::string& text, const FrameTracks& frame);
 
-}  // namespace lktrack
+}  // namespace lktrack::io

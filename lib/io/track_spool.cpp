@@ -9,7 +9,7 @@
 
 #include "core/errors.hpp"
 
-namespace lktrack {
+namespace lktrack::io {
 namespace {
 
 struct SpooledFrame {
@@ -65,4 +65,4 @@ std::optional<FrameTracks> TrackSpool::next() {
   return frame;
 }
 
-}  // namespace lktrack
+}  // namespace lktrack::io

@@ -6,7 +6,7 @@
 
 #include "core/tracks.hpp"
 
-namespace lktrack {
+namespace lktrack::io {
 
 /// Keeps a clip's observations in an unnamed file in $TMPDIR, for the outputs that need a second pass.
 /// Failures are OutputErrors.
@@ -24,4 +24,4 @@ class TrackSpool {
   std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
 };
 
-}  // namespace lktrack
+}  // namespace lktrack::io

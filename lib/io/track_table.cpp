@@ -8,7 +8,7 @@
 #include "io/text.hpp"
 #include "io/track_rows.hpp"
 
-namespace lktrack {
+namespace lktrack::io {
 
 TrackTable read_track_table(TableReader& table, const std::filesystem::path& path) {
   const auto frame = table.column("frame"), id = table.column("track_id");
@@ -50,4 +50,4 @@ void put_in_order(std::vector<FrameTracks>& frames, const std::filesystem::path&
   }
 }
 
-}  // namespace lktrack
+}  // namespace lktrack::io

@@ -5,7 +5,7 @@
 #include "io/result_formats.hpp"
 #include "io/text.hpp"
 
-namespace lktrack {
+namespace lktrack::io {
 namespace {
 
 constexpr double farthest_position = 1e15;
@@ -80,4 +80,4 @@ Trajectory read_trajectory_table(TableReader& table) {
   return trajectory;
 }
 
-}  // namespace lktrack
+}  // namespace lktrack::io

@@ -8,7 +8,7 @@
 #include "io/output_file.hpp"
 #include "io/text.hpp"
 
-namespace lktrack {
+namespace lktrack::io {
 namespace {
 
 /// tx ty tz qx qy qz qw, with qw not negative. Adding 0 turns −0 into 0.
@@ -131,4 +131,4 @@ std::string trajectory_json_members(const Solution& solution) {
   return text;
 }
 
-}  // namespace lktrack
+}  // namespace lktrack::io

@@ -5,7 +5,7 @@
 
 #include "core/solution.hpp"
 
-namespace lktrack {
+namespace lktrack::io {
 
 enum class TrajectoryFormat : std::uint8_t { csv, json, tum, kitti, chan };
 
@@ -23,4 +23,4 @@ std::string format_trajectory(const Solution& solution, TrajectoryFormat format,
 /// `"trajectory":[…],"segments":[…],…`, to stand between the braces of a document.
 std::string trajectory_json_members(const Solution& solution);
 
-}  // namespace lktrack
+}  // namespace lktrack::io

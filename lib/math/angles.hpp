@@ -2,7 +2,7 @@
 
 #include <numbers>
 
-namespace lktrack {
+namespace lktrack::inline math {
 
 constexpr double to_radians(double degrees) {
   return degrees * std::numbers::pi / 180;
@@ -12,4 +12,4 @@ constexpr double to_degrees(double radians) {
   return radians * 180 / std::numbers::pi;
 }
 
-}  // namespace lktrack
+}  // namespace lktrack::inline math

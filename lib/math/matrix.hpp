@@ -4,7 +4,7 @@
 
 #include "math/host_device.hpp"
 
-namespace lktrack {
+namespace lktrack::inline math {
 
 /// A small row-major matrix for host and device code. It is an aggregate that starts as zero.
 template <class T, int Rows, int Cols>
@@ -177,4 +177,4 @@ LKTRACK_HD bool solve_positive_definite(Matrix<T, Size, Size> a, const Matrix<T,
   return true;
 }
 
-}  // namespace lktrack
+}  // namespace lktrack::inline math

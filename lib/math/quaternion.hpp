@@ -4,7 +4,7 @@
 
 #include "math/matrix.hpp"
 
-namespace lktrack {
+namespace lktrack::inline math {
 
 /// Hamilton's quaternion w + xi + yj + zk. It starts as 1, the identity rotation.
 template <class T>
@@ -156,4 +156,4 @@ LKTRACK_HD Vec3<T> inverse_rotate(const Quaternion<T>& q, const Vec3<T>& v) {
   return rotate(conjugate(q), v);
 }
 
-}  // namespace lktrack
+}  // namespace lktrack::inline math

@@ -4,7 +4,7 @@
 
 #include "math/quaternion.hpp"
 
-namespace lktrack {
+namespace lktrack::inline math {
 
 template <class T>
 struct AxisAngle {
@@ -85,4 +85,4 @@ LKTRACK_HD Quaternion<T> slerp(const Quaternion<T>& a, const Quaternion<T>& b, T
   return a * from_rotation_vector(t * to_rotation_vector(conjugate(a) * b));
 }
 
-}  // namespace lktrack
+}  // namespace lktrack::inline math

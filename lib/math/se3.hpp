@@ -2,7 +2,7 @@
 
 #include "math/rotation.hpp"
 
-namespace lktrack {
+namespace lktrack::inline math {
 
 /// The rigid motion x ↦ R·x + t. Name one `a_from_b`, so that a_from_b * b_from_c is a_from_c.
 /// Tangent vectors are (ω, τ): rotation first.
@@ -38,6 +38,10 @@ LKTRACK_HD SE3<T> inverse(const SE3<T>& a) {
   return {conjugate(a.rotation), -inverse_rotate_unit(a.rotation, a.translation)};
 }
 
+LKTRACK_HD Vec3d centre_of(const SE3d& cam_from_world) {
+  return inverse(cam_from_world).translation;
+}
+
 /// τ = V⁻¹·t with V⁻¹ = I − [ω]ₓ/2 + (1 − (θ/2)·cot(θ/2))/θ²·[ω]ₓ².
 template <class T>
 LKTRACK_HD Vector<T, 6> log(const SE3<T>& a) {
@@ -70,4 +74,4 @@ LKTRACK_HD Matrix<T, 4, 4> to_matrix4(const SE3<T>& a) {
   return result;
 }
 
-}  // namespace lktrack
+}  // namespace lktrack::inline math

@@ -2,7 +2,7 @@
 
 #include "math/se3.hpp"
 
-namespace lktrack {
+namespace lktrack::inline math {
 
 /// The similarity x ↦ s·R·x + t, which relates two monocular maps. Named like SE3.
 template <class T>
@@ -34,4 +34,4 @@ LKTRACK_HD SE3<T> to_rigid_camera(const Sim3<T>& cam_from_world) {
   return {cam_from_world.rotation, cam_from_world.translation / cam_from_world.scale};
 }
 
-}  // namespace lktrack
+}  // namespace lktrack::inline math

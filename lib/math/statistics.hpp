@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-namespace lktrack {
+namespace lktrack::inline math {
 
 /// The value that a `share` of the others lie under, or `otherwise` if there are none.
 inline double quantile(std::vector<double> values, double share, double otherwise = 0) {
@@ -27,4 +27,4 @@ std::vector<T> evenly_sampled(std::vector<T> items, std::size_t count) {
   return items;
 }
 
-}  // namespace lktrack
+}  // namespace lktrack::inline math

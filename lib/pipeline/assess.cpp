@@ -7,7 +7,7 @@
 #include "core/errors.hpp"
 #include "pipeline/gaps.hpp"
 
-namespace lktrack {
+namespace lktrack::pipeline {
 namespace {
 
 bool is_finite_pose(const FramePose& pose) {
@@ -23,8 +23,9 @@ void drop_non_finite(Solution& solution) {
     --solution.segments.at(pose.segment).solved_frames;
     solution.losses.push_back({pose.frame, pose.frame, "the solver diverged"});
   }
-  std::erase_if(solution.landmarks,
-                [](const Landmark& point) { return !std::isfinite(norm(point.position) + point.rmse); });
+  std::erase_if(solution.landmarks, [](const SolvedLandmark& point) {
+    return !std::isfinite(norm(point.position) + point.rmse);
+  });
 }
 
 /// Frames that the input lacks are lost too.
@@ -54,8 +55,8 @@ std::string describe_losses(const JobReport& report, const Solution& solution) {
   return text;
 }
 
-const Landmark& landmark_of_track(const Solution& solution, std::int64_t track) {
-  for (const Landmark& point : solution.landmarks) {
+const SolvedLandmark& landmark_of_track(const Solution& solution, std::int64_t track) {
+  for (const SolvedLandmark& point : solution.landmarks) {
     if (std::ranges::count(point.track_ids, track) > 0) return point;
   }
   throw UsageError(
@@ -95,8 +96,8 @@ std::optional<int> choose_segment(const Solution& solution, std::optional<int> w
 }
 
 void apply_scale(Solution& solution, const ScaleReference& reference) {
-  const Landmark& first = landmark_of_track(solution, reference.first_track);
-  const Landmark& second = landmark_of_track(solution, reference.second_track);
+  const SolvedLandmark& first = landmark_of_track(solution, reference.first_track);
+  const SolvedLandmark& second = landmark_of_track(solution, reference.second_track);
   const int segment = first.segment;
   const double distance = norm(first.position - second.position);
   if (second.segment != segment || distance == 0) {
@@ -108,7 +109,7 @@ void apply_scale(Solution& solution, const ScaleReference& reference) {
   for (FramePose& pose : solution.frames) {
     if (pose.solved && pose.segment == segment) pose.world_from_camera.translation *= factor;
   }
-  for (Landmark& point : solution.landmarks) {
+  for (SolvedLandmark& point : solution.landmarks) {
     if (point.segment == segment) point.position *= factor;
   }
 }
@@ -129,4 +130,4 @@ void check_gates(const JobOptions& options, JobReport& report) {
   }
 }
 
-}  // namespace lktrack
+}  // namespace lktrack::pipeline

@@ -4,7 +4,7 @@
 
 #include "pipeline/job.hpp"
 
-namespace lktrack {
+namespace lktrack::pipeline {
 
 /// Fills in the report's totals and the warnings about its solution.
 void assess_solution(JobReport& report);
@@ -19,4 +19,4 @@ void apply_scale(Solution& solution, const ScaleReference& reference);
 /// Adds a failure for each quality gate that the report misses.
 void check_gates(const JobOptions& options, JobReport& report);
 
-}  // namespace lktrack
+}  // namespace lktrack::pipeline

@@ -5,7 +5,7 @@
 #include "core/errors.hpp"
 #include "io/calibration/calibration.hpp"
 
-namespace lktrack {
+namespace lktrack::pipeline {
 namespace {
 
 std::optional<double> given_focal(const CameraOptions& options, const video::ClipInfo& clip) {
@@ -28,9 +28,9 @@ void validate(const CameraOptions& options) {
   }
 }
 
-OdometryOptions make_setup(const CameraOptions& options, const video::ClipInfo& clip,
-                           std::vector<std::string>& warnings) {
-  OdometryOptions setup;
+CameraSetup make_setup(const CameraOptions& options, const video::ClipInfo& clip,
+                       std::vector<std::string>& warnings) {
+  CameraSetup setup;
   setup.camera = usual_camera(clip.width, clip.height, clip.pixel_aspect);
   if (!options.file.empty()) {
     const io::FittedCamera fitted =
@@ -57,4 +57,4 @@ OdometryOptions make_setup(const CameraOptions& options, const video::ClipInfo& 
   return setup;
 }
 
-}  // namespace lktrack
+}  // namespace lktrack::pipeline

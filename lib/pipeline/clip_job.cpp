@@ -14,17 +14,17 @@
 #include "pipeline/solve_stage.hpp"
 #include "tracking/tracker.hpp"
 
-namespace lktrack {
+namespace lktrack::pipeline {
 namespace {
 
-TrackerOptions tracker_options_of(const JobOptions& options) {
+tracking::TrackerOptions tracker_options_of(const JobOptions& options) {
   if (!options.points.empty() && !options.add_points.empty()) {
     throw UsageError("--points tracks only its points, and --add-points corners too; give one of them");
   }
-  TrackerOptions tracker = options.tracker;
+  tracking::TrackerOptions tracker = options.tracker;
   tracker.detect_corners = options.points.empty();
   const std::filesystem::path& points = tracker.detect_corners ? options.add_points : options.points;
-  if (!points.empty()) tracker.seeds = read_points(points);
+  if (!points.empty()) tracker.seeds = io::read_points(points);
   tracker.descriptors = options.output.solve && options.camera.loops;
   validate(tracker);
   return tracker;
@@ -62,7 +62,7 @@ class ClipRun {
       if (report_.frames > 0 && outputs_.keeps_tracks()) outputs_.finish_partial(report_);
       throw;
     }
-    report_.decoder = name_of(video::decoder_names, source.info().decoder);
+    report_.decoder = io::name_of(video::decoder_names, source.info().decoder);
     report_.warnings.insert(report_.warnings.end(), source.warnings().begin(), source.warnings().end());
     if (!source.damage().empty()) report_.failures.push_back({Outcome::input, source.damage()});
     warn_of_untracked_points();
@@ -86,8 +86,8 @@ class ClipRun {
     if (video_options.threads == 0 && usable_cores() <= 2) video_options.threads = 1;
     video::Source source(options_.input, video_options);
     report_.clip = source.info();
-    validate_frame_size(report_.clip.width, report_.clip.height);
-    const OdometryOptions setup = make_setup(options_.camera, report_.clip, report_.warnings);
+    tracking::validate_frame_size(report_.clip.width, report_.clip.height);
+    const CameraSetup setup = make_setup(options_.camera, report_.clip, report_.warnings);
     outputs_.begin(setup);
     if (solver_) solver_->set_up(setup);
     return source;
@@ -109,10 +109,10 @@ class ClipRun {
   }
 
   void track(Stage<Frame>::Inbox& inbox) {
-    Tracker tracker = timed(report_.seconds.open_tracker, [&] {
-      const std::shared_ptr<TrackerDevice> device = hooks_.open_device(options_.tracker_device);
-      report_.tracker = fmt::format("{} ({})", type_name(device->info().type), device->info().name);
-      return Tracker(device, tracker_options_);
+    tracking::Tracker tracker = timed(report_.seconds.open_tracker, [&] {
+      const std::shared_ptr<tracking::TrackerDevice> device = hooks_.open_device(options_.tracker_device);
+      report_.tracker = fmt::format("{} ({})", tracking::type_name(device->info().type), device->info().name);
+      return tracking::Tracker(device, tracker_options_);
     });
     allocator_ = tracker.allocator();
     allocator_ready_ = true;
@@ -124,7 +124,7 @@ class ClipRun {
 
   void hand_on(std::vector<FrameTracks> run) {
     for (FrameTracks& frame : run) {
-      round_as_written(frame);
+      io::round_as_written(frame);
       const SharedTracks shared = std::make_shared<const FrameTracks>(std::move(frame));
       if (solver_) solver_->push(shared);
       writer_.push(shared);
@@ -165,7 +165,7 @@ class ClipRun {
   const JobHooks& hooks_;
   JobOutputs& outputs_;
   JobReport& report_;  // Each stage writes its own fields.
-  const TrackerOptions tracker_options_;
+  const tracking::TrackerOptions tracker_options_;
   ImageAllocator allocator_;
   std::atomic<bool> allocator_ready_ = false;
   std::atomic<std::int64_t> tracked_frames_ = 0;
@@ -184,8 +184,8 @@ int usable_cores() {
 }
 
 JobReport run_clip_job(const JobOptions& options, const JobHooks& hooks) {
-  ReopenClip reopen;
-  if (!is_stream_name(options.input)) {
+  exports::ReopenClip reopen;
+  if (!io::is_stream_name(options.input)) {
     reopen = [&] {
       video::Options again = options.video;
       again.mask.clear();
@@ -197,4 +197,4 @@ JobReport run_clip_job(const JobOptions& options, const JobHooks& hooks) {
   });
 }
 
-}  // namespace lktrack
+}  // namespace lktrack::pipeline

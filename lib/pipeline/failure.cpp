@@ -5,7 +5,7 @@
 
 #include "core/errors.hpp"
 
-namespace lktrack {
+namespace lktrack::pipeline {
 
 Failure current_failure() {
   try {
@@ -27,4 +27,4 @@ Failure current_failure() {
   }
 }
 
-}  // namespace lktrack
+}  // namespace lktrack::pipeline

@@ -2,7 +2,7 @@
 
 #include <string>
 
-namespace lktrack {
+namespace lktrack::pipeline {
 
 /// The values are the program's exit codes.
 enum class Outcome : unsigned char {
@@ -25,4 +25,4 @@ struct Failure {
 /// Describes the exception that is being handled.
 Failure current_failure();
 
-}  // namespace lktrack
+}  // namespace lktrack::pipeline

@@ -5,7 +5,7 @@
 #include <numeric>
 #include <vector>
 
-namespace lktrack {
+namespace lktrack::pipeline {
 
 /// Adds a blank row, with an interpolated time, for each frame number that ordered rows pass over, and shows
 /// it to `added`. Rows of every Nth frame keep that step. Numbers that leap by millions are labels, and are
@@ -29,4 +29,4 @@ void fill_gaps(std::vector<Row>& rows, const Added& added) {
   rows = std::move(all);
 }
 
-}  // namespace lktrack
+}  // namespace lktrack::pipeline

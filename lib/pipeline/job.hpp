@@ -11,7 +11,7 @@
 #include "tracking/device.hpp"
 #include "video/source.hpp"
 
-namespace lktrack {
+namespace lktrack::pipeline {
 
 struct Progress {
   std::string_view activity;
@@ -26,8 +26,8 @@ struct JobHooks {
   /// Called often, on the job's own thread.
   std::function<void(const Progress&)> progress = [](const Progress&) {};
   /// Lets jobs share an OpenCL context.
-  std::function<std::shared_ptr<TrackerDevice>(const std::string&)> open_device =
-      [](const std::string& choice) { return std::make_shared<TrackerDevice>(choice); };
+  std::function<std::shared_ptr<tracking::TrackerDevice>(const std::string&)> open_device =
+      [](const std::string& choice) { return std::make_shared<tracking::TrackerDevice>(choice); };
 };
 
 /// The time that each stage was busy. Stages overlap, so they add up to more than the total.
@@ -73,4 +73,4 @@ JobReport run_clip_job(const JobOptions& options, const JobHooks& hooks = {});
 /// Solves from a track file. Failures are reported, not thrown.
 JobReport run_solve_job(const JobOptions& options, const JobHooks& hooks = {});
 
-}  // namespace lktrack
+}  // namespace lktrack::pipeline

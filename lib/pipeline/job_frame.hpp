@@ -5,11 +5,11 @@
 #include "pipeline/job_outputs.hpp"
 #include "pipeline/stopwatch.hpp"
 
-namespace lktrack {
+namespace lktrack::pipeline {
 
 /// What every job does around its `work`, which fills the outputs and the report, and returns false if it was
 /// interrupted.
-inline JobReport run_job(const JobOptions& options, const JobHooks& hooks, ReopenClip reopen,
+inline JobReport run_job(const JobOptions& options, const JobHooks& hooks, exports::ReopenClip reopen,
                          const std::function<bool(JobOutputs&, JobReport&)>& work) {
   const Failure interruption{Outcome::interrupted, "interrupted"};
   JobReport report;
@@ -37,4 +37,4 @@ inline JobReport run_job(const JobOptions& options, const JobHooks& hooks, Reope
   return report;
 }
 
-}  // namespace lktrack
+}  // namespace lktrack::pipeline

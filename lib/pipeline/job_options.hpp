@@ -10,7 +10,7 @@
 #include "tracking/options.hpp"
 #include "video/options.hpp"
 
-namespace lktrack {
+namespace lktrack::pipeline {
 
 /// In the order of SolverKind.
 inline constexpr std::array<std::string_view, 3> solver_kind_names = {"auto", "cuda", "cpu"};
@@ -46,23 +46,23 @@ struct OutputOptions {
   bool solve = true;
   std::optional<int> segment;  ///< For outputs that hold only one; by default the largest.
   std::optional<ScaleReference> scale;
-  ExportOptions exports;
+  exports::ExportOptions exports;
 };
 
 struct JobOptions {
   std::filesystem::path input;
   video::Options video;
-  TrackerOptions tracker;
+  tracking::TrackerOptions tracker;
   std::filesystem::path points;
   std::filesystem::path add_points;
   CameraOptions camera;
   OutputOptions output;
   std::string tracker_device = "auto";
-  SolverKind solver = SolverKind::automatic;
+  solver::SolverKind solver = solver::SolverKind::automatic;
   int gpu = 0;  ///< The solver's, counted through the usable ones.
   std::optional<double> min_solved;
   std::optional<double> max_rmse;
   std::optional<std::array<int, 2>> size;  ///< Of the frames behind a track file.
 };
 
-}  // namespace lktrack
+}  // namespace lktrack::pipeline

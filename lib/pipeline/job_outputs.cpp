@@ -12,7 +12,7 @@
 #include "pipeline/stopwatch.hpp"
 #include "pipeline/summary.hpp"
 
-namespace lktrack {
+namespace lktrack::pipeline {
 namespace {
 
 /// Runs a step whose failure should not cost the user the other files. False if it failed.
@@ -28,7 +28,7 @@ bool attempt(JobReport& report, const std::function<void()>& step) {
 
 bool has_one_segment_output(const OutputOptions& output) {
   return !output.exports.files.empty() || !output.camera.empty() ||
-         (!output.trajectory.empty() && holds_one_segment(trajectory_format(output.trajectory)));
+         (!output.trajectory.empty() && io::holds_one_segment(io::trajectory_format(output.trajectory)));
 }
 
 void warn_of_other_segments(JobReport& report, const Solution& solution, int segment) {
@@ -41,9 +41,9 @@ void warn_of_other_segments(JobReport& report, const Solution& solution, int seg
 
 }  // namespace
 
-JobOutputs::JobOutputs(const JobOptions& options, ReopenClip reopen) : options_(options) {
+JobOutputs::JobOutputs(const JobOptions& options, exports::ReopenClip reopen) : options_(options) {
   const OutputOptions& output = options.output;
-  if (!output.trajectory.empty()) trajectory_format(output.trajectory);
+  if (!output.trajectory.empty()) io::trajectory_format(output.trajectory);
   refuse_overwrites(options);
   if (!output.result.empty()) result_.emplace(output.result);
   if (!output.trajectory.empty()) trajectory_.emplace(output.trajectory);
@@ -52,7 +52,7 @@ JobOutputs::JobOutputs(const JobOptions& options, ReopenClip reopen) : options_(
   if (!output.exports.empty()) exports_.emplace(output.exports, std::move(reopen));
 }
 
-void JobOutputs::begin(const OdometryOptions& setup) {
+void JobOutputs::begin(const CameraSetup& setup) {
   if (result_) result_->begin(setup);
 }
 
@@ -61,20 +61,20 @@ void JobOutputs::add(const FrameTracks& frame) {
   if (exports_) exports_->add(frame);
 }
 
-std::vector<OutputFile*> JobOutputs::write_results(JobReport& report, std::optional<int> segment) {
+std::vector<io::OutputFile*> JobOutputs::write_results(JobReport& report, std::optional<int> segment) {
   const Stopwatch stopwatch(report.seconds.write);
   const Solution* solution = report.solution ? &*report.solution : nullptr;
-  std::vector<OutputFile*> files;
+  std::vector<io::OutputFile*> files;
   if (result_) {
     result_->end(solution);
     files.push_back(&result_->file());
   }
   if (trajectory_ && solution != nullptr) {
-    const TrajectoryFormat format = trajectory_format(trajectory_->path());
-    const bool has_its_segment = segment || !holds_one_segment(format) || solution->segments.empty();
+    const io::TrajectoryFormat format = io::trajectory_format(trajectory_->path());
+    const bool has_its_segment = segment || !io::holds_one_segment(format) || solution->segments.empty();
     std::string text;
     if (has_its_segment &&
-        attempt(report, [&] { text = format_trajectory(*solution, format, segment.value_or(0)); })) {
+        attempt(report, [&] { text = io::format_trajectory(*solution, format, segment.value_or(0)); })) {
       trajectory_->write(text);
       files.push_back(&*trajectory_);
     }
@@ -103,15 +103,15 @@ void JobOutputs::finish(JobReport& report, const JobHooks& hooks) {
     }
   }
   // All are written before any is named, so that a full disk cannot pair new tracks with an old path.
-  for (OutputFile* file : write_results(report, segment)) {
+  for (io::OutputFile* file : write_results(report, segment)) {
     file->commit();
     report.written.push_back(file->path());
   }
   if (!exports_) return;
   const Stopwatch stopwatch(report.seconds.exports);
   const Solution unsolved;
-  const ExportSource source{clip_name(options_.input), report.clip,
-                            report.solution ? *report.solution : unsolved, segment, report.warnings};
+  const exports::ExportSource source{clip_name(options_.input), report.clip,
+                                     report.solution ? *report.solution : unsolved, segment, report.warnings};
   attempt(report, [&] {
     exports_->write(source, report.written, [&](std::int64_t frames) {
       hooks.progress({"exporting", frames, report.frames});
@@ -130,10 +130,10 @@ void JobOutputs::write_summary(JobReport& report) {
 
 void JobOutputs::finish_partial(JobReport& report) {
   const std::optional<int> segment = report.solution ? choose_segment(*report.solution, {}) : std::nullopt;
-  for (OutputFile* file : write_results(report, segment)) {
+  for (io::OutputFile* file : write_results(report, segment)) {
     file->commit_partial();
-    if (!file->is_stream()) report.written.push_back(partial_path(file->path()));
+    if (!file->is_stream()) report.written.push_back(io::partial_path(file->path()));
   }
 }
 
-}  // namespace lktrack
+}  // namespace lktrack::pipeline

@@ -4,16 +4,16 @@
 #include "io/result_writer.hpp"
 #include "pipeline/job.hpp"
 
-namespace lktrack {
+namespace lktrack::pipeline {
 
 /// All the files of a job. They are opened before the work starts, so that one that cannot be written is
 /// found at once, and get their names when it ends.
 class JobOutputs {
  public:
   /// `reopen` gives the clip from its start, and is empty if it cannot be read twice.
-  JobOutputs(const JobOptions& options, ReopenClip reopen);
+  JobOutputs(const JobOptions& options, exports::ReopenClip reopen);
 
-  void begin(const OdometryOptions& setup);
+  void begin(const CameraSetup& setup);
   void add(const FrameTracks& frame);
 
   /// Writes and names every file. One that the solution cannot fill, such as KITTI for a path with gaps, adds
@@ -28,12 +28,12 @@ class JobOutputs {
   void finish_partial(JobReport& report);
 
  private:
-  std::vector<OutputFile*> write_results(JobReport& report, std::optional<int> segment);
+  std::vector<io::OutputFile*> write_results(JobReport& report, std::optional<int> segment);
 
   const JobOptions& options_;
-  std::optional<ResultWriter> result_;
-  std::optional<OutputFile> trajectory_, camera_, summary_;
-  std::optional<Exports> exports_;
+  std::optional<io::ResultWriter> result_;
+  std::optional<io::OutputFile> trajectory_, camera_, summary_;
+  std::optional<exports::Exports> exports_;
 };
 
-}  // namespace lktrack
+}  // namespace lktrack::pipeline

@@ -10,7 +10,7 @@
 #include "io/output_file.hpp"
 #include "video/source.hpp"
 
-namespace lktrack {
+namespace lktrack::pipeline {
 namespace fs = std::filesystem;
 namespace {
 
@@ -56,7 +56,7 @@ std::vector<fs::path> files_read(const JobOptions& options) {
 }
 
 std::vector<fs::path> files_written(const OutputOptions& output) {
-  std::vector<fs::path> files = export_paths(output.exports);
+  std::vector<fs::path> files = exports::export_paths(output.exports);
   files.insert(files.end(), {output.result, output.trajectory, output.summary, output.camera});
   std::erase(files, fs::path());
   return files;
@@ -73,7 +73,7 @@ void refuse_overwrites(const JobOptions& options) {
 
   std::set<fs::path> outputs;
   for (const fs::path& file : files_written(options.output)) {
-    if (file != "-" && is_stream_name(file)) continue;
+    if (file != "-" && io::is_stream_name(file)) continue;
     if (file != "-" && inputs.contains(identity_of(file))) {
       throw UsageError(fmt::format("the output {} is also an input; choose another name", file.string()));
     }
@@ -85,4 +85,4 @@ void refuse_overwrites(const JobOptions& options) {
   }
 }
 
-}  // namespace lktrack
+}  // namespace lktrack::pipeline

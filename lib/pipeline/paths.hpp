@@ -2,7 +2,7 @@
 
 #include "pipeline/job_options.hpp"
 
-namespace lktrack {
+namespace lktrack::pipeline {
 
 /// What a clip is called in default output names: `shot.mp4`, `shot/` and `shot.%04d.png` all give `shot`.
 std::string clip_name(const std::filesystem::path& input);
@@ -16,4 +16,4 @@ std::vector<std::filesystem::path> files_written(const OutputOptions& output);
 /// Throws UsageError if an output is an input or another output.
 void refuse_overwrites(const JobOptions& options);
 
-}  // namespace lktrack
+}  // namespace lktrack::pipeline

@@ -10,11 +10,11 @@
 #include "pipeline/job_frame.hpp"
 #include "pipeline/solve_stage.hpp"
 
-namespace lktrack {
+namespace lktrack::pipeline {
 namespace {
 
-TrackTable load_tracks(const JobOptions& options) {
-  TrackTable table = read_tracks(options.input);
+io::TrackTable load_tracks(const JobOptions& options) {
+  io::TrackTable table = io::read_tracks(options.input);
   if (table.frames.empty())
     throw InputError(fmt::format("{} has a header but no tracks", options.input.string()));
   // A table has no row for a frame without tracks, but the solver should see it as it did in the video.
@@ -28,7 +28,7 @@ TrackTable load_tracks(const JobOptions& options) {
 }
 
 /// The options override what lktrack's JSON recorded.
-OdometryOptions setup_for_tracks(const JobOptions& options, const TrackTable& table, JobReport& report) {
+CameraSetup setup_for_tracks(const JobOptions& options, const io::TrackTable& table, JobReport& report) {
   video::ClipInfo& clip = report.clip;
   if (options.size) {
     clip.width = (*options.size)[0];
@@ -39,7 +39,7 @@ OdometryOptions setup_for_tracks(const JobOptions& options, const TrackTable& ta
   }
   if (!table.setup) return make_setup(options.camera, clip, report.warnings);
 
-  OdometryOptions setup = *table.setup;
+  CameraSetup setup = *table.setup;
   if (options.size && *options.size != std::array{setup.camera.width, setup.camera.height}) {
     throw UsageError(fmt::format("--size is {}x{}, but {} was tracked at {}x{}", clip.width, clip.height,
                                  options.input.string(), setup.camera.width, setup.camera.height));
@@ -49,7 +49,7 @@ OdometryOptions setup_for_tracks(const JobOptions& options, const TrackTable& ta
   clip.rotation = (setup.readout_along_x ? 270 : 0) + (setup.readout_reversed ? 180 : 0);
   clip.rotation %= 360;
   if (setup.known != KnownIntrinsics::all) clip.pixel_aspect = setup.camera.fy / setup.camera.fx;
-  const OdometryOptions given = make_setup(options.camera, clip, report.warnings);
+  const CameraSetup given = make_setup(options.camera, clip, report.warnings);
   if (options.camera.is_given()) {
     setup.camera = given.camera;
     setup.known = given.known;
@@ -59,7 +59,7 @@ OdometryOptions setup_for_tracks(const JobOptions& options, const TrackTable& ta
   return setup;
 }
 
-void count_tracks(const TrackTable& table, JobReport& report) {
+void count_tracks(const io::TrackTable& table, JobReport& report) {
   std::unordered_set<std::int64_t> ids;
   std::int64_t outside = 0;
   for (const FrameTracks& frame : table.frames) {
@@ -84,8 +84,8 @@ void count_tracks(const TrackTable& table, JobReport& report) {
 JobReport run_solve_job(const JobOptions& options, const JobHooks& hooks) {
   return run_job(options, hooks, {}, [&](JobOutputs& outputs, JobReport& report) {
     SolveStage solver(options, 64);
-    TrackTable table = timed(report.seconds.open_input, [&] { return load_tracks(options); });
-    OdometryOptions setup = setup_for_tracks(options, table, report);
+    io::TrackTable table = timed(report.seconds.open_input, [&] { return load_tracks(options); });
+    CameraSetup setup = setup_for_tracks(options, table, report);
     setup.close_loops = false;  // Files hold no descriptors.
     count_tracks(table, report);
     solver.set_up(setup);
@@ -99,4 +99,4 @@ JobReport run_solve_job(const JobOptions& options, const JobHooks& hooks) {
   });
 }
 
-}  // namespace lktrack
+}  // namespace lktrack::pipeline

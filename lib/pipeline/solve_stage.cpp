@@ -2,15 +2,15 @@
 
 #include "pipeline/stopwatch.hpp"
 
-namespace lktrack {
+namespace lktrack::pipeline {
 
 SolveStage::SolveStage(const JobOptions& options, std::size_t capacity)
     : stage_(capacity, [state = state_, kind = options.solver, gpu = options.gpu](auto& inbox) {
-        const auto solver = timed(state->seconds.open_solver, [&] { return make_solver(kind, gpu); });
-        state->solver = solver_name(*solver);
+        const auto solver = timed(state->seconds.open_solver, [&] { return solver::make_solver(kind, gpu); });
+        state->solver = solver::solver_name(*solver);
         std::optional<SharedTracks> frame = inbox.pop();
         if (!frame) return;
-        Odometry odometry(state->setup, solver);
+        slam::Odometry odometry(state->setup, solver);
         for (; frame; frame = inbox.pop()) timed(state->seconds.solve, [&] { odometry.add(**frame); });
         state->solution = timed(state->seconds.solve, [&] { return odometry.finish(); });
       }) {}
@@ -23,4 +23,4 @@ void SolveStage::finish(JobReport& report, const std::function<bool()>& give_up)
   report.seconds.solve = state_->seconds.solve;
 }
 
-}  // namespace lktrack
+}  // namespace lktrack::pipeline

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "odometry/odometry.hpp"
 #include "pipeline/job.hpp"
 #include "pipeline/stage.hpp"
+#include "slam/odometry.hpp"
 
-namespace lktrack {
+namespace lktrack::pipeline {
 
 using SharedTracks = std::shared_ptr<const FrameTracks>;
 
@@ -14,7 +14,7 @@ class SolveStage {
   SolveStage(const JobOptions& options, std::size_t capacity);
 
   /// Call it before the first frame.
-  void set_up(const OdometryOptions& setup) { state_->setup = setup; }
+  void set_up(const CameraSetup& setup) { state_->setup = setup; }
   void push(SharedTracks frame) { stage_.push(std::move(frame)); }
 
   /// Fills in the solution, the solver and its seconds, unless `give_up` comes true first.
@@ -23,7 +23,7 @@ class SolveStage {
 
  private:
   struct State {
-    OdometryOptions setup;
+    CameraSetup setup;
     Solution solution;
     std::string solver;
     StageSeconds seconds;
@@ -33,4 +33,4 @@ class SolveStage {
   Stage<SharedTracks> stage_;
 };
 
-}  // namespace lktrack
+}  // namespace lktrack::pipeline

@@ -10,7 +10,7 @@
 #include <optional>
 #include <thread>
 
-namespace lktrack {
+namespace lktrack::pipeline {
 
 /// A thread behind a bounded queue. If its work throws, the exception comes out of the next push() or
 /// finish(), so a failure travels back along a chain of stages to whoever feeds the first.
@@ -117,4 +117,4 @@ class Stage {
   std::thread thread_;
 };
 
-}  // namespace lktrack
+}  // namespace lktrack::pipeline

@@ -2,7 +2,7 @@
 
 #include <chrono>
 
-namespace lktrack {
+namespace lktrack::pipeline {
 
 /// Adds its own lifetime to a sum of seconds.
 class Stopwatch {
@@ -26,4 +26,4 @@ decltype(auto) timed(double& sum, const Work& work) {
   return work();
 }
 
-}  // namespace lktrack
+}  // namespace lktrack::pipeline

@@ -3,24 +3,24 @@
 #include "io/json.hpp"
 #include "io/text.hpp"
 
-namespace lktrack {
+namespace lktrack::pipeline {
 namespace {
 
-Json text_or_null(const std::string& text) {
-  return text.empty() ? Json() : Json(text);
+io::Json text_or_null(const std::string& text) {
+  return text.empty() ? io::Json() : io::Json(text);
 }
 
-Json number_or_null(const std::optional<double>& number) {
-  return number ? Json(*number) : Json();
+io::Json number_or_null(const std::optional<double>& number) {
+  return number ? io::Json(*number) : io::Json();
 }
 
-Json position_json(const std::optional<video::Position>& position) {
+io::Json position_json(const std::optional<video::Position>& position) {
   if (!position) return {};
-  return position->is_time ? Json{{"seconds", position->seconds}} : Json{{"frame", position->frame}};
+  return position->is_time ? io::Json{{"seconds", position->seconds}} : io::Json{{"frame", position->frame}};
 }
 
-Json parameters_json(const JobOptions& options) {
-  const TrackerOptions& tracker = options.tracker;
+io::Json parameters_json(const JobOptions& options) {
+  const tracking::TrackerOptions& tracker = options.tracker;
   const CameraOptions& camera = options.camera;
   return {{"max_features", tracker.max_features},
           {"window", tracker.window},
@@ -28,9 +28,9 @@ Json parameters_json(const JobOptions& options) {
           {"pyramid_scale", tracker.pyramid_scale},
           {"max_iterations", tracker.max_iterations},
           {"epsilon", tracker.epsilon},
-          {"termination", name_of(termination_names, tracker.termination)},
+          {"termination", io::name_of(tracking::termination_names, tracker.termination)},
           {"min_eigenvalue", tracker.min_eigenvalue},
-          {"motion_model", name_of(motion_model_names, tracker.motion_model)},
+          {"motion_model", io::name_of(tracking::motion_model_names, tracker.motion_model)},
           {"points", text_or_null(options.points)},
           {"add_points", text_or_null(options.add_points)},
           {"mask", text_or_null(options.video.mask)},
@@ -45,11 +45,11 @@ Json parameters_json(const JobOptions& options) {
           {"focal_mm", number_or_null(camera.focal_mm)},
           {"sensor_width", number_or_null(camera.sensor_width)},
           {"zoom", camera.zoom},
-          {"readout", camera.readout_ms ? Json(*camera.readout_ms) : Json("auto")},
+          {"readout", camera.readout_ms ? io::Json(*camera.readout_ms) : io::Json("auto")},
           {"loops", camera.loops}};
 }
 
-Json seconds_json(const StageSeconds& seconds) {
+io::Json seconds_json(const StageSeconds& seconds) {
   return {{"open_input", seconds.open_input},
           {"open_tracker", seconds.open_tracker},
           {"open_solver", seconds.open_solver},
@@ -68,31 +68,31 @@ std::string_view lktrack_version() {
 }
 
 std::string format_summary(const JobOptions& options, const JobReport& report) {
-  Json json = {{"format_version", format_version},
-               {"version", lktrack_version()},
-               {"input", options.input.string()},
-               {"exit_code", static_cast<int>(report.outcome())},
-               {"width", report.clip.width},
-               {"height", report.clip.height},
-               {"frames", report.frames},
-               {"tracks", report.tracks},
-               {"observations", report.observations},
-               {"cuts", report.cuts},
-               {"solved_frames", report.solved_frames},
-               {"solved", report.solved_share()},
-               {"rmse", report.solved_frames > 0 ? Json(report.rmse) : Json()},
-               {"devices",
-                {{"decoder", text_or_null(report.decoder)},
-                 {"tracker", text_or_null(report.tracker)},
-                 {"solver", text_or_null(report.solver)}}},
-               {"parameters", parameters_json(options)},
-               {"camera", report.camera ? calibration_json(*report.camera) : Json()}};
-  json.update(report.solution ? solution_json(*report.solution) : solution_json({}));
+  io::Json json = {{"format_version", io::format_version},
+                   {"version", lktrack_version()},
+                   {"input", options.input.string()},
+                   {"exit_code", static_cast<int>(report.outcome())},
+                   {"width", report.clip.width},
+                   {"height", report.clip.height},
+                   {"frames", report.frames},
+                   {"tracks", report.tracks},
+                   {"observations", report.observations},
+                   {"cuts", report.cuts},
+                   {"solved_frames", report.solved_frames},
+                   {"solved", report.solved_share()},
+                   {"rmse", report.solved_frames > 0 ? io::Json(report.rmse) : io::Json()},
+                   {"devices",
+                    {{"decoder", text_or_null(report.decoder)},
+                     {"tracker", text_or_null(report.tracker)},
+                     {"solver", text_or_null(report.solver)}}},
+                   {"parameters", parameters_json(options)},
+                   {"camera", report.camera ? io::calibration_json(*report.camera) : io::Json()}};
+  json.update(report.solution ? io::solution_json(*report.solution) : io::solution_json({}));
   json["warnings"] = report.warnings;
-  json["errors"] = Json::array();
+  json["errors"] = io::Json::array();
   for (const Failure& failure : report.failures) json["errors"].push_back(failure.message);
   json["seconds"] = seconds_json(report.seconds);
-  return dump_json(json, 2);
+  return io::dump_json(json, 2);
 }
 
-}  // namespace lktrack
+}  // namespace lktrack::pipeline

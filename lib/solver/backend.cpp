@@ -2,7 +2,7 @@
 #include "solver/cpu/cpu_solver.hpp"
 #include "solver/cuda_backend.hpp"
 
-namespace lktrack {
+namespace lktrack::solver {
 
 std::shared_ptr<Solver> make_solver(SolverKind kind, int gpu) {
   if (kind == SolverKind::cpu) return std::make_shared<CpuSolver>();
@@ -17,4 +17,4 @@ std::string solver_name(const Solver& solver) {
   return solver.name();
 }
 
-}  // namespace lktrack
+}  // namespace lktrack::solver

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-namespace lktrack {
+namespace lktrack::solver {
 
 class Solver;
 
@@ -34,4 +34,4 @@ std::shared_ptr<Solver> make_solver(SolverKind kind, int gpu = 0);
 /// "cpu", or "cuda (NVIDIA H100)".
 std::string solver_name(const Solver& solver);
 
-}  // namespace lktrack
+}  // namespace lktrack::solver

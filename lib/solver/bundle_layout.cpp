@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-namespace lktrack {
+namespace lktrack::solver {
 namespace {
 
 // Beyond either limit PCG takes over: a full matrix of about 400 frames, or 128 MB of tiles.
@@ -141,4 +141,4 @@ BundleLayout lay_out(const BundleProblem& problem, const BundleOptions& options)
   return layout;
 }
 
-}  // namespace lktrack
+}  // namespace lktrack::solver

@@ -4,7 +4,7 @@
 
 #include "solver/bundle_problem.hpp"
 
-namespace lktrack {
+namespace lktrack::solver {
 
 /// The side of the square tiles that the dense solver works on.
 inline constexpr int tile_size = 32;
@@ -48,4 +48,4 @@ struct BundleLayout {
 
 BundleLayout lay_out(const BundleProblem& problem, const BundleOptions& options);
 
-}  // namespace lktrack
+}  // namespace lktrack::solver

@@ -4,9 +4,9 @@
 
 #include "solver/backend.hpp"
 
-namespace lktrack {
+namespace lktrack::solver {
 
 /// Throws DeviceError if the device cannot be used.
 std::shared_ptr<Solver> make_cuda_solver(const CudaDevice& device);
 
-}  // namespace lktrack
+}  // namespace lktrack::solver

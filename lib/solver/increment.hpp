@@ -5,7 +5,7 @@
 
 #include "math/se3.hpp"
 
-namespace lktrack {
+namespace lktrack::solver {
 
 template <class T>
 LKTRACK_HD SE3<T> incremented(const SE3<T>& pose, const Vector<T, 6>& step) {
@@ -37,4 +37,4 @@ LKTRACK_HD MatrixPose<T> incremented(const MatrixPose<T>& pose, const Vector<T, 
   return {orthonormalise ? gram_schmidt(turned) : turned, pose.translation + step.template block<3, 1>(3, 0)};
 }
 
-}  // namespace lktrack
+}  // namespace lktrack::solver

@@ -1,7 +1,7 @@
 #include "core/errors.hpp"
 #include "solver/cuda_backend.hpp"
 
-namespace lktrack {
+namespace lktrack::solver {
 
 CudaDevices list_cuda_devices() {
   return {{}, "this lktrack was built without the CUDA toolkit"};
@@ -11,4 +11,4 @@ std::shared_ptr<Solver> make_cuda_solver(const CudaDevice& /*device*/) {
   throw DeviceError(list_cuda_devices().why_none);
 }
 
-}  // namespace lktrack
+}  // namespace lktrack::solver

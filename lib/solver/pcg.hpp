@@ -5,7 +5,7 @@
 
 #include "solver/state_steps.hpp"
 
-namespace lktrack {
+namespace lktrack::solver {
 
 /// The inverse, or zero for a block that is not positive definite: its unknowns then stay as they are.
 template <int Size>
@@ -111,4 +111,4 @@ LKTRACK_HD void solve_by_pcg(const Team& team, const Workspace<Block>& w) {
   team.sync();
 }
 
-}  // namespace lktrack
+}  // namespace lktrack::solver

@@ -6,7 +6,7 @@
 
 #include "solver/bundle_problem.hpp"
 
-namespace lktrack {
+namespace lktrack::solver {
 
 /// The point origin + direction/ρ, in world coordinates.
 struct PosePoint {
@@ -57,4 +57,4 @@ struct PoseOptions {
   double own_focal_weight = 0;  ///< Of a prior that holds a free focal length where it started.
 };
 
-}  // namespace lktrack
+}  // namespace lktrack::solver

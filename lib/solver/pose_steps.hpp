@@ -7,7 +7,7 @@
 #include "solver/reprojection.hpp"
 #include "solver/team.hpp"
 
-namespace lktrack {
+namespace lktrack::solver {
 
 struct PoseInput {
   Camera camera;
@@ -118,4 +118,4 @@ LKTRACK_HD PoseFrame refined_pose(const Team& team, const PoseInput& input, Pose
   return frame;
 }
 
-}  // namespace lktrack
+}  // namespace lktrack::solver

@@ -13,7 +13,7 @@
 #include "camera/projection.hpp"
 #include "solver/bundle_problem.hpp"
 
-namespace lktrack {
+namespace lktrack::solver {
 
 template <int Rows, int Cols>
 using Matd = Matrix<double, Rows, Cols>;
@@ -25,10 +25,6 @@ struct View {
   Vec3d pivot;
   Camera camera;
 };
-
-LKTRACK_HD Vec3d centre_of(const SE3d& cam_from_world) {
-  return inverse(cam_from_world).translation;
-}
 
 LKTRACK_HD SE3d cam_from_world_of(const SE3d& cam_from_pivot, const Vec3d& pivot) {
   return {cam_from_pivot.rotation, cam_from_pivot * -pivot};
@@ -76,11 +72,6 @@ LKTRACK_HD Reprojection reproject(const View& view, const Vec3d& origin, const V
   return result;
 }
 
-/// Within 88° of the axis. Beyond that a pixel means nothing, and a robust loss ignores it.
-LKTRACK_HD bool is_in_front(const Vec3d& p) {
-  return p[2] > 0 && p[0] * p[0] + p[1] * p[1] < 800 * p[2] * p[2];
-}
-
 /// The distance charged for a point that is not in front, in pixels.
 inline constexpr double unseen_distance = 1e3;
 
@@ -120,4 +111,4 @@ LKTRACK_HD void add_product(Matd<Rows, Cols>& total, const Matd<2, Rows>& a, con
   }
 }
 
-}  // namespace lktrack
+}  // namespace lktrack::solver

@@ -14,7 +14,7 @@
 
 #include "solver/state_steps.hpp"
 
-namespace lktrack {
+namespace lktrack::solver {
 
 /// L⁻¹ for h = L·Lᵀ. Zero if h is singular, which freezes the point for this step.
 LKTRACK_HD Mat3d inverse_cholesky(const Mat3d& h) {
@@ -230,4 +230,4 @@ LKTRACK_HD void read_information(const Workspace<Block>& w) {
   }
 }
 
-}  // namespace lktrack
+}  // namespace lktrack::solver

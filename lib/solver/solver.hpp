@@ -8,7 +8,7 @@
 #include "solver/increment.hpp"
 #include "solver/pose_problem.hpp"
 
-namespace lktrack {
+namespace lktrack::solver {
 
 /// What both back ends do. They compile the same steps and differ only in rounding. Every sum has a fixed
 /// order, so a back end repeats its own results exactly.
@@ -31,4 +31,4 @@ class Solver {
   virtual void add_steps(std::span<double> values, std::span<const double> steps) = 0;
 };
 
-}  // namespace lktrack
+}  // namespace lktrack::solver

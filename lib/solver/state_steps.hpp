@@ -6,7 +6,7 @@
 #include "solver/team.hpp"
 #include "solver/workspace.hpp"
 
-namespace lktrack {
+namespace lktrack::solver {
 
 /// A point in the form that reproject takes.
 struct WorldRay {
@@ -229,4 +229,4 @@ LKTRACK_HD void finish_point(const Team& team, const Workspace<Block>& w, int cu
   w.solved_points[point] = p[2] != 0 ? Vec3d{p[0], p[1], ray.rho} / p[2] : given.uv_rho;
 }
 
-}  // namespace lktrack
+}  // namespace lktrack::solver

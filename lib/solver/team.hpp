@@ -10,7 +10,7 @@
 
 #include "math/matrix.hpp"
 
-namespace lktrack {
+namespace lktrack::solver {
 
 struct SoloTeam {
   LKTRACK_HD int rank() const { return 0; }
@@ -27,4 +27,4 @@ LKTRACK_HD double team_total(const Team& team, double value) {
   return total[0];
 }
 
-}  // namespace lktrack
+}  // namespace lktrack::solver

@@ -2,7 +2,7 @@
 
 #include "solver/bundle_problem.hpp"
 
-namespace lktrack {
+namespace lktrack::solver {
 
 /// The state of Levenberg-Marquardt. It lives with the back end, so that CUDA never asks the host.
 struct TrustRegion {
@@ -33,4 +33,4 @@ struct TrustRegion {
 /// Enough to fix a map's free scale, and too little to pass for knowledge of the intrinsics.
 inline constexpr double covariance_damping = 1e-12;
 
-}  // namespace lktrack
+}  // namespace lktrack::solver

@@ -6,7 +6,7 @@
 #include "solver/reprojection.hpp"
 #include "solver/trust_region.hpp"
 
-namespace lktrack {
+namespace lktrack::solver {
 
 /// A frame's pose when the adjustment began. Its points stay relative to this until the end, so they do
 /// not depend on any unknown pose.
@@ -97,4 +97,4 @@ struct Workspace {
   }
 };
 
-}  // namespace lktrack
+}  // namespace lktrack::solver

@@ -11,7 +11,7 @@
 
 #include "solver/workspace.hpp"
 
-namespace lktrack {
+namespace lktrack::solver {
 
 template <int Block, class Memory>
 void bind_inputs(Workspace<Block>& w, Memory& memory, const BundleProblem& problem,
@@ -115,4 +115,4 @@ BundleStats read_results(const Workspace<Block>& w, const Memory& memory, Bundle
           *memory.fetched(w.information)};
 }
 
-}  // namespace lktrack
+}  // namespace lktrack::solver

@@ -11,7 +11,7 @@ add_custom_command(
   VERBATIM)
 
 lktrack_add_module(tracking
-  SOURCES descriptor_pattern.cpp device.cpp kernels.cpp ledger.cpp letterbox.cpp options.cpp pinned_images.cpp plan.cpp
-          program_cache.cpp seeds.cpp tracker.cpp "${embedded}"
+  SOURCES descriptor_pattern.cpp device.cpp kernels.cpp letterbox.cpp options.cpp pinned_images.cpp plan.cpp
+          program_cache.cpp seeds.cpp track_assembler.cpp tracker.cpp "${embedded}"
   PUBLIC lktrack_core
   PRIVATE OpenCL::OpenCL fmt::fmt)

@@ -12,7 +12,7 @@
 #include "tracking/opencl.hpp"
 #include "tracking/options.hpp"
 
-namespace lktrack {
+namespace lktrack::tracking {
 namespace {
 
 using DeviceType = OpenClDeviceInfo::Type;
@@ -43,7 +43,7 @@ class KeptSignals {
 std::vector<cl::Device> all_devices() {
   static std::mutex mutex;  // Some drivers start up unsafely when two threads ask at once.
   const std::lock_guard lock(mutex);
-  tracking::prepare_pocl_cache();
+  prepare_pocl_cache();
   std::vector<cl::Platform> platforms;
   std::vector<cl::Device> devices;
   try {
@@ -139,8 +139,7 @@ TrackerDevice::Impl::Impl(OpenClDeviceInfo chosen, cl::Device handle)
       device(std::move(handle)),
       context(device),
       vector(info.type == DeviceType::cpu ? 8 : 1),
-      allocator(info.type == DeviceType::cpu ? ImagePool()
-                                             : ImagePool(tracking::pinned_images(context, device))) {}
+      allocator(info.type == DeviceType::cpu ? ImagePool() : ImagePool(pinned_images(context, device))) {}
 
 cl::Program TrackerDevice::Impl::program(int window) {
   const int capacity = vector == 1 ? window : tracker_limits::max_window;
@@ -148,7 +147,7 @@ cl::Program TrackerDevice::Impl::program(int window) {
   if (const auto known = programs_.find(capacity); known != programs_.end()) return known->second;
   std::string flags = fmt::format("-cl-std=CL1.2 -w -DVECTOR={} -DMAX_WINDOW={}", vector, capacity);
   if (info.platform == "NVIDIA CUDA") flags += " -DPTX_SHUFFLE";
-  return programs_[capacity] = tracking::build_cached(context, device, flags);
+  return programs_[capacity] = build_cached(context, device, flags);
 }
 
 void TrackerDevice::Impl::fail(const cl::Error& error) const {
@@ -175,4 +174,4 @@ ImageAllocator TrackerDevice::allocator() const {
   return impl_->allocator;
 }
 
-}  // namespace lktrack
+}  // namespace lktrack::tracking

@@ -8,7 +8,7 @@
 
 #include "core/frame.hpp"
 
-namespace lktrack {
+namespace lktrack::tracking {
 
 struct OpenClDeviceInfo {
   enum class Type : std::uint8_t { gpu, cpu, other };
@@ -55,4 +55,4 @@ class TrackerDevice {
   std::shared_ptr<Impl> impl_;
 };
 
-}  // namespace lktrack
+}  // namespace lktrack::tracking

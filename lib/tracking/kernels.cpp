@@ -39,7 +39,7 @@ Kernels::Kernels(const TrackerDevice::Impl& device, cl::Program program, cl::Com
   tracks_ = copy_to_device(queue_, tracks.data(), slots);
   pyramids_ = {device.context, CL_MEM_READ_WRITE, sizeof(cl_ushort) * PYRAMID_RING * settings.pyramid_size};
   references_ = {device.context, CL_MEM_READ_WRITE, (settings.affine ? slots : 1) * sizeof(Reference)};
-  census_ = filled_buffer(queue_, sizeof(Census));
+  frame_counts_ = filled_buffer(queue_, sizeof(FrameCounts));
   occupants_ = filled_buffer(queue_, cells * sizeof(cl_int), INT_MAX);
   candidates_ = filled_buffer(queue_, cells * sizeof(cl_uint));
   priorities_ = filled_buffer(queue_, cells * sizeof(cl_int));
@@ -85,15 +85,16 @@ const Kernels::Pass& Kernels::match_tracks() {
   const Range slots = groups(settings_.slots);
   const Pass& first = passes_[0];
   if (settings_.affine) {
-    launch("match_alone", slots, pyramids_, tracks_, references_, census_, first.matches, first.anchors);
+    launch("match_alone", slots, pyramids_, tracks_, references_, frame_counts_, first.matches,
+           first.anchors);
   } else {
-    launch("match_plainly", slots, pyramids_, tracks_, census_, first.matches, first.anchors);
+    launch("match_plainly", slots, pyramids_, tracks_, frame_counts_, first.matches, first.anchors);
   }
-  launch("search_shift", groups(SHIFT_STEPS * SHIFT_STEPS), pyramids_, census_);
+  launch("search_shift", groups(SHIFT_STEPS * SHIFT_STEPS), pyramids_, frame_counts_);
   if (!settings_.affine) return first;
   for (int round = 0; round < neighbour_rounds; ++round) {
     const Pass &from = passes_[round % 2], &to = passes_[1 - round % 2];
-    launch("match_with_neighbours", slots, pyramids_, tracks_, references_, census_, from.matches,
+    launch("match_with_neighbours", slots, pyramids_, tracks_, references_, frame_counts_, from.matches,
            from.anchors, to.matches, to.anchors, round);
   }
   return passes_[neighbour_rounds % 2];
@@ -105,12 +106,12 @@ void Kernels::add_corners(const cl::Buffer& mask) {
     const int lanes = cpu_ ? 1 : 64;
     const cl::NDRange tiles(lanes * divide_up(level.width, TILE_WIDTH), divide_up(level.height, TILE_HEIGHT));
     const cl::NDRange cells(lanes * divide_up(settings_.columns, lanes), settings_.rows);
-    launch("find_corners", {tiles, cl::NDRange(lanes, 1)}, pyramids_, census_, candidates_);
-    launch("rank_corners", {cells, cl::NDRange(lanes, 1)}, pyramids_, mask, tracks_, census_, occupants_,
-           candidates_, priorities_);
+    launch("find_corners", {tiles, cl::NDRange(lanes, 1)}, pyramids_, frame_counts_, candidates_);
+    launch("rank_corners", {cells, cl::NDRange(lanes, 1)}, pyramids_, mask, tracks_, frame_counts_,
+           occupants_, candidates_, priorities_);
   }
   const cl::NDRange one_group(cpu_ ? 1 : 256);
-  launch("refill", {one_group, one_group}, tracks_, census_, occupants_, candidates_, priorities_,
+  launch("refill", {one_group, one_group}, tracks_, frame_counts_, occupants_, candidates_, priorities_,
          free_slots_);
 }
 
@@ -121,9 +122,10 @@ void Kernels::enqueue(const Step& step, const cl::Buffer& frame, const cl::Buffe
   build_pyramid(frame);
   const Pass& pass = match_tracks();
   const Range slots = groups(settings_.slots);
-  launch("update_tracks", slots, pyramids_, mask, tracks_, census_, pass.matches, pass.anchors, occupants_);
+  launch("update_tracks", slots, pyramids_, mask, tracks_, frame_counts_, pass.matches, pass.anchors,
+         occupants_);
   add_corners(mask);
-  launch("report", slots, pyramids_, mask, tracks_, references_, census_, pass.matches, pass.anchors,
+  launch("report", slots, pyramids_, mask, tracks_, references_, frame_counts_, pass.matches, pass.anchors,
          pattern_, records);
 }
 

@@ -56,7 +56,7 @@ class Kernels {
   Settings settings_;
   Step step_{};
   std::vector<Launch>* log_ = nullptr;
-  cl::Buffer constants_, pattern_, pyramids_, tracks_, references_, census_;
+  cl::Buffer constants_, pattern_, pyramids_, tracks_, references_, frame_counts_;
   cl::Buffer occupants_, candidates_, priorities_, free_slots_;
   std::array<Pass, 2> passes_;
 };

@@ -11,7 +11,7 @@
 
 #include "tracking/device.hpp"
 
-namespace lktrack {
+namespace lktrack::tracking {
 
 class TrackerDevice::Impl {
  public:
@@ -34,8 +34,6 @@ class TrackerDevice::Impl {
   std::map<int, cl::Program> programs_;
 };
 
-namespace tracking {
-
 /// The files of cl/, embedded by the build.
 std::string kernel_source();
 
@@ -48,5 +46,4 @@ void prepare_pocl_cache();
 /// Allocates page-locked memory.
 ImageAllocator pinned_images(const cl::Context& context, const cl::Device& device);
 
-}  // namespace tracking
-}  // namespace lktrack
+}  // namespace lktrack::tracking

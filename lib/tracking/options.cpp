@@ -7,7 +7,7 @@
 
 #include "core/errors.hpp"
 
-namespace lktrack {
+namespace lktrack::tracking {
 namespace {
 
 /// NaN is outside every range.
@@ -61,4 +61,4 @@ void validate_frame_size(int width, int height) {
   }
 }
 
-}  // namespace lktrack
+}  // namespace lktrack::tracking

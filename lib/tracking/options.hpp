@@ -7,7 +7,7 @@
 
 #include "core/tracks.hpp"
 
-namespace lktrack {
+namespace lktrack::tracking {
 
 /// What stops the LK iterations on one pyramid level.
 enum class Termination : std::uint8_t { iterations, epsilon, both };
@@ -59,4 +59,4 @@ void validate(const TrackerOptions& options);
 /// Throws an InputError if frames of this size are past the limits.
 void validate_frame_size(int width, int height);
 
-}  // namespace lktrack
+}  // namespace lktrack::tracking

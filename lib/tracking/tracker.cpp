@@ -6,14 +6,12 @@
 
 #include "core/errors.hpp"
 #include "tracking/kernels.hpp"
-#include "tracking/ledger.hpp"
 #include "tracking/letterbox.hpp"
 #include "tracking/plan.hpp"
 #include "tracking/seeds.hpp"
+#include "tracking/track_assembler.hpp"
 
-namespace lktrack {
-
-using namespace tracking;
+namespace lktrack::tracking {
 
 // Two runs take turns: while the device works on one, the other's results are read and its frames uploaded.
 class Tracker::Impl {
@@ -49,7 +47,7 @@ class Tracker::Impl {
     submit(runs_[filling_]);
     collect(runs_[1 - filling_], done);
     collect(runs_[filling_], done);
-    clip_->ledger.finish(done);
+    clip_->assembler.finish(done);
   }
 
   const std::shared_ptr<TrackerDevice> device;
@@ -76,7 +74,7 @@ class Tracker::Impl {
 
   struct Clip {
     Kernels kernels;
-    Ledger ledger;
+    TrackAssembler assembler;
   };
 
   void start(const Frame& first) {
@@ -142,7 +140,8 @@ class Tracker::Impl {
     run.finished.wait();
     for (int i = 0; const Frame& frame : run.frames) {
       const auto* records = reinterpret_cast<const Record*>(run.results.row(i++));
-      clip_->ledger.add(frame.index, frame.time, {records, static_cast<std::size_t>(settings_.slots)}, done);
+      clip_->assembler.add(frame.index, frame.time, {records, static_cast<std::size_t>(settings_.slots)},
+                           done);
     }
     for (const auto& [kernel, event] : run.launches) {
       const cl_ulong begin = event.getProfilingInfo<CL_PROFILING_COMMAND_START>();
@@ -202,4 +201,4 @@ std::map<std::string, double> Tracker::kernel_seconds() const {
   return impl_->kernel_seconds;
 }
 
-}  // namespace lktrack
+}  // namespace lktrack::tracking

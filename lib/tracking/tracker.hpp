@@ -10,7 +10,7 @@
 #include "tracking/device.hpp"
 #include "tracking/options.hpp"
 
-namespace lktrack {
+namespace lktrack::tracking {
 
 /// Finds corners in a clip and follows them. Use one tracker from one thread at a time.
 ///
@@ -41,4 +41,4 @@ class Tracker {
   std::unique_ptr<Impl> impl_;
 };
 
-}  // namespace lktrack
+}  // namespace lktrack::tracking

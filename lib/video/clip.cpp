@@ -6,12 +6,12 @@
 #include <opencv2/core/utility.hpp>
 
 #include "core/errors.hpp"
-#include "video/codec.hpp"
-#include "video/demuxer.hpp"
-#include "video/image_packets.hpp"
-#include "video/nvdec.hpp"
-#include "video/opencv_decoder.hpp"
-#include "video/parallel_decoder.hpp"
+#include "video/decode/codec.hpp"
+#include "video/decode/opencv_decoder.hpp"
+#include "video/decode/parallel_decoder.hpp"
+#include "video/demux/demuxer.hpp"
+#include "video/nvdec/nvdec.hpp"
+#include "video/sequence/image_packets.hpp"
 
 namespace lktrack::video {
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "video/convert.hpp"
-#include "video/hardware.hpp"
-#include "video/packet_queue.hpp"
+#include "video/convert/convert.hpp"
+#include "video/decode/hardware.hpp"
+#include "video/demux/packet_queue.hpp"
 #include "video/source.hpp"
 
 namespace lktrack::video {

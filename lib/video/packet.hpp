@@ -8,7 +8,7 @@
 
 #include "core/frame.hpp"
 #include "video/av.hpp"
-#include "video/orientation.hpp"
+#include "video/convert/orientation.hpp"
 
 namespace lktrack::video {
 

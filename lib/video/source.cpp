@@ -7,8 +7,8 @@
 #include <utility>
 
 #include "core/errors.hpp"
-#include "video/frame_range.hpp"
 #include "video/masks.hpp"
+#include "video/timing/frame_range.hpp"
 
 namespace lktrack::video {
 

@@ -15,11 +15,12 @@ using namespace lktrack;
 
 constexpr int max_iterations = 100;
 
-void measure_solver(Solver& solver, const BundleProblem& start, const test::CeresResult& ceres) {
+void measure_solver(solver::Solver& solver, const solver::BundleProblem& start,
+                    const test::CeresResult& ceres) {
   const auto solve = [&](int iterations) {
-    BundleProblem problem = start;
+    solver::BundleProblem problem = start;
     const auto begin = std::chrono::steady_clock::now();
-    const BundleStats stats = solver.adjust(problem, {.max_iterations = iterations});
+    const solver::BundleStats stats = solver.adjust(problem, {.max_iterations = iterations});
     return std::pair(stats, std::chrono::duration<double>(std::chrono::steady_clock::now() - begin).count());
   };
   const auto report = [&](const char* goal, int iterations) {
@@ -45,9 +46,9 @@ int main(int argc, char** argv) try {
     const test::CeresResult ceres = test::solve_with_ceres(bal);
     std::printf("%s\n  Ceres: cost %.7g, %d iterations, %.1f ms\n", argv[i], ceres.final_cost,
                 ceres.iterations, 1e3 * ceres.seconds);
-    measure_solver(*make_solver(SolverKind::cpu), test::to_bundle(bal), ceres);
-    if (!list_cuda_devices().usable.empty())
-      measure_solver(*make_solver(SolverKind::cuda), test::to_bundle(bal), ceres);
+    measure_solver(*solver::make_solver(solver::SolverKind::cpu), test::to_bundle(bal), ceres);
+    if (!solver::list_cuda_devices().usable.empty())
+      measure_solver(*solver::make_solver(solver::SolverKind::cuda), test::to_bundle(bal), ceres);
   }
   return 0;
 } catch (const std::exception& error) {

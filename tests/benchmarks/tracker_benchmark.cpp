@@ -40,7 +40,7 @@ std::vector<Frame> load_frames(const char* path, std::size_t limit, const ImageA
 }
 
 /// Pushes all frames, and returns the observations a frame.
-double track_all(Tracker& tracker, const std::vector<Frame>& frames) {
+double track_all(tracking::Tracker& tracker, const std::vector<Frame>& frames) {
   std::size_t observations = 0;
   const auto count = [&](const std::vector<FrameTracks>& done) {
     for (const FrameTracks& tracks : done) observations += tracks.observations.size();
@@ -51,13 +51,13 @@ double track_all(Tracker& tracker, const std::vector<Frame>& frames) {
 }
 
 /// The median of a few passes. Each includes the allocation of the tracker's buffers.
-double time_tracker(const char* name, const std::shared_ptr<TrackerDevice>& device, TrackerOptions options,
-                    const std::vector<Frame>& frames) {
+double time_tracker(const char* name, const std::shared_ptr<tracking::TrackerDevice>& device,
+                    tracking::TrackerOptions options, const std::vector<Frame>& frames) {
   const auto count = static_cast<double>(frames.size());
   std::array<double, repeats> times{};
   double points = 0;
   for (double& time : times) {
-    Tracker tracker(device, options);
+    tracking::Tracker tracker(device, options);
     const Clock::time_point start = Clock::now();
     points = track_all(tracker, frames);
     time = milliseconds_since(start) / count;
@@ -65,7 +65,7 @@ double time_tracker(const char* name, const std::shared_ptr<TrackerDevice>& devi
   std::ranges::sort(times);
   fmt::print("{:<52}{:8.3f} ms  ({:.0f} points)\n", name, times[repeats / 2], points);
   options.profile = true;
-  Tracker profiled(device, options);
+  tracking::Tracker profiled(device, options);
   track_all(profiled, frames);
   for (const auto& [kernel, seconds] : profiled.kernel_seconds()) {
     fmt::print("    {:<48}{:8.3f}\n", kernel, 1000 * seconds / count);
@@ -119,10 +119,10 @@ double time_opencv(const char* name, const std::vector<Frame>& frames) {
 int main(int argc, char** argv) try {
   if (argc < 2) throw std::runtime_error("usage: tracker_benchmark VIDEO [auto|gpu|cpu|INDEX] [FRAMES]");
   Clock::time_point start = Clock::now();
-  const auto device = std::make_shared<TrackerDevice>(argc > 2 ? argv[2] : "auto");
+  const auto device = std::make_shared<tracking::TrackerDevice>(argc > 2 ? argv[2] : "auto");
   fmt::print("{}: context in {:.0f} ms, ", device->info().name, milliseconds_since(start));
   start = Clock::now();
-  const Tracker first(device, {});
+  const tracking::Tracker first(device, {});
   fmt::print("kernels in {:.0f} ms\n", milliseconds_since(start));
   const std::vector<Frame> frames =
       load_frames(argv[1], argc > 3 ? std::stoul(argv[3]) : 300, device->allocator());
@@ -130,8 +130,8 @@ int main(int argc, char** argv) try {
              frames[0].image.height);
 
   const double full = time_tracker("lktrack, defaults", device, {}, frames);
-  TrackerOptions options;
-  options.motion_model = MotionModel::translation;
+  tracking::TrackerOptions options;
+  options.motion_model = tracking::MotionModel::translation;
   options.window = 21;
   options.levels = 4;
   options.max_iterations = 30;
@@ -140,7 +140,7 @@ int main(int argc, char** argv) try {
 
   const double on_cpu = time_opencv<cv::Mat>("OpenCV's CPU LK, without corners", frames);
   fmt::print("    speed-up: {:.1f} with defaults, {:.1f} plain\n", on_cpu / full, on_cpu / plain);
-  if (device->info().type != OpenClDeviceInfo::Type::gpu) return 0;
+  if (device->info().type != tracking::OpenClDeviceInfo::Type::gpu) return 0;
   // OpenCV opens libOpenCL.so, which may be another loader with other drivers than the one lktrack uses.
   setenv("OPENCV_OPENCL_RUNTIME", "libOpenCL.so.1", 0);
   setenv("OPENCV_OPENCL_DEVICE", (device->info().platform + ":GPU:").c_str(), 0);

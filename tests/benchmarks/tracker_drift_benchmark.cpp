@@ -17,7 +17,7 @@ namespace {
 
 using namespace lktrack;
 
-std::vector<FrameTracks> track_file(const std::filesystem::path& path, Tracker&& tracker) {
+std::vector<FrameTracks> track_file(const std::filesystem::path& path, tracking::Tracker&& tracker) {
   video::Source source(path, {});
   std::vector<FrameTracks> frames;
   while (const std::optional<Frame> frame = source.read()) {
@@ -27,19 +27,19 @@ std::vector<FrameTracks> track_file(const std::filesystem::path& path, Tracker&&
   return frames;
 }
 
-void print_row(std::string_view clip, MotionModel model, render::TrackErrors errors) {
+void print_row(std::string_view clip, tracking::MotionModel model, render::TrackErrors errors) {
   const auto median_at = [&](int age) { return render::quantile(errors.by_age[age], 0.5); };
   const auto wrong = std::ranges::count_if(errors.all, [](double error) { return error > 2; });
   const auto count = static_cast<double>(errors.all.size());
   fmt::print("| `{}` | `{}` | {:.2f} | {:.2f} | {:.2f} | {:.2f}% | {:.0f} |\n", clip,
-             motion_model_names[static_cast<int>(model)], median_at(1), median_at(30), median_at(60),
-             100.0 * wrong / count, 1 + count / errors.tracks);
+             tracking::motion_model_names[static_cast<int>(model)], median_at(1), median_at(30),
+             median_at(60), 100.0 * wrong / count, 1 + count / errors.tracks);
 }
 
 }  // namespace
 
 int main(int argc, char** argv) try {
-  const auto device = std::make_shared<TrackerDevice>(argc > 1 ? argv[1] : "auto");
+  const auto device = std::make_shared<tracking::TrackerDevice>(argc > 1 ? argv[1] : "auto");
   const test::ScratchFolder folder;
   fmt::print(
       "| Clip | Model | Age 1 | Age 30 | Age 60 | Over 2 px | Mean length "
@@ -47,9 +47,11 @@ int main(int argc, char** argv) try {
   for (const char* name : {"walk", "zoom", "mover"}) {
     render::Renderer renderer(render::preset(name, 90));
     render::write_video(renderer, folder / "video.mp4");
-    for (const MotionModel model : {MotionModel::affine, MotionModel::translation}) {
-      print_row(name, model,
-                {renderer, track_file(folder / "video.mp4", Tracker(device, {.motion_model = model}))});
+    for (const tracking::MotionModel model :
+         {tracking::MotionModel::affine, tracking::MotionModel::translation}) {
+      print_row(
+          name, model,
+          {renderer, track_file(folder / "video.mp4", tracking::Tracker(device, {.motion_model = model}))});
     }
   }
 } catch (const std::exception& error) {

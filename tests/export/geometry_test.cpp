@@ -4,7 +4,7 @@
 #include "export/level.hpp"
 #include "export/views.hpp"
 
-namespace lktrack {
+namespace lktrack::exports {
 namespace {
 
 /// A camera 1.5 above the floor y = 0, tilted down and rolled, that moves along x before a wall.
@@ -74,4 +74,4 @@ TEST_CASE("the undistorted picture is as wide as it can be without a border") {
 }
 
 }  // namespace
-}  // namespace lktrack
+}  // namespace lktrack::exports

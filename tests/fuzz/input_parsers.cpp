@@ -4,11 +4,11 @@
 #include "io/calibration/calibration.hpp"
 #include "io/calibration/plain_text.hpp"
 #include "parsers.hpp"
-#include "video/clean_starts.hpp"
-#include "video/image_list.hpp"
-#include "video/image_packets.hpp"
+#include "video/demux/clean_starts.hpp"
 #include "video/options.hpp"
-#include "video/timestamps.hpp"
+#include "video/sequence/image_list.hpp"
+#include "video/sequence/image_packets.hpp"
+#include "video/timing/timestamps.hpp"
 
 namespace lktrack::fuzz {
 namespace {

@@ -17,31 +17,31 @@ std::filesystem::path saved_as(const char* name, std::string_view bytes) {
   return folder.write(name, bytes);
 }
 
-void check_result(const ResultFile& result) {
+void check_result(const io::ResultFile& result) {
   expect(result.tracks || result.trajectory, "a result is not empty");
-  for (const FrameTracks& frame : result.tracks.value_or(TrackTable{}).frames) {
+  for (const FrameTracks& frame : result.tracks.value_or(io::TrackTable{}).frames) {
     for (const Observation& one : frame.observations)
       expect(std::isfinite(one.x + one.y), "tracks are finite");
     expect(std::ranges::adjacent_find(frame.observations, std::greater_equal(), &Observation::track_id) ==
                frame.observations.end(),
            "a frame's ids are in order");
   }
-  for (const FramePose& pose : result.trajectory.value_or(Trajectory{}).frames) {
+  for (const FramePose& pose : result.trajectory.value_or(io::Trajectory{}).frames) {
     expect(std::isfinite(pose.time + squared_norm(pose.world_from_camera * Vec3d{1, 1, 1})),
            "poses are finite");
   }
 }
 
 void as_table(std::string_view bytes) {
-  check_result(read_result(saved_as("input.csv", bytes)));
+  check_result(io::read_result(saved_as("input.csv", bytes)));
 }
 
 void as_json(std::string_view bytes) {
-  check_result(read_result(saved_as("input.json", bytes)));
+  check_result(io::read_result(saved_as("input.json", bytes)));
 }
 
 void as_points(std::string_view bytes) {
-  for (const SeedPoint& point : read_points(saved_as("points.csv", bytes))) {
+  for (const SeedPoint& point : io::read_points(saved_as("points.csv", bytes))) {
     expect(std::isfinite(point.x + point.y), "points are finite");
   }
 }

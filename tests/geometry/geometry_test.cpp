@@ -9,6 +9,8 @@
 #include "synthetic/shot.hpp"
 
 namespace lktrack::test {
+
+using namespace geometry;
 namespace {
 
 /// Every fourth pair is a wrong match.

@@ -5,7 +5,7 @@
 #include "core/errors.hpp"
 #include "support/scratch_folder.hpp"
 
-namespace lktrack {
+namespace lktrack::io {
 namespace {
 
 long count_entries(const std::filesystem::path& folder) {
@@ -71,4 +71,4 @@ TEST_CASE("a folder gains its files only when committed and keeps its others") {
 }
 
 }  // namespace
-}  // namespace lktrack
+}  // namespace lktrack::io

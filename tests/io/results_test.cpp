@@ -7,7 +7,7 @@
 #include "io/trajectory_writer.hpp"
 #include "support/scratch_folder.hpp"
 
-namespace lktrack {
+namespace lktrack::io {
 namespace {
 
 /// Its poses cover all orientations, with the one that looks straight down among them.
@@ -103,4 +103,4 @@ TEST_CASE("a chan file turns about z then x then y in OpenGL's axes") {
 }
 
 }  // namespace
-}  // namespace lktrack
+}  // namespace lktrack::io

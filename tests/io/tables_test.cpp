@@ -3,7 +3,7 @@
 #include "io/result_reader.hpp"
 #include "support/scratch_folder.hpp"
 
-namespace lktrack {
+namespace lktrack::io {
 namespace {
 
 std::vector<SeedPoint> points_in(const std::string& text) {
@@ -88,4 +88,4 @@ TEST_CASE("what is not a result is refused by name") {
 }
 
 }  // namespace
-}  // namespace lktrack
+}  // namespace lktrack::io

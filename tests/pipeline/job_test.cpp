@@ -9,7 +9,7 @@
 #include "pipeline/paths.hpp"
 #include "support/scratch_folder.hpp"
 
-namespace lktrack {
+namespace lktrack::pipeline {
 namespace {
 
 JobOptions walk_job(const test::ScratchFolder& folder) {
@@ -82,8 +82,8 @@ TEST_CASE("a clip is named after its file or folder or pattern") {
 }
 
 TEST_CASE("a batch takes the discrete GPUs in turn") {
-  using Type = OpenClDeviceInfo::Type;
-  std::vector<OpenClDeviceInfo> devices(4);
+  using Type = tracking::OpenClDeviceInfo::Type;
+  std::vector<tracking::OpenClDeviceInfo> devices(4);
   for (int index = 0; index < 4; ++index) {
     devices[index].index = index;
     devices[index].type = index == 0 ? Type::cpu : Type::gpu;
@@ -97,4 +97,4 @@ TEST_CASE("a batch takes the discrete GPUs in turn") {
 }
 
 }  // namespace
-}  // namespace lktrack
+}  // namespace lktrack::pipeline

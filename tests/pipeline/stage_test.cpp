@@ -5,7 +5,7 @@
 #include <future>
 #include <numeric>
 
-namespace lktrack {
+namespace lktrack::pipeline {
 namespace {
 
 TEST_CASE("a stage keeps the order and never holds more than its capacity") {
@@ -64,4 +64,4 @@ TEST_CASE("a busy stage can be left behind") {
 }
 
 }  // namespace
-}  // namespace lktrack
+}  // namespace lktrack::pipeline

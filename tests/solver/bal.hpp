@@ -9,6 +9,8 @@
 
 namespace lktrack::test {
 
+using namespace solver;
+
 struct BalProblem {
   struct Measurement {
     int camera = 0;

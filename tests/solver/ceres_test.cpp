@@ -14,17 +14,17 @@ LKTRACK_SOLVER_TEST(check_against_ceres, "a problem with a lens for each frame e
   BalProblem bal;
   for (const Vec3d& point : shot.points)
     bal.points.push_back({point[0], point[1], point[2] + random.normal(0.05)});
-  std::vector<int> sightings(shot.points.size());
+  std::vector<int> views(shot.points.size());
   for (int frame = 0; frame < shot.frames; ++frame) {
     const SE3d pose = SE3d{{0, 1, 0, 0}, {}} * random.pose(0.003, 0.01) * inverse(shot.path(frame));
     const Vec3d r = to_rotation_vector(pose.rotation), t = pose.translation;
     bal.cameras.push_back({r[0], r[1], r[2], t[0], t[1], t[2], 510, -0.08, 0});
     for (const Observation& seen : footage.frames[frame].observations) {
       bal.measurements.push_back({frame, footage.point_of_track[seen.track_id], seen.x - 320, 240 - seen.y});
-      ++sightings[bal.measurements.back().point];
+      ++views[bal.measurements.back().point];
     }
   }
-  std::erase_if(bal.measurements, [&](const auto& seen) { return sightings[seen.point] < 3; });
+  std::erase_if(bal.measurements, [&](const auto& seen) { return views[seen.point] < 3; });
 
   const double expected = solve_with_ceres(bal).final_cost;
   for (const LinearSolver linear_solver : {LinearSolver::dense, LinearSolver::pcg}) {

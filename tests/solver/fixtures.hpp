@@ -22,6 +22,8 @@
 
 namespace lktrack::test {
 
+using namespace solver;
+
 inline std::shared_ptr<Solver> cuda_solver_or_skip() {
   if (const CudaDevices devices = list_cuda_devices(); devices.usable.empty()) skip(devices.why_none.c_str());
   return make_solver(SolverKind::cuda);

@@ -6,6 +6,8 @@
 
 namespace lktrack::test {
 
+using namespace solver;
+
 TEST_CASE("every reprojection Jacobian matches finite differences") {
   Random random(8);
   for (const Camera& camera : every_kind_of_camera) {

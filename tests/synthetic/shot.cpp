@@ -34,8 +34,8 @@ std::optional<Vec2d> pixel_of(const Shot& shot, int point, int frame, const SE3d
   return is_inside() ? std::optional(pixel) : std::nullopt;
 }
 
-Descriptor look_of(const Shot& shot, int point, Random& noise) {
-  Random pattern(shot.looks * 1'000'003 + point % shot.look_period);
+Descriptor descriptor_of(const Shot& shot, int point, Random& noise) {
+  Random pattern(shot.descriptor_seed * 1'000'003 + point % shot.descriptor_period);
   Descriptor bits;
   for (auto& word : bits) word = pattern.bits() ^ (noise.bits() & noise.bits() & noise.bits() & noise.bits());
   return bits;
@@ -88,7 +88,7 @@ Footage film(const Shot& shot) {
       if (track.id < 0) {
         track.id = static_cast<int>(footage.point_of_track.size());
         footage.point_of_track.push_back(point);
-        seen.descriptors.push_back({track.id, look_of(shot, point, random)});
+        seen.descriptors.push_back({track.id, descriptor_of(shot, point, random)});
       }
       track.drift += random.vector<2>(shot.drift);
       const Vec2d pixel =

@@ -29,8 +29,8 @@ struct Shot {
   int moving_points = 0;           ///< So many of the last points move by `velocity` a frame.
   Vec3d velocity;
   std::function<bool(int)> is_black;
-  unsigned looks = 0;         ///< Seeds the descriptors: the same seed is the same scene.
-  int look_period = 1 << 30;  ///< Points this far apart in the list look alike.
+  unsigned descriptor_seed = 0;     ///< Seeds the descriptors: the same seed is the same scene.
+  int descriptor_period = 1 << 30;  ///< Points this far apart in the list look alike.
 };
 
 /// Points inside a box, or on its faces.

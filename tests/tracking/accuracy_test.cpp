@@ -120,9 +120,9 @@ TEST_ON_DEVICES(cuts_end_all, "a cut ends all tracks", "") {
     CHECK(frame.cut == (frame.frame == 4 || frame.frame == 8));
     CHECK(frame.observations.size() > 180);
   }
-  for (const auto& [id, sightings] : by_track(result)) {
-    const Sighting& last = sightings.back();
-    REQUIRE(sightings.front().frame / 4 == last.frame / 4);
+  for (const auto& [id, history] : by_track(result)) {
+    const TimedObservation& last = history.back();
+    REQUIRE(history.front().frame / 4 == last.frame / 4);
     REQUIRE((last.seen.end == TrackEnd::cut) == (last.frame == 3 || last.frame == 7));
   }
 }

@@ -10,6 +10,8 @@
 
 namespace lktrack::test {
 
+using namespace tracking;
+
 /// One level of a pyramid. Its edge pixels repeat outside.
 struct Plane {
   int width = 0;

@@ -10,6 +10,7 @@
 namespace {
 
 using namespace lktrack;
+using namespace lktrack::tracking;
 
 std::vector<FrameTracks> track(const std::shared_ptr<TrackerDevice>& device, const TrackerOptions& options,
                                const std::vector<Frame>& frames) {

@@ -31,9 +31,9 @@ void check_promises(const std::vector<FrameTracks>& result, const std::vector<Fr
     for (const TrackDescriptor& descriptor : result[i].descriptors)
       broken += find(result[i], descriptor.track_id) == nullptr;
   }
-  for (const auto& [id, sightings] : by_track(result)) {
-    for (const Sighting& each : sightings)
-      broken += (each.seen.end != TrackEnd::none) != (&each == &sightings.back());
+  for (const auto& [id, history] : by_track(result)) {
+    for (const TimedObservation& each : history)
+      broken += (each.seen.end != TrackEnd::none) != (&each == &history.back());
   }
   CHECK(broken == 0);
 }
@@ -108,8 +108,8 @@ TrackerOptions seed_grid(int width, int height, int margin, int step) {
   return options;
 }
 
-std::map<std::int64_t, std::vector<Sighting>> by_track(const std::vector<FrameTracks>& frames) {
-  std::map<std::int64_t, std::vector<Sighting>> tracks;
+std::map<std::int64_t, std::vector<TimedObservation>> by_track(const std::vector<FrameTracks>& frames) {
+  std::map<std::int64_t, std::vector<TimedObservation>> tracks;
   for (const FrameTracks& frame : frames) {
     for (const Observation& seen : frame.observations)
       tracks[seen.track_id].push_back({static_cast<int>(frame.frame), seen});

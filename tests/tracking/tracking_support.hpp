@@ -21,6 +21,8 @@
 
 namespace lktrack::test {
 
+using namespace tracking;
+
 using Device = std::shared_ptr<TrackerDevice>;
 
 /// Skips the test if a GPU is asked for and there is none.
@@ -45,12 +47,12 @@ std::vector<Frame> drifting_waves(int count, int width, int height, double dx, d
 /// Tracks only these seeds: a grid over the frame, `margin` from its edges.
 TrackerOptions seed_grid(int width, int height, int margin, int step);
 
-struct Sighting {
+struct TimedObservation {
   int frame;
   Observation seen;
 };
 
-std::map<std::int64_t, std::vector<Sighting>> by_track(const std::vector<FrameTracks>& frames);
+std::map<std::int64_t, std::vector<TimedObservation>> by_track(const std::vector<FrameTracks>& frames);
 
 /// The observation of a track, or null.
 const Observation* find(const FrameTracks& frame, std::int64_t id);

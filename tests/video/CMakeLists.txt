@@ -5,5 +5,5 @@ lktrack_add_tests(video
 target_compile_options(test_video PRIVATE -O1)
 
 # A machine that has NVIDIA's codec headers would otherwise never compile or lint this.
-add_library(no_nvdec OBJECT "${PROJECT_SOURCE_DIR}/lib/video/no_nvdec.cpp")
+add_library(no_nvdec OBJECT "${PROJECT_SOURCE_DIR}/lib/video/nvdec/no_nvdec.cpp")
 target_link_libraries(no_nvdec PRIVATE lktrack_core PkgConfig::FFmpeg)

@@ -5,9 +5,9 @@
 #include <random>
 
 #include "clips.hpp"
-#include "video/codec.hpp"
-#include "video/demuxer.hpp"
-#include "video/parallel_decoder.hpp"
+#include "video/decode/codec.hpp"
+#include "video/decode/parallel_decoder.hpp"
+#include "video/demux/demuxer.hpp"
 
 namespace lktrack::test {
 namespace {

@@ -3,7 +3,7 @@
 #include <catch2/catch.hpp>
 
 #include "clips.hpp"
-#include "video/image_list.hpp"
+#include "video/sequence/image_list.hpp"
 
 namespace lktrack::test {
 namespace {

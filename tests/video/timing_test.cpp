@@ -3,7 +3,7 @@
 #include "clips.hpp"
 #include "core/errors.hpp"
 #include "support/has_message.hpp"
-#include "video/timestamps.hpp"
+#include "video/timing/timestamps.hpp"
 
 namespace lktrack::test {
 

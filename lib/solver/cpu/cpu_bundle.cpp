@@ -8,7 +8,7 @@
 #include "solver/schur_steps.hpp"
 #include "solver/workspace_binding.hpp"
 
-namespace lktrack {
+namespace lktrack::solver {
 namespace {
 
 constexpr int points_per_range = 256;
@@ -173,4 +173,4 @@ BundleStats CpuSolver::adjust(BundleProblem& problem, const BundleOptions& optio
              : adjust_on_host<pose_size + lens_size>(memory, problem, layout, options);
 }
 
-}  // namespace lktrack
+}  // namespace lktrack::solver

@@ -2,7 +2,7 @@
 #include "solver/cpu/parallel.hpp"
 #include "solver/pose_steps.hpp"
 
-namespace lktrack {
+namespace lktrack::solver {
 namespace {
 
 LKTRACK_VECTORISED void refine_frame(const PoseInput& input, PoseFrame& frame) {
@@ -30,4 +30,4 @@ void CpuSolver::add_steps(std::span<double> values, std::span<const double> step
   for (std::size_t i = 0; i < values.size(); ++i) values[i] += steps[i];
 }
 
-}  // namespace lktrack
+}  // namespace lktrack::solver

@@ -5,7 +5,7 @@
 
 #include "solver/solver.hpp"
 
-namespace lktrack {
+namespace lktrack::solver {
 
 class CpuSolver final : public Solver {
  public:
@@ -22,4 +22,4 @@ class CpuSolver final : public Solver {
   std::vector<std::byte> reused_memory_;
 };
 
-}  // namespace lktrack
+}  // namespace lktrack::solver

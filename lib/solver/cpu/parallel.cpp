@@ -5,7 +5,7 @@
 #include <thread>
 #include <vector>
 
-namespace lktrack {
+namespace lktrack::solver {
 
 void for_each_range(int count, int chunk, int threads, const std::function<void(int, int)>& work) {
   std::atomic<int> next = 0;
@@ -25,4 +25,4 @@ int threads_for(std::size_t observations) {
   return static_cast<int>(std::clamp<std::size_t>(observations / observations_per_thread, 1, cores));
 }
 
-}  // namespace lktrack
+}  // namespace lktrack::solver

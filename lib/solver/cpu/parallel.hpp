@@ -11,7 +11,7 @@
 #define LKTRACK_VECTORISED
 #endif
 
-namespace lktrack {
+namespace lktrack::solver {
 
 /// Calls work(first, end) for the ranges of `chunk` items that cover 0 … count − 1. The ranges do not depend
 /// on the number of threads, so neither does a sum that is kept for each range.
@@ -20,4 +20,4 @@ void for_each_range(int count, int chunk, int threads, const std::function<void(
 /// How many threads repay their start for so many observations.
 int threads_for(std::size_t observations);
 
-}  // namespace lktrack
+}  // namespace lktrack::solver

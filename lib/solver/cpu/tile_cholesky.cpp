@@ -5,7 +5,7 @@
 
 #include "solver/cpu/parallel.hpp"
 
-namespace lktrack {
+namespace lktrack::solver {
 namespace {
 
 using Tile = Eigen::Matrix<double, tile_size, tile_size, Eigen::RowMajor>;
@@ -65,4 +65,4 @@ bool solve_by_tiles(const BundleLayout& layout, double* tiles, double* diagonal_
   return true;
 }
 
-}  // namespace lktrack
+}  // namespace lktrack::solver

@@ -1,0 +1,1 @@
+lktrack_add_module(scene SOURCES frame_store.cpp map.cpp PUBLIC lktrack_core)

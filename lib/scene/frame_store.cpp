@@ -1,0 +1,140 @@
+#include "scene/frame_store.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <filesystem>
+#include <system_error>
+
+#include "core/errors.hpp"
+
+namespace lktrack::scene {
+namespace {
+
+constexpr std::size_t max_unspilled_keypoints = 1 << 20;
+
+[[noreturn]] void fail_to_spool() {
+  throw OutputError("cannot keep the solver's tracks in the temporary folder: " +
+                    std::generic_category().message(errno) + "; point TMPDIR at a folder with room");
+}
+
+/// A file without a name, so that it cannot outlive the process. tmpfile would ignore TMPDIR.
+std::FILE* open_spool_file() {
+  std::error_code error;
+  std::string name = std::filesystem::temp_directory_path(error) / "lktrack-XXXXXX";
+  errno = error.value();
+  const int descriptor = error ? -1 : mkstemp(name.data());
+  if (descriptor < 0) fail_to_spool();
+  unlink(name.c_str());
+  std::FILE* file = fdopen(descriptor, "w+b");
+  if (file == nullptr) fail_to_spool();
+  return file;
+}
+
+}  // namespace
+
+FrameStore::FrameStore(const CameraSetup& options) : options_(options) {
+  unspilled_.reserve(max_unspilled_keypoints);
+}
+
+int FrameStore::track_of(std::int64_t id) const {
+  const auto found = track_of_id_.find(id);
+  return found == track_of_id_.end() ? -1 : found->second;
+}
+
+int FrameStore::number_track(std::int64_t id) {
+  const auto [entry, is_new] = track_of_id_.try_emplace(id, track_count());
+  if (is_new) id_of_track_.push_back(id);
+  return entry->second;
+}
+
+Keypoints FrameStore::number_tracks(const std::vector<Observation>& observations) {
+  Keypoints keypoints;
+  keypoints.reserve(observations.size());
+  // Most ids are those of the frame before, in the same order, and need no search.
+  auto before = current_.keypoints.begin();
+  for (const Observation& seen : observations) {
+    while (before != current_.keypoints.end() && track_id(before->track) < seen.track_id) ++before;
+    const bool goes_on = before != current_.keypoints.end() && track_id(before->track) == seen.track_id;
+    keypoints.push_back({goes_on ? before->track : number_track(seen.track_id), seen.x, seen.y});
+  }
+  const auto by_track = [](const Keypoint& a, const Keypoint& b) { return a.track < b.track; };
+  if (!std::is_sorted(keypoints.begin(), keypoints.end(), by_track))
+    std::sort(keypoints.begin(), keypoints.end(), by_track);
+  return keypoints;
+}
+
+void FrameStore::add(const FrameTracks& frame) {
+  Waiting next{frame.frame, frame.time, number_tracks(frame.observations)};
+  if (has_current_) store_current(next);
+  previous_ = std::move(current_);
+  current_ = std::move(next);
+  has_current_ = true;
+}
+
+void FrameStore::close() {
+  if (has_current_) store_current({});
+  has_current_ = false;
+}
+
+/// A track's velocity is the difference between its neighbours in time, or between itself and its only one.
+void FrameStore::store_current(const Waiting& next) {
+  Keypoints& keypoints = current_.keypoints;
+  const double extent =
+      std::max((options_.readout_along_x ? options_.camera.width : options_.camera.height) - 1, 1);
+  TrackCursor earlier(previous_.keypoints), later(next.keypoints);
+  for (Keypoint& seen : keypoints) {
+    Vec2d pixels;
+    double seconds = 0;
+    if (const Keypoint* there = earlier.find(seen.track)) {
+      pixels += Vec2d{seen.x - there->x, seen.y - there->y};
+      seconds += current_.time - previous_.time;
+    }
+    if (const Keypoint* there = later.find(seen.track)) {
+      pixels += Vec2d{there->x - seen.x, there->y - seen.y};
+      seconds += next.time - current_.time;
+    }
+    const double delay =
+        ((options_.readout_along_x ? seen.x : seen.y) / extent - 0.5) * (options_.readout_reversed ? -1 : 1);
+    const Vec2d slip = seconds > 1e-6 ? pixels * (delay / seconds) : Vec2d{};
+    seen.slip_x = static_cast<float>(slip[0]);
+    seen.slip_y = static_cast<float>(slip[1]);
+  }
+  if (unspilled_.size() + keypoints.size() > max_unspilled_keypoints) spill();
+  stored_.push_back({current_.number, current_.time, spilled_ + std::ssize(unspilled_),
+                     static_cast<int>(keypoints.size())});
+  unspilled_.insert(unspilled_.end(), keypoints.begin(), keypoints.end());
+}
+
+void FrameStore::spill() {
+  if (!file_) file_ = {open_spool_file(), [](std::FILE* file) { return std::fclose(file); }};
+  if (std::fwrite(unspilled_.data(), sizeof(Keypoint), unspilled_.size(), file_.get()) != unspilled_.size() ||
+      std::fflush(file_.get()) != 0) {
+    fail_to_spool();
+  }
+  spilled_ += std::ssize(unspilled_);
+  unspilled_.clear();
+}
+
+Keypoints FrameStore::keypoints(int frame) const {
+  const Stored& stored = stored_[frame];
+  if (stored.offset >= spilled_) {
+    const auto first = unspilled_.begin() + (stored.offset - spilled_);
+    return {first, first + stored.count};
+  }
+  Keypoints keypoints(stored.count);
+  constexpr auto size = static_cast<off_t>(sizeof(Keypoint));
+  if (pread(fileno(file_.get()), keypoints.data(), stored.count * size, stored.offset * size) !=
+      stored.count * size) {
+    fail_to_spool();
+  }
+  return keypoints;
+}
+
+double FrameStore::frame_period() const {
+  const double span = size() > 1 ? time(size() - 1) - time(0) : 0;
+  return span > 0 ? span / static_cast<double>(number(size() - 1) - number(0)) : 1.0 / 30;
+}
+
+}  // namespace lktrack::scene

@@ -1,0 +1,141 @@
+#include "slam/frontend/pose_tracker.hpp"
+
+#include <algorithm>
+
+#include "camera/projection.hpp"
+#include "math/statistics.hpp"
+#include "slam/calibration/self_calibration.hpp"
+#include "slam/frontend/parallax.hpp"
+#include "slam/loop_closing/reobservations.hpp"
+#include "slam/mapping/map_editing.hpp"
+
+namespace lktrack::slam {
+namespace {
+
+constexpr std::size_t window_size = 7;
+/// A frame becomes a keyframe when it shares less than this with the last one, or has moved by this share
+/// of a typical depth, or zoomed by this share.
+constexpr double keyframe_overlap = 0.7;
+constexpr double keyframe_baseline = 0.06;
+constexpr double keyframe_zoom = 0.04;
+constexpr double known_place_overlap = 0.6;
+/// Under this overlap the previous frame becomes a keyframe first, so that its young tracks count.
+constexpr double weak_overlap = 0.5;
+/// Between keyframes of one nodal_group, parallax is under this many times the noise. Noise alone gives 1.7.
+constexpr double nodal_parallax = 2.2;
+
+double overlap(const Keypoints& a, const Keypoints& b) {
+  return count_shared_tracks(a, b) / static_cast<double>(std::max({a.size(), b.size(), std::size_t{1}}));
+}
+
+}  // namespace
+
+PoseTracker::PoseTracker(const Context& context, Map& map, std::vector<int> keyframes,
+                         KeyframeHook on_keyframe)
+    : context_(context), map_(map), on_keyframe_(std::move(on_keyframe)), recent_(std::move(keyframes)) {
+  last_ = {map_.keyframes[recent_.back()].frame, recent_.back(), {}, 1};
+  in_keyframe_ = context_.frames.keypoints(last_.frame);
+}
+
+CameraState PoseTracker::predict(int frame) const {
+  CameraState guess = map_.camera_state(last_);
+  if (!before_last_ || std::abs(frame - last_.frame) > 1) return guess;
+  const SE3d step = guess.cam_from_world * inverse(map_.camera_state(*before_last_).cam_from_world);
+  guess.cam_from_world =
+      SE3d::exp(log(step) / static_cast<double>(std::abs(last_.frame - before_last_->frame))) *
+      guess.cam_from_world;
+  return guess;
+}
+
+std::optional<Localised> PoseTracker::localise(int frame, const Keypoints& keypoints) const {
+  const std::vector<LandmarkMatch> matches = match_by_track(map_, keypoints);
+  const CameraState guess = predict(frame);
+  std::vector<double> misses;
+  for (const LandmarkMatch& match : evenly_sampled(matches, 15))
+    misses.push_back(miss_distance(map_, match, guess));
+  Localised found = refine_pose(context_, map_, matches, guess, std::min(median(misses), 0.05 * guess.focal));
+  if (found.fit.inliers < 0.7 * found.tried) {
+    const auto searched = search_pose(context_, map_, matches, map_.camera_state(last_));
+    if (searched && searched->fit.inliers > 1.1 * found.fit.inliers) found = *searched;
+  }
+  return is_trustworthy(map_, found.fit, found.tried) ? std::optional(found) : std::nullopt;
+}
+
+bool PoseTracker::needs_keyframe(const CameraState& state, const Keypoints& keypoints) const {
+  const int newest = recent_.back();
+  const double moved = norm(centre_of(state.cam_from_world) - map_.centre(newest));
+  // Where the map has been before, closely spaced keyframes would be redundant.
+  const double baseline = is_in_known_place_ ? 2 * keyframe_baseline : keyframe_baseline;
+  return overlap(in_keyframe_, keypoints) < (is_in_known_place_ ? known_place_overlap : keyframe_overlap) ||
+         last_.frame == map_.keyframes[recent_.front()].frame ||
+         moved * map_.keyframes[newest].typical_rho > baseline ||
+         std::abs(state.focal / map_.camera_state(newest).focal - 1) > keyframe_zoom;
+}
+
+bool PoseTracker::track(int frame) {
+  const Keypoints keypoints = context_.frames.keypoints(frame);
+  if (overlap(in_keyframe_, keypoints) < weak_overlap) finish();
+  std::optional<Localised> found = localise(frame, keypoints);
+  if (!found && !is_at_keyframe()) {
+    finish();
+    found = localise(frame, keypoints);
+  }
+  if (!found) return false;
+  map_.record_pose(frame, recent_.back(), found->state);
+  before_last_ = last_;
+  last_ = map_.posed.back();
+  if (needs_keyframe(found->state, keypoints)) add_keyframe(keypoints);
+  return true;
+}
+
+void PoseTracker::finish() {
+  if (!is_at_keyframe()) add_keyframe(context_.frames.keypoints(last_.frame));
+}
+
+/// The new keyframe joins its predecessor's nodal_group if it shows no parallax against any of that
+/// nodal_group's keyframes in the window that share enough tracks to tell.
+void PoseTracker::assign_nodal_group(int keyframe, const Keypoints& keypoints) {
+  const int nodal_group = map_.keyframes[recent_.back()].nodal_group;
+  const double focal = map_.camera_state(keyframe).focal;
+  for (auto other = recent_.rbegin();
+       other != recent_.rend() && map_.keyframes[*other].nodal_group == nodal_group; ++other) {
+    const Keypoints there = context_.frames.keypoints(map_.keyframes[*other].frame);
+    if (other != recent_.rbegin() && overlap(there, keypoints) < 0.25) break;
+    if (median_parallax(map_, there, map_.camera_state(*other).focal, keypoints, focal) >
+        nodal_parallax * map_.noise)
+      return;
+  }
+  map_.keyframes[keyframe].nodal_group = nodal_group;
+}
+
+void PoseTracker::add_keyframe(const Keypoints& keypoints) {
+  // Going backwards from a start, the tracker passes the start's first keyframe.
+  const auto known = std::find_if(recent_.begin(), recent_.end(),
+                                  [&](int k) { return map_.keyframes[k].frame == last_.frame; });
+  if (known != recent_.end()) {
+    std::rotate(known, known + 1, recent_.end());
+    last_ = {last_.frame, recent_.back(), {}, 1};
+    in_keyframe_ = keypoints;
+    is_in_known_place_ = on_keyframe_(last_.keyframe);
+    return;
+  }
+  const int keyframe = map_.add_keyframe(last_.frame, map_.camera_state(last_), recent_.back(), keypoints);
+  if (map_.translates) assign_nodal_group(keyframe, keypoints);
+  last_ = {last_.frame, keyframe, {}, 1};
+  map_.posed.push_back(last_);
+  in_keyframe_ = keypoints;
+  recent_.push_back(keyframe);
+  if (recent_.size() > window_size) recent_.erase(recent_.begin());
+  extend_reobservations(map_, keyframe);
+
+  if (is_due_for_adjustment(context_, map_)) {
+    cull_landmarks(map_, keyframe);
+    adjust_grown_map(context_, map_);
+  } else {
+    adjust_local_map(context_, map_, recent_,
+                     {.iterations = 4, .tolerance = 5e-3, .min_loss_scale = 0.5 * map_.pixel_unit()});
+  }
+  is_in_known_place_ = on_keyframe_(keyframe);
+}
+
+}  // namespace lktrack::slam

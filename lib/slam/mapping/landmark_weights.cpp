@@ -1,0 +1,83 @@
+#include "slam/mapping/landmark_weights.hpp"
+
+#include <algorithm>
+
+#include "math/statistics.hpp"
+
+namespace lktrack::slam {
+namespace {
+
+constexpr double min_noise = 0.02;
+/// How far apart two detections of a corner put their shared point, in pixels.
+constexpr double detection_noise = 0.3;
+/// The prior on a track's variance counts as this many residuals of the typical size.
+constexpr double prior_residuals = 4;
+/// An error counts as at most this many standard deviations, so that one glitch does not condemn a track.
+constexpr double error_cap = 6;
+constexpr double outlier_sigmas = 3.2;
+constexpr std::size_t noise_sample = 2000;
+
+double reobservation_noise(const Map& map) {
+  return std::max(1.5 * map.noise, detection_noise);
+}
+
+/// What is left of a point's 2·n residuals after its own unknowns.
+double degrees_of_freedom(const Map& map, int observations) {
+  return 2.0 * observations - (map.translates ? 3 : 2);
+}
+
+/// Behind the camera by more than noise explains, or implausibly close to it.
+bool has_impossible_depth(const Map& map, const Landmark& point) {
+  const double rho = point.uv_rho[2], typical = map.keyframes[point.anchor].typical_rho;
+  return (rho < -0.05 * typical && rho * rho * point.rho_information > 25 * map.noise * map.noise) ||
+         rho > 100 * typical;
+}
+
+}  // namespace
+
+float solver_weight(const Map& map, const Landmark& point) {
+  return (point.is_outlier ? 1e-4F : 1) * map.bounded_weight(point);
+}
+
+float reobservation_weight(const Map& map) {
+  return static_cast<float>(std::pow(map.noise / reobservation_noise(map), 2));
+}
+
+double estimate_noise(const Map& map, const std::vector<int>& points, const std::vector<int>& start,
+                      const std::vector<float>& errors) {
+  constexpr double median_of_rayleigh = 1.1774;
+  std::vector<double> sample;
+  const std::size_t stride = errors.size() / noise_sample + 1;
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    const int count = start[i + 1] - start[i];
+    if (map.landmarks[points[i]].is_reobservation()) continue;
+    for (std::size_t e = (start[i] + stride - 1) / stride * stride;
+         e < static_cast<std::size_t>(start[i + 1]); e += stride) {
+      sample.push_back(errors[e] * std::sqrt(2 * count / degrees_of_freedom(map, count)));
+    }
+  }
+  if (sample.size() < 20) return map.noise;
+  return std::clamp(median(sample) / median_of_rayleigh, min_noise, 2 * map.pixel_unit());
+}
+
+void reweigh_landmarks(Map& map, const std::vector<int>& points, const std::vector<int>& start,
+                       const std::vector<float>& errors) {
+  map.noise = estimate_noise(map, points, start, errors);
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    Landmark& point = map.landmarks[points[i]];
+    const double noise = point.is_reobservation() ? reobservation_noise(map) : map.noise;
+    const int count = start[i + 1] - start[i];
+    double squares = 0;
+    for (int e = start[i]; e < start[i + 1]; ++e)
+      squares += std::pow(std::min(errors[e] / noise, error_cap), 2);
+    const double freedom = degrees_of_freedom(map, count);
+    // The expected precision under a Student-t model of tracks, and never more than a typical track's.
+    const double precision = std::min((prior_residuals + freedom) / (prior_residuals + squares), 1.5);
+    point.weight = static_cast<float>(precision * std::pow(map.noise / noise, 2));
+    point.rmse = static_cast<float>(noise * std::sqrt(squares / count));
+    point.is_outlier =
+        squares > outlier_sigmas * outlier_sigmas * (freedom + 2) || has_impossible_depth(map, point);
+  }
+}
+
+}  // namespace lktrack::slam

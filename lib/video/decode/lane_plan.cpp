@@ -1,0 +1,63 @@
+#include "video/decode/lane_plan.hpp"
+
+extern "C" {
+#include <libavutil/imgutils.h>
+}
+
+#include <algorithm>
+
+namespace lktrack::video {
+namespace {
+
+constexpr int max_codec_threads = 16;
+
+/// A decoded frame with the motion vectors and padding that go with it.
+std::size_t codec_frame_bytes(const AVFrame& sample) {
+  const int bytes =
+      av_image_get_buffer_size(static_cast<AVPixelFormat>(sample.format), sample.width, sample.height, 1);
+  return static_cast<std::size_t>(std::max(bytes, 1)) * 3 / 2;
+}
+
+/// How many of `lanes` the runs of this length keep busy. Those behind the first are half done on average.
+int busy_lanes(int lanes, std::size_t frames_ahead, std::size_t run) {
+  return static_cast<int>(
+      std::clamp<std::size_t>(1 + 2 * frames_ahead / std::max<std::size_t>(run, 1), 1, lanes));
+}
+
+}  // namespace
+
+int LanePlan::threads_for(std::size_t run) const {
+  const int busy = busy_lanes(lanes, frames_ahead, run);
+  return std::min((threads + busy - 1) / busy, max_codec_threads);
+}
+
+int LanePlan::hardware_lanes(int engines, std::size_t run) const {
+  // More would gain little, and each holds memory on the GPU.
+  constexpr int most_useful = 6;
+  return busy_lanes(std::min(engines, most_useful), frames_ahead, run);
+}
+
+LanePlan plan_lanes(const StreamInfo& stream, const AVFrame& sample, const DecodeBudget& budget) {
+  constexpr int threads_a_lane = 3, reference_frames = 7;
+  const bool intra = stream.is_still || is_intra_only(stream.codec->codec_id);
+  const std::size_t lane_bytes = codec_frame_bytes(sample) * (intra ? 3 : reference_frames + threads_a_lane);
+  const int wanted = intra ? budget.threads : budget.threads * 3 / 8;
+  LanePlan plan;
+  plan.lanes = std::max(1, std::min<int>(wanted, static_cast<int>(budget.memory / 2 / lane_bytes)));
+  plan.threads = intra             ? plan.lanes
+                 : plan.lanes == 1 ? lone_decoder_threads(stream, sample, budget)
+                                   : budget.threads * 9 / 8;
+  plan.shortest_run = intra ? 2 : 24;
+  const std::size_t left = budget.memory - std::min(budget.memory, plan.lanes * lane_bytes);
+  const std::size_t gray_bytes = static_cast<std::size_t>(sample.width) * sample.height;
+  plan.frames_ahead = std::clamp<std::size_t>(left / gray_bytes, 1, plan.lanes * (intra ? 4 : 150));
+  return plan;
+}
+
+int lone_decoder_threads(const StreamInfo& stream, const AVFrame& sample, const DecodeBudget& budget) {
+  const auto affordable =
+      static_cast<int>(std::min<std::size_t>(budget.memory / codec_frame_bytes(sample), 1000));
+  return stream.frames == 1 ? 1 : std::min({budget.threads, std::max(affordable, 2), max_codec_threads});
+}
+
+}  // namespace lktrack::video

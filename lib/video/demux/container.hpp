@@ -1,0 +1,45 @@
+#pragma once
+
+extern "C" {
+#include <libavformat/avformat.h>
+}
+
+#include "video/av_log.hpp"
+#include "video/demux/input_file.hpp"
+#include "video/packet.hpp"
+
+namespace lktrack::video {
+
+/// A file that libavformat has opened, with the video stream to read. It can open nothing else.
+class Container {
+ public:
+  /// Throws InputError unless the file holds video.
+  Container(const std::filesystem::path& path, std::function<bool()> interrupted);
+
+  AVFormatContext& format() const { return *format_; }
+  AVStream& video() const { return *video_; }
+  InputFile& file() { return file_; }
+  DamageListener& listener() { return listener_; }
+  /// Whether the format's first name is this, such as `mov` for MP4.
+  bool is(std::string_view format_name) const;
+  /// The time at which the header says that the last stream ends.
+  std::optional<double> declared_end() const;
+  StreamInfo describe() const;
+
+ private:
+  struct Closer {
+    void operator()(AVFormatContext* format) const { avformat_close_input(&format); }
+  };
+
+  const AVInputFormat* probe(const std::filesystem::path& path);
+  void open(const AVInputFormat* kind);
+  void choose_video();
+
+  std::string name_;
+  InputFile file_;
+  DamageListener listener_;
+  std::unique_ptr<AVFormatContext, Closer> format_;
+  AVStream* video_ = nullptr;
+};
+
+}  // namespace lktrack::video

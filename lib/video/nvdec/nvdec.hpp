@@ -1,0 +1,15 @@
+#pragma once
+
+#include "video/decode/hardware.hpp"
+#include "video/packet.hpp"
+
+namespace lktrack::video {
+
+/// Whether NVIDIA's driver is installed and the stream is of a kind for it. This opens no GPU.
+bool nvdec_may_decode(const StreamInfo& stream, const AVFrame& sample);
+
+/// The video engines of a GPU, counted round if there are fewer GPUs, for pictures like `sample`. The stream
+/// and the sample must outlive the result. Throws DeviceError.
+Hardware open_nvdec(int gpu, const StreamInfo& stream, const AVFrame& sample);
+
+}  // namespace lktrack::video

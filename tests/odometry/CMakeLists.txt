@@ -1,4 +1,0 @@
-lktrack_add_tests(odometry
-  SOURCES calibration_test.cpp frame_store_test.cpp map_test.cpp motion_test.cpp path_test.cpp places_test.cpp
-  LINK lktrack_odometry test_synthetic)
-
