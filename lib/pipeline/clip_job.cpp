@@ -1,7 +1,6 @@
 // video → tracking → odometry and writing, each on its own thread. Frames are read on the caller's.
 
 #include <fmt/core.h>
-#include <sched.h>
 
 #include <algorithm>
 #include <atomic>
@@ -177,11 +176,6 @@ class ClipRun {
 };
 
 }  // namespace
-
-int usable_cores() {
-  cpu_set_t cores;
-  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
-}
 
 JobReport run_clip_job(const JobOptions& options, const JobHooks& hooks) {
   exports::ReopenClip reopen;

@@ -5,6 +5,7 @@
 #include <functional>
 #include <memory>
 
+#include "core/cpu_count.hpp"
 #include "core/solution.hpp"
 #include "pipeline/failure.hpp"
 #include "pipeline/job_options.hpp"
@@ -64,8 +65,7 @@ struct JobReport {
   double solved_share() const { return frames == 0 ? 0 : static_cast<double>(solved_frames) / frames; }
 };
 
-/// The cores that this process may run on.
-int usable_cores();
+using core::usable_cores;
 
 /// Tracks and solves a clip. Failures are reported, not thrown.
 JobReport run_clip_job(const JobOptions& options, const JobHooks& hooks = {});

@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <opencv2/core/utility.hpp>
 
+#include "core/cpu_count.hpp"
 #include "core/errors.hpp"
 #include "video/decode/codec.hpp"
 #include "video/decode/opencv_decoder.hpp"
@@ -17,7 +17,7 @@ namespace lktrack::video {
 
 Clip::Clip(const std::filesystem::path& input, const Options& options)
     : input_(input),
-      threads_(options.threads > 0 ? options.threads : cv::getNumberOfCPUs()),
+      threads_(options.threads > 0 ? options.threads : usable_cores()),
       memory_(options.memory),
       packets_(open_packets(options)),
       warnings_(stream().warnings) {

@@ -5,6 +5,8 @@
 #include <thread>
 #include <vector>
 
+#include "core/cpu_count.hpp"
+
 namespace lktrack::solver {
 
 void for_each_range(int count, int chunk, int threads, const std::function<void(int, int)>& work) {
@@ -21,7 +23,7 @@ void for_each_range(int count, int chunk, int threads, const std::function<void(
 
 int threads_for(std::size_t observations) {
   constexpr std::size_t observations_per_thread = 8'000;
-  static const std::size_t cores = std::clamp(std::thread::hardware_concurrency(), 1U, 16U);
+  static const std::size_t cores = std::min(usable_cores(), 16);
   return static_cast<int>(std::clamp<std::size_t>(observations / observations_per_thread, 1, cores));
 }
 
