@@ -34,7 +34,7 @@ std::FILE* open_spool_file() {
 
 }  // namespace
 
-FrameStore::FrameStore(const CameraSetup& options) : options_(options) {
+FrameStore::FrameStore(const CameraSetup& setup) : setup_(setup) {
   unspilled_.reserve(max_unspilled_keypoints);
 }
 
@@ -82,7 +82,7 @@ void FrameStore::close() {
 void FrameStore::store_current(const Waiting& next) {
   Keypoints& keypoints = current_.keypoints;
   const double extent =
-      std::max((options_.readout_along_x ? options_.camera.width : options_.camera.height) - 1, 1);
+      std::max((setup_.readout_along_x ? setup_.camera.width : setup_.camera.height) - 1, 1);
   TrackCursor earlier(previous_.keypoints), later(next.keypoints);
   for (Keypoint& seen : keypoints) {
     Vec2d pixels;
@@ -96,7 +96,7 @@ void FrameStore::store_current(const Waiting& next) {
       seconds += next.time - current_.time;
     }
     const double delay =
-        ((options_.readout_along_x ? seen.x : seen.y) / extent - 0.5) * (options_.readout_reversed ? -1 : 1);
+        ((setup_.readout_along_x ? seen.x : seen.y) / extent - 0.5) * (setup_.readout_reversed ? -1 : 1);
     const Vec2d slip = seconds > 1e-6 ? pixels * (delay / seconds) : Vec2d{};
     seen.slip_x = static_cast<float>(slip[0]);
     seen.slip_y = static_cast<float>(slip[1]);

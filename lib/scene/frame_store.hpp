@@ -16,7 +16,7 @@ struct Keypoint {
   int track = 0;
   float x = 0;
   float y = 0;
-  float slip_x = 0;  ///< See BundleObservation.
+  float slip_x = 0;  ///< See KeyframeObservation.
   float slip_y = 0;
 
   /// Where a global shutter would have seen it.
@@ -53,7 +53,7 @@ void for_each_shared_track(const Keypoints& a, const Keypoints& b, Visit visit) 
 /// frames wait in a temporary file, and memory does not grow with them.
 class FrameStore {
  public:
-  explicit FrameStore(const CameraSetup& options);
+  explicit FrameStore(const CameraSetup& setup);
 
   void add(const FrameTracks& frame);
   /// Says that no frame follows.
@@ -90,7 +90,7 @@ class FrameStore {
   void store_current(const Waiting& next);
   void spill();
 
-  CameraSetup options_;
+  CameraSetup setup_;
   std::vector<Stored> stored_;
   Waiting previous_, current_;
   bool has_current_ = false;

@@ -4,9 +4,11 @@ lktrack_add_module(slam
           frontend/parallax.cpp frontend/pose_tracker.cpp initialization/initializer.cpp
           initialization/model_selection.cpp loop_closing/atlas.cpp loop_closing/descriptor_index.cpp
           loop_closing/loop_correction.cpp loop_closing/place_recognition.cpp loop_closing/reobservations.cpp
-          mapping/bundle_adjustment.cpp mapping/landmark_weights.cpp mapping/map_editing.cpp odometry.cpp
-  PUBLIC lktrack_scene lktrack_solver
-  PRIVATE lktrack_geometry fmt::fmt)
+          mapping/bundle_adjustment.cpp mapping/keyframe_insertion.cpp
+          mapping/problem_selection.cpp
+          mapping/landmark_weights.cpp mapping/map_editing.cpp odometry.cpp stats.cpp
+  PUBLIC lktrack_scene lktrack_solver fmt::fmt
+  PRIVATE lktrack_geometry)
 
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   target_compile_options(lktrack_slam PRIVATE -mpopcnt)

@@ -1,7 +1,11 @@
 #pragma once
 
+#include <fmt/core.h>
+
 #include "core/solution.hpp"
+#include "scene/frame_store.hpp"
 #include "scene/map.hpp"
+#include "slam/odometry.hpp"
 #include "solver/solver.hpp"
 
 namespace lktrack::slam {
@@ -9,6 +13,7 @@ namespace lktrack::slam {
 using scene::CameraState;
 using scene::FrameStore;
 using scene::Keyframe;
+using scene::KeyframeObservation;
 using scene::Keypoint;
 using scene::Keypoints;
 using scene::Landmark;
@@ -16,14 +21,34 @@ using scene::Map;
 using scene::PosedFrame;
 using scene::TrackIndex;
 
-/// What every part of the odometry works with.
+/// What every stage works with.
 struct Context {
-  const CameraSetup& options;
+  const CameraSetup& setup;
+  const Options& options;
   const FrameStore& frames;
   solver::Solver& solver;
   /// For one small pose at a time, where the next question depends on the answer. The CPU has that answer
   /// sooner than a GPU can be asked.
   solver::Solver& host_solver;
+  Stats& stats;
+  const Log& listener;
+
+  /// The same, under another belief about the camera.
+  Context with(const CameraSetup& other) const {
+    return {other, options, frames, solver, host_solver, stats, listener};
+  }
+
+  template <class... Arguments>
+  void log(fmt::format_string<Arguments...> text, Arguments&&... arguments) const {
+    if (listener) listener(fmt::format(text, std::forward<Arguments>(arguments)...));
+  }
+
+  /// A line about one frame, which it names by the number that the outputs give it.
+  template <class... Arguments>
+  void log_at(int frame, fmt::format_string<Arguments...> text, Arguments&&... arguments) const {
+    if (listener)
+      log("frame {}: {}", frames.number(frame), fmt::format(text, std::forward<Arguments>(arguments)...));
+  }
 };
 
 }  // namespace lktrack::slam

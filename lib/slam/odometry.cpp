@@ -6,29 +6,22 @@
 #include "slam/frontend/pose_tracker.hpp"
 #include "slam/initialization/initializer.hpp"
 #include "slam/loop_closing/atlas.hpp"
+#include "slam/mapping/keyframe_insertion.hpp"
 
 namespace lktrack::slam {
-namespace {
 
-/// Tracks can skip a few frames, so a tracker gives up only after this many failures in a row.
-constexpr int tracker_patience = 6;
-
-constexpr int min_tracks_for_tripod = 12;
-
-}  // namespace
-
-/// The clip is either being followed in a map, or searched for the start of a new one, which merges with an
+/// The clip is either being tracked in a map, or searched for the start of a new one, which merges with an
 /// older map as soon as it recognises that. A start of its own is safer than a pose from recognised points
 /// alone: those may all lie on one picture on a wall. What is left at the end has shown no parallax. It is
 /// looked for in the maps, and else tried as the view from a tripod.
 class Odometry::Impl {
  public:
-  Impl(const CameraSetup& options, std::shared_ptr<solver::Solver> solver)
-      : options_(options), frames_(options), solver_(std::move(solver)) {}
+  Impl(const CameraSetup& setup, std::shared_ptr<solver::Solver> solver, Log log, const Options& options)
+      : setup_(setup), options_(options), log_(std::move(log)), frames_(setup), solver_(std::move(solver)) {}
 
   void add(const FrameTracks& frame) {
     frames_.add(frame);
-    if (options_.close_loops) atlas_.add_descriptors(frames_.size(), frame, tracker_ ? map_ : nullptr);
+    if (setup_.close_loops) atlas_.add_descriptors(frames_.size(), frame, tracker_ ? map_ : nullptr);
     catch_up();
   }
 
@@ -41,8 +34,11 @@ class Odometry::Impl {
     pose_the_rest();
     Solution solution = build_solution(context_, atlas_.maps());
     solution.revisits = atlas_.revisits();
+    for (const std::string& line : describe(stats_)) context_.log("{}", line);
     return solution;
   }
+
+  const Stats& stats() const { return stats_; }
 
  private:
   void catch_up() {
@@ -53,7 +49,9 @@ class Odometry::Impl {
         search_at(frame);
       } else if (tracker_->track(frame)) {
         is_posed_[frame] = true;
-      } else if (frame - tracker_->last_posed_frame() >= tracker_patience) {
+      } else if (frame - tracker_->last_posed_frame() >= options_.frontend.tracker_patience) {
+        context_.log_at(tracker_->last_posed_frame() + 1,
+                        "tracking is lost, and the search for a new start begins");
         stop_tracking();
       }
     }
@@ -67,6 +65,7 @@ class Odometry::Impl {
   /// Fills in backwards from the seed's second keyframe, and leaves a tracker to go on forwards.
   bool start(std::optional<Map> seed) {
     if (!seed) return false;
+    ++stats_.initialization.maps_started;
     Map& map = atlas_.add(std::move(*seed));
     for (const int k : {0, 1}) map.record_pose(map.keyframes[k].frame, k, map.camera_state(k));
     const int frame = map.keyframes[1].frame;
@@ -91,12 +90,12 @@ class Odometry::Impl {
     return {context_, map, keyframes, [this, &map](int keyframe) { return atlas_.connect(map, keyframe); }};
   }
 
-  /// Follows in one direction until the map loses the camera or meets a frame that has a pose.
+  /// Tracks in one direction until the map loses the camera or meets a frame that has a pose.
   void track_unposed(Map& map, const std::vector<int>& keyframes, int step) {
     PoseTracker tracker = tracker_in(map, keyframes);
     for (int frame = tracker.last_posed_frame() + step;
          frame >= 0 && frame < frames_.size() && !is_posed_[frame] &&
-         std::abs(frame - tracker.last_posed_frame()) <= tracker_patience;
+         std::abs(frame - tracker.last_posed_frame()) <= options_.frontend.tracker_patience;
          frame += step) {
       is_posed_[frame] = tracker.track(frame);
     }
@@ -107,13 +106,19 @@ class Odometry::Impl {
     for (int frame = 0; frame + 1 < frames_.size(); ++frame) {
       if (is_posed_[frame]) continue;
       std::optional<Relocalisation> begin = atlas_.relocalise(frame);
-      if (!begin && !is_posed_[frame + 1]) begin = begin_tripod(frame);
+      const bool is_tripod = !begin && !is_posed_[frame + 1];
+      if (is_tripod) begin = begin_tripod(frame);
       if (!begin) continue;
       is_posed_[frame] = true;
       for (const int step : {1, -1}) track_unposed(*begin->map, {begin->keyframe}, step);
       if (begin->map->keyframes.size() == 1) {
         atlas_.maps().pop_back();  // A new tripod that no other frame agreed with.
       } else {
+        if (is_tripod) {
+          ++stats_.initialization.tripods_started;
+          context_.log_at(frame,
+                          "no pair of frames shows parallax here, so the camera is solved as on a tripod");
+        }
         atlas_.release(*begin->map);
       }
     }
@@ -121,10 +126,12 @@ class Odometry::Impl {
 
   std::optional<Relocalisation> begin_tripod(int frame) {
     const Keypoints keypoints = frames_.keypoints(frame);
-    if (count_shared_tracks(keypoints, frames_.keypoints(frame + 1)) < min_tracks_for_tripod) return {};
+    if (count_shared_tracks(keypoints, frames_.keypoints(frame + 1)) <
+        options_.initialization.min_tracks_for_tripod)
+      return {};
     Map& map = atlas_.add(new_map(context_, false));
     const CameraState origin{{}, map.camera.fx};
-    map.record_pose(frame, map.add_keyframe(frame, origin, -1, keypoints), origin);
+    map.record_pose(frame, insert_keyframe(context_, map, frame, origin, -1, keypoints), origin);
     map.keyframes_when_adjusted = 1;
     return Relocalisation{&map, 0};
   }
@@ -141,21 +148,25 @@ class Odometry::Impl {
     return blank;
   }
 
-  CameraSetup options_;
+  CameraSetup setup_;
+  Options options_;
+  Stats stats_;
+  Log log_;
   FrameStore frames_;
   std::shared_ptr<solver::Solver> solver_;
   std::shared_ptr<solver::Solver> host_solver_ = solver::make_solver(solver::SolverKind::cpu);
-  Context context_{options_, frames_, *solver_, *host_solver_};
+  Context context_{setup_, options_, frames_, *solver_, *host_solver_, stats_, log_};
   Atlas atlas_{context_};
   std::vector<bool> is_posed_;
   int next_ = 0;
   std::optional<Initializer> search_;
   std::optional<PoseTracker> tracker_;
-  Map* map_ = nullptr;  ///< The one that is or was last followed.
+  Map* map_ = nullptr;  ///< The one that is or was last tracked.
 };
 
-Odometry::Odometry(const CameraSetup& options, std::shared_ptr<solver::Solver> solver)
-    : impl_(std::make_unique<Impl>(options, std::move(solver))) {}
+Odometry::Odometry(const CameraSetup& setup, std::shared_ptr<solver::Solver> solver, Log log,
+                   const Options& options)
+    : impl_(std::make_unique<Impl>(setup, std::move(solver), std::move(log), options)) {}
 
 Odometry::~Odometry() = default;
 
@@ -165,6 +176,10 @@ void Odometry::add(const FrameTracks& frame) {
 
 Solution Odometry::finish() {
   return impl_->finish();
+}
+
+const Stats& Odometry::stats() const {
+  return impl_->stats();
 }
 
 }  // namespace lktrack::slam

@@ -1,19 +1,26 @@
 #pragma once
 
+#include <functional>
 #include <memory>
+#include <string_view>
 
 #include "core/camera_setup.hpp"
 #include "core/solution.hpp"
 #include "core/tracks.hpp"
+#include "slam/options.hpp"
 #include "solver/backend.hpp"
 
 namespace lktrack::slam {
+
+/// Takes the story of a solve, a line at a time, on the thread that solves.
+using Log = std::function<void(std::string_view)>;
 
 /// Turns the tracks of a clip into its camera path. The same frames and options give the same result.
 /// Without close_loops it reads only each frame's number and time and its observations' ids and positions.
 class Odometry {
  public:
-  Odometry(const CameraSetup& options, std::shared_ptr<solver::Solver> solver);
+  Odometry(const CameraSetup& setup, std::shared_ptr<solver::Solver> solver, Log log = {},
+           const Options& options = {});
   ~Odometry();
 
   /// Frames come in order, also those without observations.
@@ -21,6 +28,8 @@ class Odometry {
 
   /// Call it once, after the last frame.
   Solution finish();
+
+  const Stats& stats() const;
 
  private:
   class Impl;

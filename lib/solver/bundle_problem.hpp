@@ -6,6 +6,7 @@
 
 #include "camera/unknowns.hpp"
 #include "math/se3.hpp"
+#include "scene/observation.hpp"
 
 namespace lktrack::solver {
 
@@ -24,15 +25,7 @@ struct BundlePoint {
   float rho_prior_weight = 0;  ///< In px² for a unit of ρ², like every prior's weight.
 };
 
-struct BundleObservation {
-  int frame = 0;
-  float x = 0;
-  float y = 0;
-  /// Image velocity (px/s) times the row's share of the readout, from −½ at the top to ½ at the bottom.
-  /// A global shutter would have seen (x, y) − readout·slip.
-  float slip_x = 0;
-  float slip_y = 0;
-};
+using BundleObservation = scene::KeyframeObservation;
 
 struct SharedIntrinsics {
   Camera camera;

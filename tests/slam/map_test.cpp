@@ -3,15 +3,15 @@
 #include <algorithm>
 #include <catch2/catch.hpp>
 
-namespace lktrack::test {
+#include "solving.hpp"
 
-using namespace slam;
+namespace lktrack::test {
 
 TEST_CASE("a map finds its points by track and by keyframe, however far apart their numbers are") {
   Map map;
   map.keyframes.resize(4);
   CHECK(map.landmarks_seen_by({0, 1}).empty());
-  for (int i = 0; i < 200; ++i) map.add_landmark({{0, 0, 1}, {{i % 3}, {3}}, (199 - i) * 701});
+  for (int i = 0; i < 200; ++i) map.add_landmark({{0, 0, 1}, 1, {{i % 3}, {3}}, (199 - i) * 701});
   for (int track = 0; track < 150'000; ++track) {
     const bool is_known = track % 701 == 0 && track / 701 < 200;
     REQUIRE(map.find_landmark(track) == (is_known ? &map.landmarks[199 - track / 701] : nullptr));
@@ -32,12 +32,12 @@ TEST_CASE("thinning a large map leaves every keyframe its points, however many r
   int track = 0;
   for (int k = 0; k + 2 < keyframes; k += 2) {
     for (int i = 0; i < 150; ++i) {
-      map.add_landmark({{0, 0, 1}, {{k}, {k + 1}}, ++track});
-      map.add_landmark({{0, 0, 1}, {{k}, {k + 1}, {k + 2}}, track, 0});
+      map.add_landmark({{0, 0, 1}, 1, {{k}, {k + 1}}, ++track});
+      map.add_landmark({{0, 0, 1}, 1, {{k}, {k + 1}, {k + 2}}, track, 0});
     }
   }
   const std::size_t before = map.landmarks.size();
-  cull_landmarks(map, -1);
+  cull_landmarks(OwnContext().context, map, -1);
   CHECK(map.landmarks.size() < before / 2);
   for (int k = 0; k + 2 < keyframes; k += 37) {
     const auto& listed = map.keyframes[k].landmarks;

@@ -47,15 +47,15 @@ std::vector<FrameTracks> joined(const Shot& first, const Shot& second) {
 
 }  // namespace
 
-TEST_CASE("the index finds most tracks again from a changed look, and no strangers") {
+TEST_CASE("the index finds most tracks again from a changed descriptor, and no strangers") {
   Random random(14);
-  const auto any_look = [&] {
+  const auto any_descriptor = [&] {
     return Descriptor{random.bits(), random.bits(), random.bits(), random.bits()};
   };
   DescriptorIndex descriptors;
   constexpr int tracks = 50'000;
   for (int track = 0; track < tracks; ++track) {
-    descriptors.add(track, 0, any_look());
+    descriptors.add(track, 0, any_descriptor());
     descriptors.index(track);
   }
   int found = 0;
@@ -63,7 +63,7 @@ TEST_CASE("the index finds most tracks again from a changed look, and no strange
     Descriptor changed = *descriptors.descriptor(track, 0);
     for (auto& word : changed) word ^= random.bits() & random.bits() & random.bits();  // One bit in eight.
     found += descriptors.find_nearest(changed, 56) == track ? 1 : 0;
-    CHECK(descriptors.find_nearest(any_look(), 56) == -1);
+    CHECK(descriptors.find_nearest(any_descriptor(), 56) == -1);
   }
   CHECK(found > 400);
 }

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "slam/odometry.hpp"
+#include "slam/context.hpp"
 #include "synthetic/path_error.hpp"
 #include "synthetic/shot.hpp"
 
@@ -22,6 +22,17 @@ inline CameraSetup uncalibrated(const Shot& shot) {
   options.camera = usual_camera(shot.camera.width, shot.camera.height);
   return options;
 }
+
+/// For testing one stage by itself.
+struct OwnContext {
+  CameraSetup setup{pinhole_camera, KnownIntrinsics::all, false, 0.0};
+  Options options;
+  FrameStore frames{setup};
+  std::shared_ptr<solver::Solver> solver = solver::make_solver(solver::SolverKind::cpu);
+  Stats stats;
+  Log log;
+  Context context{setup, options, frames, *solver, *solver, stats, log};
+};
 
 inline Solution solve(const std::vector<FrameTracks>& frames, const CameraSetup& options,
                       solver::SolverKind kind = solver::SolverKind::cpu) {

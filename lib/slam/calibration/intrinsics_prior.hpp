@@ -7,7 +7,7 @@
 namespace lktrack::slam {
 
 /// The shared intrinsics that the user left open.
-FreeMask unknown_intrinsics(const CameraSetup& options);
+FreeMask unknown_intrinsics(const CameraSetup& setup);
 
 inline constexpr FreeMask principal_point_mask = bit(principal_x) | bit(principal_y);
 inline constexpr FreeMask distortion_mask = bit(radial_k1) | bit(radial_k2);
@@ -23,6 +23,6 @@ solver::SharedIntrinsics shared_intrinsics(const Context& context, const Map& ma
 double own_focal_weight(const Map& map);
 
 /// Standard deviations from BundleStats::intrinsics_information. Infinite if it is singular.
-Vec6d intrinsics_sigma(const Map& map, const Matrix<double, 6, 6>& information);
+Vec6d intrinsics_sigma(const Context& context, const Map& map, const Matrix<double, 6, 6>& information);
 
 }  // namespace lktrack::slam

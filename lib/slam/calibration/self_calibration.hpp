@@ -11,7 +11,7 @@ Map new_map(const Context& context, bool translates);
 
 /// The intrinsics that are estimated while a map grows. The principal point waits for the whole map. The
 /// readout time waits for a few keyframes, since in a short, steady move it passes for depth.
-FreeMask intrinsics_while_mapping(const CameraSetup& options, const Map& map);
+FreeMask intrinsics_while_mapping(const Context& context, const Map& map);
 
 bool is_due_for_adjustment(const Context& context, const Map& map);
 

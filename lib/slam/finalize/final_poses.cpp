@@ -9,9 +9,6 @@
 namespace lktrack::slam {
 namespace {
 
-constexpr std::size_t frames_per_batch = 256;
-constexpr int zoom_smoothing_frames = 4;
-
 /// `slot_of_track` holds −1, and is left so.
 void refine_batch(const Context& context, const Map& map, std::span<FinalPose> poses, FreeMask free,
                   std::vector<int>& slot_of_track) {
@@ -26,7 +23,7 @@ void refine_batch(const Context& context, const Map& map, std::span<FinalPose> p
       if (slot == -1) {
         const Landmark* point = map.find_inlier(seen.track);
         slot = point == nullptr ? unusable : static_cast<int>(problem.points.size());
-        if (slot != unusable) problem.points.push_back(map.pose_point(*point));
+        if (slot != unusable) problem.points.push_back(pose_point(map, *point));
         tracks.push_back(seen.track);
       }
       const Vec2d pixel = seen.pixel(map.readout);
@@ -61,14 +58,15 @@ void refine_batch(const Context& context, const Map& map, std::span<FinalPose> p
 }
 
 /// A weighted parabola through the logarithms of the nearby focal lengths follows a zoom without lag.
-void smooth_focal_lengths(std::vector<FinalPose>& poses) {
+void smooth_focal_lengths(const Context& context, std::vector<FinalPose>& poses) {
+  const FinalizeOptions& options = context.options.finalize;
   const std::vector<FinalPose> raw = poses;
   for (int i = 0; i < std::ssize(raw); ++i) {
     Mat3d normal;
     Vec3d right, parabola;
-    for (int j = std::max(i - zoom_smoothing_frames, 0);
-         j <= i + zoom_smoothing_frames && j < std::ssize(raw); ++j) {
-      const double t = (raw[j].frame - raw[i].frame) / (zoom_smoothing_frames + 1.0),
+    for (int j = std::max(i - options.zoom_smoothing_frames, 0);
+         j <= i + options.zoom_smoothing_frames && j < std::ssize(raw); ++j) {
+      const double t = (raw[j].frame - raw[i].frame) / (options.zoom_smoothing_frames + 1.0),
                    weight = std::max(1 - t * t, 0.0);
       const Vec3d powers{1, t, t * t};
       normal += weight * powers * transpose(powers);
@@ -83,11 +81,12 @@ void smooth_focal_lengths(std::vector<FinalPose>& poses) {
 
 void refine_final_poses(const Context& context, const Map& map, std::vector<FinalPose>& poses,
                         FreeMask free) {
+  const FinalizeOptions& options = context.options.finalize;
   std::vector<int> slot_of_track(context.frames.track_count(), -1);
-  for (std::size_t first = 0; first < poses.size(); first += frames_per_batch) {
+  for (std::size_t first = 0; first < poses.size(); first += options.frames_per_batch) {
     refine_batch(context, map,
-                 std::span(poses).subspan(first, std::min(frames_per_batch, poses.size() - first)), free,
-                 slot_of_track);
+                 std::span(poses).subspan(first, std::min(options.frames_per_batch, poses.size() - first)),
+                 free, slot_of_track);
   }
 }
 
@@ -103,15 +102,16 @@ std::vector<FinalPose> pose_all_frames(const Context& context, const Map& map) {
     FinalPose& pose = poses.emplace_back();
     pose.frame = record.frame;
     pose.world_from_cam = inverse(state.cam_from_world);
-    pose.focal = context.options.zoom ? state.focal : map.camera.fx;
+    pose.focal = context.setup.zoom ? state.focal : map.camera.fx;
     pose.typical_rho = map.keyframes[record.keyframe].typical_rho;
     if (!map.translates) pose.world_from_cam.translation = {};
   }
   const FreeMask free = pose_freedom(context, map);
   refine_final_poses(context, map, poses, free);
-  std::erase_if(poses, [&](const FinalPose& pose) { return !is_trustworthy(map, pose.fit, pose.tried); });
-  if (context.options.zoom) {
-    smooth_focal_lengths(poses);
+  context.stats.finalize.poses_rejected += std::erase_if(
+      poses, [&](const FinalPose& pose) { return !is_trustworthy(context, map, pose.fit, pose.tried); });
+  if (context.setup.zoom) {
+    smooth_focal_lengths(context, poses);
     refine_final_poses(context, map, poses, free & free_pose);
   }
   return poses;

@@ -10,27 +10,13 @@
 namespace lktrack::slam {
 namespace {
 
-/// Any motion passes through rest. Only a pause this long gets a label.
-constexpr double min_pause_seconds = 0.5;
-constexpr std::size_t min_pause_frames = 5;
-/// In pixel units of image motion: how far a centre may stray and still be tested as fixed, and how far a
-/// static camera may tremble.
-constexpr double centre_reach = 2;
-constexpr double tremble = 0.25;
-/// A fixed centre may raise a frame's RMS error by this share, plus an amount in pixels that no tracker
-/// resolves.
-constexpr double error_growth = 1.05;
-constexpr double unresolved_error = 0.005;
-
-/// Free centres fit a little better even where the camera stood still, since they let depths soak up noise.
-constexpr double pinned_cost_growth = 1.05;
-
 using Stretch = std::span<FinalPose>;
 
 bool is_pause(const Context& context, Stretch stretch) {
-  return stretch.size() >= min_pause_frames &&
+  const FinalizeOptions& options = context.options.finalize;
+  return stretch.size() >= options.min_pause_frames &&
          context.frames.time(stretch.back().frame) - context.frames.time(stretch.front().frame) >=
-             min_pause_seconds;
+             options.min_pause_seconds;
 }
 
 /// Splits the poses into the longest stretches whose `value`s stay within `reach` pixels of their mean.
@@ -63,6 +49,7 @@ Vec3d median_vector(Stretch stretch, Value value) {
 
 /// Labels the pauses inside the stretch in which one centre fits as well as free ones. Returns them.
 std::vector<Stretch> fix_centre(const Context& context, const Map& map, Stretch stretch) {
+  const FinalizeOptions& options = context.options.finalize;
   const Vec3d centre =
       median_vector(stretch, [](const FinalPose& pose) { return pose.world_from_cam.translation; });
   std::vector<FinalPose> fixed(stretch.begin(), stretch.end());
@@ -73,7 +60,7 @@ std::vector<Stretch> fix_centre(const Context& context, const Map& map, Stretch 
     double before = 0, after = 0;
     for (std::size_t j = std::max<std::size_t>(i, 2) - 2; j < std::min(i + 3, fixed.size()); ++j) {
       if (fixed[j].fit.inliers < 0.9 * stretch[j].fit.inliers) return false;
-      before += error_growth * stretch[j].fit.rmse + unresolved_error;
+      before += options.error_growth * stretch[j].fit.rmse + options.unresolved_error;
       after += fixed[j].fit.rmse;
     }
     return after <= before;
@@ -95,7 +82,7 @@ void label_turning(const Context& context, const Map& map, Stretch poses) {
     return to_rotation_vector(conjugate(from.world_from_cam.rotation) * pose.world_from_cam.rotation);
   };
   for (FinalPose& pose : poses) pose.motion = Motion::rotation;
-  const double reach = std::max(tremble * map.pixel_unit(), map.noise);
+  const double reach = std::max(context.options.finalize.tremble * map.pixel_unit(), map.noise);
   for (const Stretch stretch : steady_stretches(
            poses, reach,
            [&](const FinalPose&pose, const FinalPose&from) { return from.focal * turn(pose, from); })) {
@@ -115,13 +102,15 @@ void label_turning(const Context& context, const Map& map, Stretch poses) {
 }  // namespace
 
 void pin_nodal_groups(const Context& context, Map& map) {
+  const FinalizeOptions& options = context.options.finalize;
   if (!map.translates) return;
   std::map<int, std::vector<int>> nodal_groups;
   for (int k = 0; k < std::ssize(map.keyframes); ++k) nodal_groups[map.keyframes[k].nodal_group].push_back(k);
   std::erase_if(nodal_groups, [&](const auto& nodal_group) {
     const auto time = [&](int k) { return context.frames.time(map.keyframes[k].frame); };
     return nodal_group.second.size() < 3 ||
-           std::abs(time(nodal_group.second.back()) - time(nodal_group.second.front())) < min_pause_seconds;
+           std::abs(time(nodal_group.second.back()) - time(nodal_group.second.front())) <
+               options.min_pause_seconds;
   });
   if (nodal_groups.empty()) return;
   Map pinned = map;
@@ -135,8 +124,11 @@ void pin_nodal_groups(const Context& context, Map& map) {
     }
   }
   const AdjustOptions trial{.iterations = 8, .tolerance = 1e-4, .reweigh = false};
-  if (adjust_all(context, pinned, trial).cost < pinned_cost_growth * adjust_all(context, map, trial).cost)
+  if (adjust_all(context, pinned, trial).cost <
+      options.pinned_cost_growth * adjust_all(context, map, trial).cost) {
+    context.stats.finalize.nodal_groups_pinned += static_cast<int>(nodal_groups.size());
     map = std::move(pinned);
+  }
 }
 
 void label_motion(const Context& context, const Map& map, std::vector<FinalPose>& poses) {
@@ -148,7 +140,8 @@ void label_motion(const Context& context, const Map& map, std::vector<FinalPose>
     return from.focal * from.typical_rho *
            (pose.world_from_cam.translation - from.world_from_cam.translation);
   };
-  for (const Stretch stretch : steady_stretches(poses, centre_reach * map.pixel_unit(), shift)) {
+  for (const Stretch stretch :
+       steady_stretches(poses, context.options.finalize.centre_reach * map.pixel_unit(), shift)) {
     if (!is_pause(context, stretch)) continue;
     for (const Stretch pause : fix_centre(context, map, stretch)) label_turning(context, map, pause);
   }

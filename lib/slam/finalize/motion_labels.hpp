@@ -7,7 +7,7 @@
 
 namespace lktrack::slam {
 
-/// Gives the keyframes of each nodal_group one centre and adjusts the rest to suit, unless that fits worse.
+/// Gives the keyframes of each nodal group one centre and adjusts the rest to suit, unless that fits worse.
 void pin_nodal_groups(const Context& context, Map& map);
 
 /// Sets each pose's motion. A stretch without translation gets one centre, and a static one one pose.

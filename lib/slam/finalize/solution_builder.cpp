@@ -13,14 +13,6 @@
 namespace lktrack::slam {
 namespace {
 
-/// A scrap of a longer clip is too short to check its own pose.
-constexpr int min_segment_frames = 5;
-constexpr std::size_t few_tracks = 20;
-constexpr double weak_parallax_deg = 1;
-constexpr double max_tripod_noise = 0.45;
-/// Fewer points of known depth than this do not carry the scale through a keyframe.
-constexpr int min_points_for_scale = 8;
-
 struct FinishedMap {
   const Map* map = nullptr;
   CameraEstimate calibration;
@@ -38,7 +30,7 @@ double parallax_degrees(const Map& map, const Landmark& point, const Vec3d& posi
   return to_degrees(widest);
 }
 
-/// One landmark for each set of tied tracks, placed by the best measured of them.
+/// One landmark for each set of reobserved tracks, placed by the best measured of them.
 std::vector<SolvedLandmark> landmarks_of(const Context& context, const Map& map) {
   std::vector<int> parent(map.landmarks.size());
   std::iota(parent.begin(), parent.end(), 0);
@@ -61,7 +53,7 @@ std::vector<SolvedLandmark> landmarks_of(const Context& context, const Map& map)
   for (int index = 0; index < std::ssize(map.landmarks); ++index) {
     const int best = root(index);
     const Landmark& point = map.landmarks[best];
-    const double rho = point.uv_rho[2];
+    const double rho = point.inverse_depth;
     const bool is_finite = rho > 0 && rho * rho * point.rho_information > 25 * map.noise * map.noise;
     if (point.is_reobservation() || point.is_outlier || point.observations.size() < 2 ||
         !map.has_depth(point) || !is_finite)
@@ -79,7 +71,7 @@ std::vector<SolvedLandmark> landmarks_of(const Context& context, const Map& map)
 
 /// A point carries the scale through a keyframe if it has a baseline both before and after. Returns the
 /// frame of a keyframe that has too few such points, and lies between two that have enough.
-std::optional<int> find_scale_break(const Map& map) {
+std::optional<int> find_scale_break(const Context& context, const Map& map) {
   std::vector<Vec3d> centres;
   centres.reserve(map.keyframes.size());
   for (int k = 0; k < std::ssize(map.keyframes); ++k) centres.push_back(map.centre(k));
@@ -90,20 +82,21 @@ std::optional<int> find_scale_break(const Map& map) {
         point.observations.begin(), point.observations.end(), [&](const auto& a, const auto& b) {
           return map.keyframes[a.frame].frame < map.keyframes[b.frame].frame;
         });
-    for (const solver::BundleObservation& seen : point.observations) {
+    for (const KeyframeObservation& seen : point.observations) {
       const double baseline = std::min(norm(centres[seen.frame] - centres[first->frame]),
                                        norm(centres[seen.frame] - centres[last->frame]));
-      if (baseline * point.uv_rho[2] * map.camera.fx > 5 * map.noise) ++carriers[seen.frame];
+      if (baseline * point.inverse_depth * map.camera.fx > 5 * map.noise) ++carriers[seen.frame];
     }
   }
   const std::vector<int> order = map.keyframes_in_time_order();
-  const auto carries = [&](int k) { return carriers[k] >= min_points_for_scale; };
+  const auto carries = [&](int k) { return carriers[k] >= context.options.finalize.min_landmarks_for_scale; };
   const auto gap = std::find_if_not(std::find_if(order.begin(), order.end(), carries), order.end(), carries);
   if (std::none_of(gap, order.end(), carries)) return {};
   return map.keyframes[*gap].frame;
 }
 
 void add_warnings(const Context& context, const FinishedMap& finished, Solution& solution) {
+  const FinalizeOptions& options = context.options.finalize;
   const Segment& segment = solution.segments.back();
   const auto warn = [&](const std::string& text) {
     solution.warnings.push_back(
@@ -116,20 +109,20 @@ void add_warnings(const Context& context, const FinishedMap& finished, Solution&
                     segment.calibration.camera.fx));
   }
   if (segment.motion != Motion::free) {
-    if (finished.map->noise > max_tripod_noise * finished.map->pixel_unit()) {
+    if (finished.map->noise > options.max_tripod_noise * finished.map->pixel_unit()) {
       warn(fmt::format(
           "a fixed centre leaves errors of {:.1f} px, so the camera may have moved, too little to measure",
           segment.rmse));
     }
     return;
   }
-  if (segment.median_parallax_deg < weak_parallax_deg) {
+  if (segment.median_parallax_deg < options.weak_parallax_deg) {
     warn(
         fmt::format("the parallax is weak ({:.2f}° at the median point), so depths and the direction of "
                     "travel are uncertain",
                     segment.median_parallax_deg));
   }
-  if (const auto frame = find_scale_break(*finished.map)) {
+  if (const auto frame = find_scale_break(context, *finished.map)) {
     warn(fmt::format("no points of known depth carry the scale past frame {}, so it may differ after that",
                      context.frames.number(*frame)));
   }
@@ -171,14 +164,18 @@ void add_segment(const Context& context, const FinishedMap& finished, Solution& 
   }
   segment.median_parallax_deg = median(parallaxes);
   solution.segments.push_back(segment);
+  ++context.stats.finalize.segments;
+  context.log("segment {}: frames {} to {}, {}, {:.2f} px", id, segment.first_frame, segment.last_frame,
+              motion_names[static_cast<int>(segment.motion)], segment.rmse);
   add_warnings(context, finished, solution);
 }
 
-void explain_losses(const FrameStore& frames, Solution& solution) {
+void explain_losses(const Context& context, Solution& solution) {
+  const FrameStore& frames = context.frames;
   for (int frame = 0; frame < frames.size(); ++frame) {
     if (solution.frames[frame].solved) continue;
     const char* reason = frames.size() == 1 ? "one frame shows no motion"
-                         : frames.keypoints(frame).size() < few_tracks
+                         : frames.keypoints(frame).size() < context.options.finalize.few_tracks
                              ? "too few tracks: the picture is dark, blurred or bare"
                              : "the tracks are too short, or agree on no one motion of the camera";
     const bool continues =
@@ -199,18 +196,24 @@ Solution build_solution(const Context& context, std::list<Map>& maps) {
   }
   std::vector<FinishedMap> finished;
   for (Map& map : maps) {
-    cull_landmarks(map, -1);
+    cull_landmarks(context, map, -1);
     const CameraEstimate calibration = adjust_complete_map(context, map);
     pin_nodal_groups(context, map);
     std::vector<FinalPose> poses = pose_all_frames(context, map);
-    if (std::ssize(poses) < std::clamp(context.frames.size(), 2, min_segment_frames)) continue;
+    if (std::ssize(poses) <
+        std::clamp(context.frames.size(), 2, context.options.finalize.min_segment_frames)) {
+      ++context.stats.finalize.maps_dropped;
+      context.log_at(map.keyframes[0].frame, "its map is dropped, since it poses only {} frames",
+                     poses.size());
+      continue;
+    }
     label_motion(context, map, poses);
     finished.push_back({&map, calibration, std::move(poses)});
   }
   std::sort(finished.begin(), finished.end(),
             [](const auto& a, const auto& b) { return a.poses[0].frame < b.poses[0].frame; });
   for (const FinishedMap& each : finished) add_segment(context, each, solution);
-  explain_losses(context.frames, solution);
+  explain_losses(context, solution);
   return solution;
 }
 

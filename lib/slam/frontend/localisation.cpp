@@ -7,15 +7,6 @@
 #include "slam/calibration/intrinsics_prior.hpp"
 
 namespace lktrack::slam {
-namespace {
-
-/// A first pose needs no more. The last pass uses them all.
-constexpr std::size_t max_matches_for_first_pose = 200;
-constexpr int min_pose_inliers = 8;
-constexpr double min_inlier_share = 0.35;
-constexpr double max_rotation_sigma = to_radians(1);
-
-}  // namespace
 
 std::optional<Vec2d> pixel_in(const Map& map, const Landmark& point, const CameraState& state) {
   const Vec3d local = map.scaled_point(point, state.cam_from_world);
@@ -28,10 +19,13 @@ double miss_distance(const Map& map, const LandmarkMatch& match, const CameraSta
   return pixel ? norm(*pixel - match.keypoint->pixel(map.readout)) : HUGE_VAL;
 }
 
-std::vector<LandmarkMatch> match_by_track(const Map& map, const Keypoints& keypoints) {
+std::vector<LandmarkMatch> match_by_track(const Context& context, const Map& map,
+                                          const Keypoints& keypoints) {
+  const FrontendOptions& options = context.options.frontend;
   std::vector<LandmarkMatch> matches;
-  const std::size_t stride = keypoints.size() / max_matches_for_first_pose + 1;
-  for (std::size_t pass = 0; pass < stride && matches.size() < max_matches_for_first_pose / 2; ++pass) {
+  const std::size_t stride = keypoints.size() / options.max_matches_for_first_pose + 1;
+  for (std::size_t pass = 0; pass < stride && matches.size() < options.max_matches_for_first_pose / 2;
+       ++pass) {
     for (std::size_t i = pass; i < keypoints.size(); i += stride) {
       if (const Landmark* point = map.find_inlier(keypoints[i].track))
         matches.push_back({point, &keypoints[i]});
@@ -40,21 +34,31 @@ std::vector<LandmarkMatch> match_by_track(const Map& map, const Keypoints& keypo
   return matches;
 }
 
+solver::PosePoint pose_point(const Map& map, const Landmark& point) {
+  const Keyframe& anchor = map.keyframes[point.anchor];
+  const SE3d world_from_anchor = inverse(anchor.cam_from_world);
+  const float weight = map.bounded_weight(point);
+  const double information = point.rho_information + std::pow(map.noise / anchor.typical_rho, 2);
+  return {world_from_anchor.translation, rotate_unit(world_from_anchor.rotation, point.bearing),
+          point.inverse_depth, static_cast<float>(std::sqrt(weight / information)), weight};
+}
+
 FreeMask pose_freedom(const Context& context, const Map& map) {
-  return (map.translates ? free_pose : free_rotation) | (context.options.zoom ? free_own_focal : 0);
+  return (map.translates ? free_pose : free_rotation) | (context.setup.zoom ? free_own_focal : 0);
 }
 
 Localised refine_pose(const Context& context, const Map& map, const std::vector<LandmarkMatch>& matches,
                       const CameraState& guess, double reach) {
+  const FrontendOptions& options = context.options.frontend;
   solver::PoseProblem problem;
   problem.camera = map.camera;
-  problem.points.reserve(max_matches_for_first_pose);
-  problem.observations.reserve(max_matches_for_first_pose);
-  for (const LandmarkMatch& match : evenly_sampled(matches, max_matches_for_first_pose)) {
+  problem.points.reserve(options.max_matches_for_first_pose);
+  problem.observations.reserve(options.max_matches_for_first_pose);
+  for (const LandmarkMatch& match : evenly_sampled(matches, options.max_matches_for_first_pose)) {
     const Vec2d pixel = match.keypoint->pixel(map.readout);
     problem.observations.push_back({static_cast<int>(problem.points.size()), static_cast<float>(pixel[0]),
                                     static_cast<float>(pixel[1])});
-    problem.points.push_back(map.pose_point(*match.point));
+    problem.points.push_back(pose_point(map, *match.point));
   }
   const int count = static_cast<int>(problem.points.size());
   problem.frames.push_back({guess.cam_from_world, guess.focal, pose_freedom(context, map), 0, count, {}});
@@ -70,19 +74,20 @@ Localised refine_pose(const Context& context, const Map& map, const std::vector<
 
 std::optional<Localised> search_pose(const Context& context, const Map& map,
                                      const std::vector<LandmarkMatch>& matches, const CameraState& near) {
+  const FrontendOptions& options = context.options.frontend;
   const Camera camera = with_focal(map.camera, near.focal);
   std::vector<geometry::PointOnRay> with_depth;
   std::vector<geometry::RayPair> directions;
-  for (const LandmarkMatch& match : evenly_sampled(matches, max_matches_for_first_pose)) {
+  for (const LandmarkMatch& match : evenly_sampled(matches, options.max_matches_for_first_pose)) {
     Vec3d ray;
     if (!unproject(camera, match.keypoint->pixel(map.readout), ray)) continue;
     directions.push_back({map.scaled_point(*match.point, near.cam_from_world), ray});
-    const double rho = match.point->uv_rho[2];
+    const double rho = match.point->inverse_depth;
     if (map.has_depth(*match.point) && rho > 0.02 * map.keyframes[match.point->anchor].typical_rho) {
       with_depth.push_back({map.position(*match.point), ray});
     }
   }
-  if (directions.size() < min_pose_inliers) return {};
+  if (std::ssize(directions) < options.min_pose_inliers) return {};
   const double reach = 2 * map.inlier_distance();
   const SE3d turned = SE3d{geometry::fit_rotation(directions).b_from_a, {}} * near.cam_from_world;
   Localised best = refine_pose(context, map, matches, {turned, near.focal}, 3 * reach);
@@ -93,9 +98,10 @@ std::optional<Localised> search_pose(const Context& context, const Map& map,
   return best;
 }
 
-bool is_trustworthy(const Map& map, const solver::PoseFit& fit, int tried) {
-  return fit.inliers >= min_pose_inliers && fit.inliers >= min_inlier_share * tried &&
-         fit.rotation_sigma * std::max(map.noise, fit.rmse) < max_rotation_sigma;
+bool is_trustworthy(const Context& context, const Map& map, const solver::PoseFit& fit, int tried) {
+  const FrontendOptions& options = context.options.frontend;
+  return fit.inliers >= options.min_pose_inliers && fit.inliers >= options.min_inlier_share * tried &&
+         fit.rotation_sigma * std::max(map.noise, fit.rmse) < options.max_rotation_sigma;
 }
 
 }  // namespace lktrack::slam

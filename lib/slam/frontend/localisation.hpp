@@ -19,14 +19,17 @@ struct Localised {
   int tried = 0;  ///< The matches that `fit` counts its inliers among.
 };
 
-/// Where the state sees the point, if it is in front.
+/// Where the camera sees the point, if it is in front.
 std::optional<Vec2d> pixel_in(const Map& map, const Landmark& point, const CameraState& state);
 
-/// How far from its keypoint the state puts a point, in pixels.
+/// How far from its keypoint the camera puts a point, in pixels.
 double miss_distance(const Map& map, const LandmarkMatch& match, const CameraState& state);
 
 /// Keypoints whose tracks have a point that is not an outlier: an even sample, if there are many.
-std::vector<LandmarkMatch> match_by_track(const Map& map, const Keypoints& keypoints);
+std::vector<LandmarkMatch> match_by_track(const Context& context, const Map& map, const Keypoints& keypoints);
+
+/// The landmark as the motion-only refinement takes it.
+solver::PosePoint pose_point(const Map& map, const Landmark& point);
 
 FreeMask pose_freedom(const Context& context, const Map& map);
 
@@ -39,6 +42,6 @@ std::optional<Localised> search_pose(const Context& context, const Map& map,
                                      const std::vector<LandmarkMatch>& matches, const CameraState& near);
 
 /// Whether the evidence fixes the pose.
-bool is_trustworthy(const Map& map, const solver::PoseFit& fit, int tried);
+bool is_trustworthy(const Context& context, const Map& map, const solver::PoseFit& fit, int tried);
 
 }  // namespace lktrack::slam

@@ -7,22 +7,11 @@
 #include "slam/calibration/self_calibration.hpp"
 #include "slam/frontend/parallax.hpp"
 #include "slam/loop_closing/reobservations.hpp"
+#include "slam/mapping/keyframe_insertion.hpp"
 #include "slam/mapping/map_editing.hpp"
 
 namespace lktrack::slam {
 namespace {
-
-constexpr std::size_t window_size = 7;
-/// A frame becomes a keyframe when it shares less than this with the last one, or has moved by this share
-/// of a typical depth, or zoomed by this share.
-constexpr double keyframe_overlap = 0.7;
-constexpr double keyframe_baseline = 0.06;
-constexpr double keyframe_zoom = 0.04;
-constexpr double known_place_overlap = 0.6;
-/// Under this overlap the previous frame becomes a keyframe first, so that its young tracks count.
-constexpr double weak_overlap = 0.5;
-/// Between keyframes of one nodal_group, parallax is under this many times the noise. Noise alone gives 1.7.
-constexpr double nodal_parallax = 2.2;
 
 double overlap(const Keypoints& a, const Keypoints& b) {
   return count_shared_tracks(a, b) / static_cast<double>(std::max({a.size(), b.size(), std::size_t{1}}));
@@ -48,38 +37,45 @@ CameraState PoseTracker::predict(int frame) const {
 }
 
 std::optional<Localised> PoseTracker::localise(int frame, const Keypoints& keypoints) const {
-  const std::vector<LandmarkMatch> matches = match_by_track(map_, keypoints);
+  const std::vector<LandmarkMatch> matches = match_by_track(context_, map_, keypoints);
   const CameraState guess = predict(frame);
   std::vector<double> misses;
   for (const LandmarkMatch& match : evenly_sampled(matches, 15))
     misses.push_back(miss_distance(map_, match, guess));
   Localised found = refine_pose(context_, map_, matches, guess, std::min(median(misses), 0.05 * guess.focal));
-  if (found.fit.inliers < 0.7 * found.tried) {
+  if (found.fit.inliers < context_.options.frontend.search_below_share * found.tried) {
+    ++context_.stats.frontend.ransac_searches;
     const auto searched = search_pose(context_, map_, matches, map_.camera_state(last_));
     if (searched && searched->fit.inliers > 1.1 * found.fit.inliers) found = *searched;
   }
-  return is_trustworthy(map_, found.fit, found.tried) ? std::optional(found) : std::nullopt;
+  if (is_trustworthy(context_, map_, found.fit, found.tried)) return found;
+  context_.log_at(frame, "no pose: {} of {} landmarks agree, among {} tracks", found.fit.inliers, found.tried,
+                  keypoints.size());
+  return {};
 }
 
 bool PoseTracker::needs_keyframe(const CameraState& state, const Keypoints& keypoints) const {
+  const FrontendOptions& options = context_.options.frontend;
   const int newest = recent_.back();
   const double moved = norm(centre_of(state.cam_from_world) - map_.centre(newest));
-  // Where the map has been before, closely spaced keyframes would be redundant.
-  const double baseline = is_in_known_place_ ? 2 * keyframe_baseline : keyframe_baseline;
-  return overlap(in_keyframe_, keypoints) < (is_in_known_place_ ? known_place_overlap : keyframe_overlap) ||
+
+  const double baseline = is_in_known_place_ ? 2 * options.keyframe_baseline : options.keyframe_baseline;
+  return overlap(in_keyframe_, keypoints) <
+             (is_in_known_place_ ? options.known_place_overlap : options.keyframe_overlap) ||
          last_.frame == map_.keyframes[recent_.front()].frame ||
          moved * map_.keyframes[newest].typical_rho > baseline ||
-         std::abs(state.focal / map_.camera_state(newest).focal - 1) > keyframe_zoom;
+         std::abs(state.focal / map_.camera_state(newest).focal - 1) > options.keyframe_zoom;
 }
 
 bool PoseTracker::track(int frame) {
   const Keypoints keypoints = context_.frames.keypoints(frame);
-  if (overlap(in_keyframe_, keypoints) < weak_overlap) finish();
+  if (overlap(in_keyframe_, keypoints) < context_.options.frontend.weak_overlap) finish();
   std::optional<Localised> found = localise(frame, keypoints);
   if (!found && !is_at_keyframe()) {
     finish();
     found = localise(frame, keypoints);
   }
+  ++(found ? context_.stats.frontend.frames_posed : context_.stats.frontend.frames_failed);
   if (!found) return false;
   map_.record_pose(frame, recent_.back(), found->state);
   before_last_ = last_;
@@ -92,8 +88,8 @@ void PoseTracker::finish() {
   if (!is_at_keyframe()) add_keyframe(context_.frames.keypoints(last_.frame));
 }
 
-/// The new keyframe joins its predecessor's nodal_group if it shows no parallax against any of that
-/// nodal_group's keyframes in the window that share enough tracks to tell.
+/// The new keyframe joins its predecessor's nodal group if it shows no parallax against any of that
+/// nodal group's keyframes in the window that share enough tracks to tell.
 void PoseTracker::assign_nodal_group(int keyframe, const Keypoints& keypoints) {
   const int nodal_group = map_.keyframes[recent_.back()].nodal_group;
   const double focal = map_.camera_state(keyframe).focal;
@@ -102,7 +98,7 @@ void PoseTracker::assign_nodal_group(int keyframe, const Keypoints& keypoints) {
     const Keypoints there = context_.frames.keypoints(map_.keyframes[*other].frame);
     if (other != recent_.rbegin() && overlap(there, keypoints) < 0.25) break;
     if (median_parallax(map_, there, map_.camera_state(*other).focal, keypoints, focal) >
-        nodal_parallax * map_.noise)
+        context_.options.frontend.nodal_parallax * map_.noise)
       return;
   }
   map_.keyframes[keyframe].nodal_group = nodal_group;
@@ -119,22 +115,26 @@ void PoseTracker::add_keyframe(const Keypoints& keypoints) {
     is_in_known_place_ = on_keyframe_(last_.keyframe);
     return;
   }
-  const int keyframe = map_.add_keyframe(last_.frame, map_.camera_state(last_), recent_.back(), keypoints);
+  const int keyframe =
+      insert_keyframe(context_, map_, last_.frame, map_.camera_state(last_), recent_.back(), keypoints);
   if (map_.translates) assign_nodal_group(keyframe, keypoints);
   last_ = {last_.frame, keyframe, {}, 1};
   map_.posed.push_back(last_);
   in_keyframe_ = keypoints;
   recent_.push_back(keyframe);
-  if (recent_.size() > window_size) recent_.erase(recent_.begin());
-  extend_reobservations(map_, keyframe);
+  if (recent_.size() > context_.options.mapping.window_size) recent_.erase(recent_.begin());
+  extend_reobservations(context_, map_, keyframe);
 
   if (is_due_for_adjustment(context_, map_)) {
-    cull_landmarks(map_, keyframe);
+    cull_landmarks(context_, map_, keyframe);
     adjust_grown_map(context_, map_);
   } else {
     adjust_local_map(context_, map_, recent_,
                      {.iterations = 4, .tolerance = 5e-3, .min_loss_scale = 0.5 * map_.pixel_unit()});
   }
+  ++context_.stats.frontend.keyframes;
+  context_.log_at(last_.frame, "keyframe {} sees {} landmarks, and the noise is {:.2f} px", keyframe,
+                  map_.keyframes[keyframe].landmarks.size(), map_.noise);
   is_in_known_place_ = on_keyframe_(keyframe);
 }
 

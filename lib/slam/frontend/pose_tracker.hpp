@@ -6,7 +6,7 @@
 
 namespace lktrack::slam {
 
-/// Follows the camera through a map from frame to frame, forwards or backwards in time, and extends the
+/// Tracks the camera through a map from frame to frame, forwards or backwards in time, and extends the
 /// map with keyframes as it goes.
 class PoseTracker {
  public:
@@ -19,7 +19,7 @@ class PoseTracker {
 
   /// Poses the frame, unless its evidence does not fix a pose.
   bool track(int frame);
-  /// Makes the last posed frame a keyframe, so that the map covers all that was followed.
+  /// Makes the last posed frame a keyframe, so that the map covers all that was tracked.
   void finish();
 
   int last_posed_frame() const { return last_.frame; }

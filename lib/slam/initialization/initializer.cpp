@@ -7,25 +7,6 @@
 #include "slam/initialization/model_selection.hpp"
 
 namespace lktrack::slam {
-namespace {
-
-constexpr int min_start_tracks = 20;
-/// The reference moves on when less than this share of its tracks is left.
-constexpr double min_shared_share = 0.4;
-/// In radians of image motion that rotation does not explain.
-constexpr double ample_parallax = 0.04;
-/// This much will do once tracks are being lost, or time passes. A wider pair is better while it is to be
-/// had: over a short baseline, one wrong motion can fit both the scene and something that moves in it.
-constexpr double enough_parallax = 0.012;
-constexpr double thinning_share = 0.65;
-constexpr int patient_frames = 90;
-constexpr double least_parallax_pixels = 0.6;
-/// A third view tells apart motions that two views cannot.
-constexpr int min_frames_apart = 3;
-constexpr std::size_t max_waiting_pairs = 8;
-constexpr std::size_t pairs_to_settle = 3;
-
-}  // namespace
 
 Initializer::Initializer(const Context& context, Map blank, int first_frame)
     : context_(context), blank_(std::move(blank)), reference_(first_frame) {}
@@ -35,7 +16,7 @@ void Initializer::move_reference(int frame) {
   best_ = {};
   reference_ = frame;
   in_reference_ = context_.frames.keypoints(frame);
-  wanted_parallax_ = enough_parallax * blank_.camera.fx;
+  wanted_parallax_ = context_.options.initialization.enough_parallax * blank_.camera.fx;
 }
 
 std::optional<Map> Initializer::attempt(const Pair& pair, bool is_last_resort) {
@@ -49,14 +30,16 @@ std::optional<Map> Initializer::attempt(const Pair& pair, bool is_last_resort) {
 }
 
 std::optional<Map> Initializer::consider(int frame) {
+  const InitializationOptions& options = context_.options.initialization;
   if (in_reference_.empty()) move_reference(reference_);
   const Keypoints keypoints = context_.frames.keypoints(frame);
   int shared = count_shared_tracks(in_reference_, keypoints);
   while (reference_ < frame &&
-         shared < std::max<double>(min_start_tracks, min_shared_share * std::ssize(in_reference_))) {
+         shared < std::max<double>(options.min_start_tracks,
+                                   options.min_shared_share * std::ssize(in_reference_))) {
     const bool is_break = shared == 0;
     move_reference(is_break ? frame : (reference_ + frame + 1) / 2);
-    if (is_break || waiting_.size() >= max_waiting_pairs) {
+    if (is_break || waiting_.size() >= options.max_waiting_pairs) {
       if (auto map = settle()) return map;
     }
     shared = count_shared_tracks(in_reference_, keypoints);
@@ -65,22 +48,24 @@ std::optional<Map> Initializer::consider(int frame) {
 
   const double focal = blank_.camera.fx;
   const double parallax = median_parallax(blank_, in_reference_, focal, keypoints, focal);
-  if (!std::isfinite(parallax) || parallax < least_parallax_pixels) return {};
+  if (!std::isfinite(parallax) || parallax < options.least_parallax_pixels) return {};
   const Pair pair{reference_, frame, parallax * std::sqrt(shared)};
   if (pair.score > best_.score) best_ = pair;
-  const bool is_ripe = parallax >= ample_parallax * focal || frame - reference_ >= patient_frames ||
-                       shared < thinning_share * static_cast<double>(in_reference_.size());
-  if (!is_ripe || parallax < wanted_parallax_ || frame - reference_ < min_frames_apart) return {};
+  const bool is_ripe = parallax >= options.ample_parallax * focal ||
+                       frame - reference_ >= options.patient_frames ||
+                       shared < options.thinning_share * static_cast<double>(in_reference_.size());
+  if (!is_ripe || parallax < wanted_parallax_ || frame - reference_ < options.min_frames_apart) return {};
   wanted_parallax_ = 1.5 * parallax;
   return attempt(pair, false);
 }
 
 std::optional<Map> Initializer::settle() {
+  const InitializationOptions& options = context_.options.initialization;
   std::vector<Pair> pairs = std::exchange(waiting_, {});
   if (best_.score > 0) pairs.push_back(std::exchange(best_, {}));
   std::stable_sort(pairs.begin(), pairs.end(),
                    [](const Pair& a, const Pair& b) { return a.score > b.score; });
-  if (pairs.size() > pairs_to_settle) pairs.resize(pairs_to_settle);
+  if (pairs.size() > options.pairs_to_settle) pairs.resize(options.pairs_to_settle);
   for (const Pair& pair : pairs) {
     if (auto map = attempt(pair, true)) return map;
   }

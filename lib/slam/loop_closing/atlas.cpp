@@ -5,32 +5,20 @@
 #include "math/statistics.hpp"
 #include "slam/loop_closing/loop_correction.hpp"
 #include "slam/loop_closing/reobservations.hpp"
+#include "slam/mapping/keyframe_insertion.hpp"
 
 namespace lktrack::slam {
 namespace {
 
-constexpr int max_descriptor_distance = 56;
-constexpr std::size_t descriptor_queries = 300;
-/// Keyframes that share fewer tracks with the present one are a place left behind.
-constexpr int min_covisible_tracks = 5;
-/// Two revisits are one if fewer keyframes than this lie between them.
-constexpr int keyframes_between_revisits = 8;
-/// A view is known when this share of its points is found again from long ago.
-constexpr double known_view_share = 0.25;
-/// In pixel units: how far drift may have moved a point that is still found by its position, and how far
-/// before the map has to bend.
-constexpr double search_radius = 10;
-constexpr double max_drift_without_closing = 4;
-
-std::vector<bool> not_covisible(const Map& map, int keyframe) {
+std::vector<bool> not_covisible(const Context& context, const Map& map, int keyframe) {
   std::vector<int> shared(map.keyframes.size());
   for (const int index : map.keyframes[keyframe].landmarks) {
     if (map.landmarks[index].is_reobservation()) continue;
-    for (const solver::BundleObservation& seen : map.landmarks[index].observations) ++shared[seen.frame];
+    for (const KeyframeObservation& seen : map.landmarks[index].observations) ++shared[seen.frame];
   }
   std::vector<bool> is_distant(shared.size());
   for (int k = 0; k < std::ssize(shared); ++k)
-    is_distant[k] = shared[k] < min_covisible_tracks && k != keyframe;
+    is_distant[k] = shared[k] < context.options.loop_closing.min_covisible_tracks && k != keyframe;
   return is_distant;
 }
 
@@ -43,35 +31,36 @@ std::vector<LandmarkMatch> matches_in(const Map& map,
   return matches;
 }
 
-/// Ties corners that were lost for a moment to the tracks that found them again.
-void reobserve_nearby(Map& map, int keyframe, const Query& query, const std::vector<int>& near,
-                      const std::vector<bool>& is_distant) {
+/// Joins corners that were lost for a moment to the tracks that found them again.
+void reobserve_nearby(const Context& context, Map& map, int keyframe, const Query& query,
+                      const std::vector<int>& near, const std::vector<bool>& is_distant) {
   std::vector<int> neighbours = near;
   std::erase_if(neighbours, [&](int k) { return is_distant[k] || std::abs(k - keyframe) < 3; });
-  add_reobservations(map,
-                     track_pairs(match_by_projection(map, evenly_sampled(neighbours, 3), query,
+  add_reobservations(context, map,
+                     track_pairs(match_by_projection(context, map, evenly_sampled(neighbours, 3), query,
                                                      map.camera_state(keyframe), map.inlier_distance())));
 }
 
 }  // namespace
 
-void Atlas::add_descriptors(int frame, const FrameTracks& tracks, const Map* followed) {
+void Atlas::add_descriptors(int frame, const FrameTracks& tracks, const Map* tracked) {
   for (const TrackDescriptor& descriptor : tracks.descriptors) {
     const int track = context_.frames.track_of(descriptor.track_id);
-    if (track >= 0 && (followed == nullptr || followed->has_room_for(track, tracks.observations.size()))) {
+    if (track >= 0 &&
+        (tracked == nullptr || has_room_for(context_, *tracked, track, tracks.observations.size()))) {
       descriptors_.add(track, frame, descriptor.bits);
     }
   }
 }
 
-/// A track that is tied adds nothing: its corner can be found already.
+/// A track that is a reobservation adds nothing: its corner can be found already.
 void Atlas::make_findable(const Map& map, const Landmark& point) {
   if (point.observations.size() > 1 && !point.is_outlier && !map.reobservation_of_track.contains(point.track))
     descriptors_.index(point.track);
 }
 
 void Atlas::release(const Map& map) {
-  if (!context_.options.close_loops) return;
+  if (!context_.setup.close_loops) return;
   for (const Landmark& point : map.landmarks) make_findable(map, point);
 }
 
@@ -81,47 +70,58 @@ void Atlas::index_ended_tracks(const Map& map, int keyframe) {
   }
 }
 
-void Atlas::wait_after_failure() {
-  constexpr int longest_wait = 30;
-  keyframes_to_wait_ = std::min(++failures_, longest_wait);
+void Atlas::wait_after_failure(int frame) {
+  ++context_.stats.loop_closing.corrections_refused;
+  context_.log_at(frame, "a place looks familiar, but joining it does not fit the tracks");
+  keyframes_to_wait_ = std::min(++failures_, context_.options.loop_closing.longest_wait);
 }
 
 std::vector<std::pair<const Keypoint*, int>> Atlas::match_descriptors(const Query& query) {
+  const LoopClosingOptions& options = context_.options.loop_closing;
   std::vector<std::pair<const Keypoint*, int>> putative;
   std::vector<std::pair<const Keypoint*, const Descriptor*>> described;
   for (const Keypoint& seen : query.keypoints) {
-    if (const Descriptor* look = descriptors_.descriptor(seen.track, query.frame))
-      described.emplace_back(&seen, look);
+    if (const Descriptor* bits = descriptors_.descriptor(seen.track, query.frame))
+      described.emplace_back(&seen, bits);
   }
-  for (const auto& [seen, look] : evenly_sampled(std::move(described), descriptor_queries)) {
-    const int track = descriptors_.find_nearest(*look, max_descriptor_distance);
+  for (const auto& [seen, bits] : evenly_sampled(std::move(described), options.descriptor_queries)) {
+    const int track = descriptors_.find_nearest(*bits, options.max_descriptor_distance);
     if (track >= 0 && track != seen->track) putative.emplace_back(seen, track);
   }
   return putative;
 }
 
 void Atlas::report(Revisit::Kind kind, int frame, int other_frame, std::size_t matches) {
-  if (kind == Revisit::Kind::recovery || keyframes_since_revisit_ > keyframes_between_revisits) {
+  if (kind == Revisit::Kind::recovery ||
+      keyframes_since_revisit_ > context_.options.loop_closing.keyframes_between_revisits) {
+    context_.log_at(frame, "{} frame {}, by {} matches",
+                    kind == Revisit::Kind::loop ? "a loop back to" : "relocalised near",
+                    context_.frames.number(other_frame), matches);
     const auto [earlier, later] = std::minmax(frame, other_frame);
     revisits_.push_back(
         {kind, context_.frames.number(later), context_.frames.number(earlier), static_cast<int>(matches)});
   }
+  ++context_.stats.loop_closing.places_recognised;
   keyframes_since_revisit_ = 0;
 }
 
-/// Ties are enough where the map has hardly drifted.
+/// Reobservations are enough where the map has hardly drifted.
 bool Atlas::join_loop(Map& map, int keyframe, const Recognition& found) {
   std::vector<double> misses;
   misses.reserve(found.matches.size());
   for (const LandmarkMatch& match : found.matches)
     misses.push_back(miss_distance(map, match, map.camera_state(keyframe)));
-  if (median(misses) < max_drift_without_closing * map.pixel_unit()) {
-    add_reobservations(map, track_pairs(found.matches));
+  if (median(misses) < context_.options.loop_closing.max_drift_without_closing * map.pixel_unit()) {
+    add_reobservations(context_, map, track_pairs(found.matches));
   } else if (keyframes_to_wait_ > 0) {
     return false;
   } else if (!close_loop(context_, map, keyframe, found)) {
-    wait_after_failure();
+    wait_after_failure(map.keyframes[keyframe].frame);
     return false;
+  } else {
+    ++context_.stats.loop_closing.loops_closed;
+    context_.log_at(map.keyframes[keyframe].frame,
+                    "the map is bent to close a loop, over a drift of {:.1f} px", median(misses));
   }
   report(Revisit::Kind::loop, map.keyframes[keyframe].frame, map.keyframes[found.keyframe].frame,
          found.matches.size());
@@ -130,25 +130,25 @@ bool Atlas::join_loop(Map& map, int keyframe, const Recognition& found) {
 
 std::size_t Atlas::connect_by_position(Map& map, int keyframe, const Query& query,
                                        const std::vector<bool>& is_distant) {
-  const std::vector<int> near = keyframes_near(map, map.keyframes[keyframe].cam_from_world);
+  const std::vector<int> near = keyframes_near(context_, map, map.keyframes[keyframe].cam_from_world);
   std::size_t matches = 0;
   // The nearest view from long ago, and failing that the nearest from another time.
   auto distant = std::find_if(near.begin(), near.end(), [&](int k) { return is_distant[k]; });
   for (int attempt = 0; attempt < 2 && distant != near.end() && matches == 0; ++attempt) {
     const int tried = *distant;
     const auto found = recognise_near(context_, map, tried, query, map.camera_state(keyframe),
-                                      search_radius * map.pixel_unit());
+                                      context_.options.loop_closing.search_radius * map.pixel_unit());
     if (found && join_loop(map, keyframe, *found)) matches = found->matches.size();
     distant =
         std::find_if(distant, near.end(), [&](int k) { return is_distant[k] && std::abs(k - tried) > 10; });
   }
-  reobserve_nearby(map, keyframe, query, near, is_distant);
+  reobserve_nearby(context_, map, keyframe, query, near, is_distant);
   return matches;
 }
 
 void Atlas::connect_by_descriptors(Map& map, int keyframe, const Query& query,
                                    std::vector<bool> is_candidate) {
-  keep_loop_candidates(map, keyframe, is_candidate);
+  keep_loop_candidates(context_, map, keyframe, is_candidate);
   if (maps_.size() == 1 && std::find(is_candidate.begin(), is_candidate.end(), true) == is_candidate.end())
     return;
   const auto putative = match_descriptors(query);
@@ -164,30 +164,32 @@ void Atlas::connect_by_descriptors(Map& map, int keyframe, const Query& query,
     if (merge_maps(context_, map, keyframe, *other, *found)) {
       report(Revisit::Kind::recovery, query.frame, other->keyframes[found->keyframe].frame,
              found->matches.size());
+      ++context_.stats.loop_closing.maps_merged;
       maps_.erase(other);
       return;
     }
-    wait_after_failure();
+    wait_after_failure(query.frame);
   }
 }
 
 bool Atlas::connect(Map& map, int keyframe) {
-  if (!context_.options.close_loops) return false;
+  if (!context_.setup.close_loops) return false;
   const int frame = map.keyframes[keyframe].frame;
   const Keypoints keypoints = context_.frames.keypoints(frame);
   const Query query{frame, keypoints, descriptors_};
   ++keyframes_since_revisit_;
   keyframes_to_wait_ = std::max(keyframes_to_wait_ - 1, 0);
   if (keyframe > 0) index_ended_tracks(map, keyframe);
-  const std::vector<bool> is_distant = not_covisible(map, keyframe);
+  const std::vector<bool> is_distant = not_covisible(context_, map, keyframe);
   const std::size_t listed = map.keyframes[keyframe].landmarks.size();
   const std::size_t found_again = connect_by_position(map, keyframe, query, is_distant);
   if (found_again == 0 || maps_.size() > 1) connect_by_descriptors(map, keyframe, query, is_distant);
-  return static_cast<double>(found_again) > known_view_share * static_cast<double>(listed);
+  return static_cast<double>(found_again) >
+         context_.options.loop_closing.known_view_share * static_cast<double>(listed);
 }
 
 std::optional<Relocalisation> Atlas::relocalise(int frame) {
-  if (!context_.options.close_loops || maps_.empty()) return {};
+  if (!context_.setup.close_loops || maps_.empty()) return {};
   const Keypoints keypoints = context_.frames.keypoints(frame);
   const Query query{frame, keypoints, descriptors_};
   const auto putative = match_descriptors(query);
@@ -197,11 +199,12 @@ std::optional<Relocalisation> Atlas::relocalise(int frame) {
     if (!found) continue;
     report(Revisit::Kind::recovery, frame, map.keyframes[found->keyframe].frame, found->matches.size());
     const std::vector<TrackPair> pairs = track_pairs(found->matches);
-    const int keyframe = map.add_keyframe(frame, found->state, found->keyframe, keypoints);
+    const int keyframe = insert_keyframe(context_, map, frame, found->state, found->keyframe, keypoints);
     map.record_pose(frame, keyframe, found->state);
     inherit_depths(map, pairs, keyframe);
-    add_reobservations(map, pairs);
-    map.update_typical_rho(keyframe);
+    add_reobservations(context_, map, pairs);
+    update_typical_rho(map, keyframe);
+    ++context_.stats.loop_closing.relocalisations;
     return Relocalisation{&map, keyframe};
   }
   return {};

@@ -6,7 +6,7 @@
 
 namespace lktrack::slam {
 
-/// Where the camera was found again: a new keyframe, tied to the points that it recognised.
+/// Where the camera was found again: a new keyframe, joined to the landmarks that it recognised.
 struct Relocalisation {
   Map* map = nullptr;
   int keyframe = 0;
@@ -22,14 +22,13 @@ class Atlas {
   std::list<Map>& maps() { return maps_; }
   const std::vector<Revisit>& revisits() const { return revisits_; }
 
-  /// Keeps the frame's descriptors, apart from those of tracks that the `followed` map has no room for.
-  void add_descriptors(int frame, const FrameTracks& tracks, const Map* followed);
+  /// Keeps the frame's descriptors, apart from those of tracks that the `tracked` map has no room for.
+  void add_descriptors(int frame, const FrameTracks& tracks, const Map* tracked);
 
-  /// Ties a new keyframe to the points that it sees again. That may close a loop, or merge another map into
-  /// this.
-  /// Returns whether the map had this view already.
+  /// Joins a new keyframe to the landmarks that it sees again. That may close a loop, or merge another map
+  /// into this. Returns whether the map had this view already.
   bool connect(Map& map, int keyframe);
-  /// Makes all of the map's points findable, when it is no longer followed.
+  /// Makes all of the map's points findable, when it is no longer tracked.
   void release(const Map& map);
 
   /// Looks for a lost frame in all maps.
@@ -37,7 +36,7 @@ class Atlas {
 
  private:
   void make_findable(const Map& map, const Landmark& point);
-  void wait_after_failure();
+  void wait_after_failure(int frame);
   void index_ended_tracks(const Map& map, int keyframe);
   /// Returns the number of matches with a place that was left behind.
   std::size_t connect_by_position(Map& map, int keyframe, const Query& query,

@@ -17,20 +17,20 @@ class DescriptorIndex {
  public:
   void add(int track, int frame, const Descriptor& bits);
 
-  /// The track's look in that frame, or null.
+  /// The track's descriptor in that frame, or null.
   const Descriptor* descriptor(int track, int frame) const;
-  /// The Hamming distance to the nearest of the track's looks.
+  /// The Hamming distance to the nearest of the track's descriptors.
   int distance(int track, const Descriptor& bits) const;
 
-  /// Fetches what look() and distance() will read first. Unless it is inlined, GCC drops the call as having
-  /// no effect.
+  /// Fetches what descriptor() and distance() will read first. Unless it is inlined, GCC drops the call as
+  /// having no effect.
   [[gnu::always_inline]] void prefetch(int track) const {
-    if (latest(track) >= 0) __builtin_prefetch(&descriptors_[latest(track)]);
+    if (latest(track) >= 0) __builtin_prefetch(&entries_[latest(track)]);
   }
 
-  /// Makes the track's looks so far findable. Calling it again does nothing.
+  /// Makes the track's descriptors so far findable. Calling it again does nothing.
   void index(int track);
-  /// The indexed track with the nearest look within `max_distance`, or −1.
+  /// The indexed track with the nearest descriptor within `max_distance`, or −1.
   int find_nearest(const Descriptor& bits, int max_distance);
 
  private:
@@ -38,7 +38,7 @@ class DescriptorIndex {
     Descriptor bits;
     int track = 0;
     int frame = 0;
-    int previous = -1;  ///< The track's look before this one.
+    int previous = -1;  ///< The track's descriptor before this one.
     bool is_indexed = false;
   };
 
@@ -47,10 +47,10 @@ class DescriptorIndex {
   /// Put off until there is a query, which a clip that never loses its way may not make.
   void hash_indexed();
 
-  std::deque<Entry> descriptors_;
+  std::deque<Entry> entries_;
   std::vector<int> unhashed_;
   std::vector<int> latest_;
-  std::vector<std::uint32_t> slots_;  ///< A look's number plus one, or 0.
+  std::vector<std::uint32_t> slots_;  ///< An entry's number plus one, or 0.
 };
 
 }  // namespace lktrack::slam

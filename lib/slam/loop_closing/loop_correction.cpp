@@ -13,27 +13,22 @@
 namespace lktrack::slam {
 namespace {
 
-constexpr std::size_t min_depth_ratios = 8;
-constexpr int min_reobservations_for_edge = 6;
-/// A path drifts by at most this many times the angle of its noise, as a share of its length.
-constexpr double drift_per_noise = 300;
-constexpr double max_noise_growth = 1.15;
-
 /// The keyframe's camera, in its own map's unit of length, from the world of the map that recognised it.
 /// The scale is the ratio of the depths that the two maps give to the same corners.
-std::optional<Sim3d> similarity_from(const Map& map, int keyframe, const Map& other,
+std::optional<Sim3d> similarity_from(const Context& context, const Map& map, int keyframe, const Map& other,
                                      const Recognition& found) {
   std::vector<double> ratios;
   for (const LandmarkMatch& match : found.matches) {
     const Landmark* own = map.find_landmark(match.keypoint->track);
     if (own == nullptr || own->is_outlier || !map.has_depth(*own) || !other.has_depth(*match.point)) continue;
-    const double own_rho = own->uv_rho[2] / map.scaled_point(*own, map.keyframes[keyframe].cam_from_world)[2];
+    const double own_rho =
+        own->inverse_depth / map.scaled_point(*own, map.keyframes[keyframe].cam_from_world)[2];
     const double other_rho =
-        match.point->uv_rho[2] / other.scaled_point(*match.point, found.state.cam_from_world)[2];
+        match.point->inverse_depth / other.scaled_point(*match.point, found.state.cam_from_world)[2];
     if (own_rho > 0.2 * map.keyframes[keyframe].typical_rho && other_rho > 0)
       ratios.push_back(other_rho / own_rho);
   }
-  if (map.translates && ratios.size() < min_depth_ratios) return {};
+  if (map.translates && ratios.size() < context.options.loop_closing.min_depth_ratios) return {};
   return Sim3d{{}, {}, median(ratios, 1)} * Sim3d::from(found.state.cam_from_world);
 }
 
@@ -43,10 +38,11 @@ double change_between(const SE3d& a, const SE3d& b, double rho) {
 }
 
 /// For each keyframe, how far the map may have drifted between it and `keyframe`, as change_between measures.
-std::vector<double> possible_drift(const Map& map, int keyframe) {
+std::vector<double> possible_drift(const Context& context, const Map& map, int keyframe) {
   const std::vector<int> order = map.keyframes_in_time_order();
   std::vector<double> drift(order.size());
-  const double share = std::clamp(drift_per_noise * map.noise / map.camera.fx, 0.05, 0.3);
+  const double share =
+      std::clamp(context.options.loop_closing.drift_per_noise * map.noise / map.camera.fx, 0.05, 0.3);
   for (std::size_t i = 1; i < order.size(); ++i) {
     const Keyframe &from = map.keyframes[order[i - 1]], &to = map.keyframes[order[i]];
     drift[order[i]] =
@@ -58,14 +54,14 @@ std::vector<double> possible_drift(const Map& map, int keyframe) {
 }
 
 /// Repeated texture asks for a correction as large as the way travelled. Drift is a small share of it.
-bool is_within_drift(const Map& map, int keyframe, const Recognition& found) {
+bool is_within_drift(const Context& context, const Map& map, int keyframe, const Recognition& found) {
   return change_between(map.keyframes[keyframe].cam_from_world, found.state.cam_from_world,
                         map.keyframes[found.keyframe].typical_rho) <
-         possible_drift(map, keyframe)[found.keyframe];
+         possible_drift(context, map, keyframe)[found.keyframe];
 }
 
 /// Edges that hold the map as it is: along the path, and wherever reobservations join two parts of it.
-std::vector<geometry::PoseGraphEdge> present_edges(const Map& map) {
+std::vector<geometry::PoseGraphEdge> present_edges(const Context& context, const Map& map) {
   std::vector<geometry::PoseGraphEdge> edges;
   const auto join = [&](int a, int b) {
     edges.push_back({a, b,
@@ -80,47 +76,48 @@ std::vector<geometry::PoseGraphEdge> present_edges(const Map& map) {
       ++reobservations[{point.observations.back().frame, point.anchor}];
   }
   for (const auto& [ends, count] : reobservations) {
-    if (count >= min_reobservations_for_edge) join(ends.first, ends.second);
+    if (count >= context.options.loop_closing.min_reobservations_for_edge) join(ends.first, ends.second);
   }
   return edges;
 }
 
-/// Ties the pairs, adjusts, and tells whether most of the reobservations and all else still fit.
+/// Joins the pairs, adjusts, and tells whether most of the reobservations and all else still fit.
 bool holds_together(const Context& context, Map& map, const std::vector<TrackPair>& pairs,
                     double noise_before) {
   const std::size_t first_reobservation = map.landmarks.size();
-  add_reobservations(map, pairs);
+  add_reobservations(context, map, pairs);
   adjust_all(context, map,
              {.iterations = 5,
               .min_loss_scale = 2 * map.pixel_unit(),
-              .intrinsics = intrinsics_while_mapping(context.options, map)});
+              .intrinsics = intrinsics_while_mapping(context, map)});
   const auto fitting = std::count_if(map.landmarks.begin() + static_cast<std::ptrdiff_t>(first_reobservation),
                                      map.landmarks.end(),
                                      [](const Landmark& reobservation) { return !reobservation.is_outlier; });
   return 2 * static_cast<std::size_t>(fitting) > map.landmarks.size() - first_reobservation &&
-         map.noise < max_noise_growth * noise_before;
+         map.noise < context.options.loop_closing.max_noise_growth * noise_before;
 }
 
 }  // namespace
 
-void keep_loop_candidates(const Map& map, int keyframe, std::vector<bool>& is_candidate) {
-  const std::vector<double> drift = possible_drift(map, keyframe);
+void keep_loop_candidates(const Context& context, const Map& map, int keyframe,
+                          std::vector<bool>& is_candidate) {
+  const std::vector<double> drift = possible_drift(context, map, keyframe);
   for (std::size_t k = 0; k < drift.size(); ++k) {
     if (!is_candidate[k]) continue;
-    is_candidate[k] =
-        view_change(map.keyframes[k], map.keyframes[keyframe].cam_from_world) < max_view_change + drift[k];
+    is_candidate[k] = view_change(map.keyframes[k], map.keyframes[keyframe].cam_from_world) <
+                      context.options.loop_closing.max_view_change + drift[k];
   }
 }
 
 bool close_loop(const Context& context, Map& map, int keyframe, const Recognition& found) {
-  const std::optional<Sim3d> corrected = similarity_from(map, keyframe, map, found);
-  if (!corrected || !is_within_drift(map, keyframe, found)) return false;
+  const std::optional<Sim3d> corrected = similarity_from(context, map, keyframe, map, found);
+  if (!corrected || !is_within_drift(context, map, keyframe, found)) return false;
   Map closed = map;
   const double noise_before = overall_noise(context, map);
   std::vector<Sim3d> poses;
   poses.reserve(map.keyframes.size());
   for (const Keyframe& each : map.keyframes) poses.push_back(Sim3d::from(each.cam_from_world));
-  std::vector<geometry::PoseGraphEdge> edges = present_edges(map);
+  std::vector<geometry::PoseGraphEdge> edges = present_edges(context, map);
   // Several times over, so that the loop closes whole and the path takes up all of the error.
   edges.insert(edges.end(), 20,
                {keyframe, found.keyframe, *corrected * inverse(poses[found.keyframe]),
@@ -133,12 +130,12 @@ bool close_loop(const Context& context, Map& map, int keyframe, const Recognitio
 }
 
 bool merge_maps(const Context& context, Map& map, int keyframe, const Map& other, const Recognition& found) {
-  const std::optional<Sim3d> cam_from_other = similarity_from(map, keyframe, other, found);
+  const std::optional<Sim3d> cam_from_other = similarity_from(context, map, keyframe, other, found);
   if (!cam_from_other || map.translates != other.translates) return false;
   Map merged = map;
   const double noise_before = std::max(overall_noise(context, map), overall_noise(context, other));
   absorb(merged, other, inverse(Sim3d::from(map.keyframes[keyframe].cam_from_world)) * *cam_from_other);
-  if (other.keyframes.size() > map.keyframes.size() && !context.options.zoom) {
+  if (other.keyframes.size() > map.keyframes.size() && !context.setup.zoom) {
     merged.camera = other.camera;
     merged.readout = other.readout;
   }

@@ -8,7 +8,8 @@
 namespace lktrack::slam {
 
 /// Rules out the keyframes that are too far from `keyframe` to see its place, whatever the drift.
-void keep_loop_candidates(const Map& map, int keyframe, std::vector<bool>& is_candidate);
+void keep_loop_candidates(const Context& context, const Map& map, int keyframe,
+                          std::vector<bool>& is_candidate);
 
 /// `found` places `keyframe` among older points of the same map. Returns whether the loop was closed.
 bool close_loop(const Context& context, Map& map, int keyframe, const Recognition& found);

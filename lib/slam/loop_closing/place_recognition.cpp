@@ -9,16 +9,6 @@
 namespace lktrack::slam {
 namespace {
 
-/// Of 256 bits. Unrelated corners differ in about 128.
-constexpr int max_guided_distance = 64;
-
-constexpr int keyframe_neighbourhood = 3;
-constexpr int min_votes = 8;
-constexpr std::size_t min_near_matches = 15;
-constexpr std::size_t min_certain_matches = 30;
-/// Matches must turn up in this share of the frame's parts that have tracks. A poster or a pattern that
-/// hangs in two places fills less.
-constexpr double min_coverage = 0.35;
 constexpr int coverage_cells = 5;
 
 /// Finds the keypoints near a pixel.
@@ -107,23 +97,25 @@ double coverage(const Camera& camera, const Keypoints& keypoints, const std::vec
 
 }  // namespace
 
-std::vector<LandmarkMatch> match_by_projection(const Map& map, const std::vector<int>& keyframes,
-                                               const Query& query, const CameraState& state, double radius) {
-  // In separate loops, the reads of the points' looks do not wait for each other.
+std::vector<LandmarkMatch> match_by_projection(const Context& context, const Map& map,
+                                               const std::vector<int>& keyframes, const Query& query,
+                                               const CameraState& state, double radius) {
+  const LoopClosingOptions& options = context.options.loop_closing;
+  // In separate loops, the reads of the landmarks' descriptors do not wait for each other.
   const std::vector<Candidate> candidates = candidates_by_position(map, keyframes, query, state, radius);
   for (const Candidate& candidate : candidates) {
     query.descriptors.prefetch(candidate.point->track);
     query.descriptors.prefetch(query.keypoints[candidate.keypoint].track);
   }
   std::vector<std::pair<int, const Landmark*>> best(query.keypoints.size(),
-                                                    {max_guided_distance + 1, nullptr});
+                                                    {options.max_guided_distance + 1, nullptr});
   for (auto candidate = candidates.begin(); candidate != candidates.end();) {
     const Landmark* point = candidate->point;
-    int nearest = -1, least = max_guided_distance + 1;
+    int nearest = -1, least = options.max_guided_distance + 1;
     for (; candidate != candidates.end() && candidate->point == point; ++candidate) {
-      const Descriptor* look =
+      const Descriptor* bits =
           query.descriptors.descriptor(query.keypoints[candidate->keypoint].track, query.frame);
-      if (const int distance = look != nullptr ? query.descriptors.distance(point->track, *look) : least;
+      if (const int distance = bits != nullptr ? query.descriptors.distance(point->track, *bits) : least;
           distance < least) {
         least = distance;
         nearest = candidate->keypoint;
@@ -145,11 +137,11 @@ double view_change(const Keyframe& keyframe, const SE3d& cam_from_world) {
          norm(centre_of(keyframe.cam_from_world) - centre_of(cam_from_world)) * keyframe.typical_rho;
 }
 
-std::vector<int> keyframes_near(const Map& map, const SE3d& cam_from_world) {
+std::vector<int> keyframes_near(const Context& context, const Map& map, const SE3d& cam_from_world) {
   std::vector<std::pair<double, int>> changes;
   for (int k = 0; k < std::ssize(map.keyframes); ++k) {
     const double change = view_change(map.keyframes[k], cam_from_world);
-    if (change < max_view_change) changes.emplace_back(change, k);
+    if (change < context.options.loop_closing.max_view_change) changes.emplace_back(change, k);
   }
   std::sort(changes.begin(), changes.end());
   std::vector<int> keyframes;
@@ -160,18 +152,20 @@ std::vector<int> keyframes_near(const Map& map, const SE3d& cam_from_world) {
 
 std::optional<Recognition> recognise_near(const Context& context, const Map& map, int keyframe,
                                           const Query& query, const CameraState& guess, double radius) {
+  const LoopClosingOptions& options = context.options.loop_closing;
   std::vector<int> keyframes;
-  for (const int k : {keyframe - keyframe_neighbourhood, keyframe, keyframe + keyframe_neighbourhood}) {
+  for (const int k :
+       {keyframe - options.keyframe_neighbourhood, keyframe, keyframe + options.keyframe_neighbourhood}) {
     if (k >= 0 && k < std::ssize(map.keyframes)) keyframes.push_back(k);
   }
-  std::vector<LandmarkMatch> matches = match_by_projection(map, keyframes, query, guess, radius);
-  if (matches.size() < min_near_matches) return {};
+  std::vector<LandmarkMatch> matches = match_by_projection(context, map, keyframes, query, guess, radius);
+  if (matches.size() < options.min_near_matches) return {};
   const Localised found = refine_pose(context, map, matches, guess, radius / 2);
-  if (!is_trustworthy(map, found.fit, found.tried)) return {};
+  if (!is_trustworthy(context, map, found.fit, found.tried)) return {};
   std::erase_if(matches, [&](const LandmarkMatch& match) {
     return miss_distance(map, match, found.state) > map.inlier_distance();
   });
-  if (matches.size() < min_near_matches) return {};
+  if (matches.size() < options.min_near_matches) return {};
   return Recognition{keyframe, found.state, std::move(matches)};
 }
 
@@ -179,26 +173,27 @@ std::optional<Recognition> recognise_by_descriptors(const Context& context, cons
                                                     const Query& query,
                                                     const std::vector<LandmarkMatch>& putative,
                                                     const std::vector<bool>& is_candidate) {
+  const LoopClosingOptions& options = context.options.loop_closing;
   std::vector<int> votes(map.keyframes.size());
   for (const LandmarkMatch& match : putative) {
-    for (const solver::BundleObservation& seen : match.point->observations)
+    for (const KeyframeObservation& seen : match.point->observations)
       votes[seen.frame] += is_candidate[seen.frame] ? 1 : 0;
   }
   const int keyframe = static_cast<int>(std::max_element(votes.begin(), votes.end()) - votes.begin());
-  if (votes[keyframe] < min_votes) return {};
+  if (votes[keyframe] < options.min_votes) return {};
 
   std::vector<LandmarkMatch> nearby = putative;
   std::erase_if(nearby, [&](const LandmarkMatch& match) {
     return std::none_of(
         match.point->observations.begin(), match.point->observations.end(),
-        [&](const auto& seen) { return std::abs(seen.frame - keyframe) <= keyframe_neighbourhood; });
+        [&](const auto& seen) { return std::abs(seen.frame - keyframe) <= options.keyframe_neighbourhood; });
   });
   const std::optional<Localised> rough = search_pose(context, map, nearby, map.camera_state(keyframe));
-  if (!rough || rough->fit.inliers < min_votes) return {};
+  if (!rough || rough->fit.inliers < options.min_votes) return {};
   std::optional<Recognition> found =
       recognise_near(context, map, keyframe, query, rough->state, 3 * map.inlier_distance());
-  if (!found || found->matches.size() < min_certain_matches ||
-      coverage(map.camera, query.keypoints, found->matches) < min_coverage) {
+  if (!found || found->matches.size() < options.min_certain_matches ||
+      coverage(map.camera, query.keypoints, found->matches) < options.min_coverage) {
     return {};
   }
   return found;

@@ -16,17 +16,15 @@ struct Query {
 
 /// A match of the frame's keypoints with the points of these keyframes: near where `state` puts them,
 /// within `radius` pixels, and alike. The points that the frame still tracks take no part.
-std::vector<LandmarkMatch> match_by_projection(const Map& map, const std::vector<int>& keyframes,
-                                               const Query& query, const CameraState& state, double radius);
+std::vector<LandmarkMatch> match_by_projection(const Context& context, const Map& map,
+                                               const std::vector<int>& keyframes, const Query& query,
+                                               const CameraState& state, double radius);
 
 /// The angle between the two cameras' axes plus their distance in typical depths.
 double view_change(const Keyframe& keyframe, const SE3d& cam_from_world);
 
-/// Beyond this change two views have little in common.
-inline constexpr double max_view_change = 0.8;
-
 /// The keyframes that look at what this camera looks at, the nearest first.
-std::vector<int> keyframes_near(const Map& map, const SE3d& cam_from_world);
+std::vector<int> keyframes_near(const Context& context, const Map& map, const SE3d& cam_from_world);
 
 struct Recognition {
   int keyframe = 0;                    ///< The one that the frame resembles.
@@ -38,7 +36,7 @@ struct Recognition {
 std::optional<Recognition> recognise_near(const Context& context, const Map& map, int keyframe,
                                           const Query& query, const CameraState& guess, double radius);
 
-/// Recognises the frame without a guess, from matches by look alone, of which most may be wrong. Their
+/// Recognises the frame without a guess, from matches by descriptor alone, of which most may be wrong. Their
 /// points vote for a keyframe that `is_candidate`. The result must be beyond doubt: many matches, all over
 /// the frame.
 std::optional<Recognition> recognise_by_descriptors(const Context& context, const Map& map,

@@ -8,13 +8,12 @@
 namespace lktrack::slam {
 namespace {
 
-constexpr std::size_t max_reobservation_views = 6;
-
-std::optional<Landmark> make_reobservation(const Map& map, const Landmark& earlier, const Landmark& later) {
+std::optional<Landmark> make_reobservation(const Context& context, const Map& map, const Landmark& earlier,
+                                           const Landmark& later) {
   Landmark reobservation;
   reobservation.track = later.track;
   reobservation.earlier_track = earlier.track;
-  reobservation.weight = reobservation_weight(map);
+  reobservation.weight = reobservation_weight(context, map);
   reobservation.observations = {earlier.observations.front(), earlier.observations.back(),
                                 later.observations.front(), later.observations.back()};
   auto& seen = reobservation.observations;
@@ -26,7 +25,9 @@ std::optional<Landmark> make_reobservation(const Map& map, const Landmark& earli
   const Landmark& better = map.has_depth(later) && !map.has_depth(earlier) ? later : earlier;
   const Vec3d local = map.scaled_point(better, map.keyframes[seen.front().frame].cam_from_world);
   if (seen.size() < 2 || !(local[2] > 0)) return {};
-  reobservation.uv_rho = Vec3d{local[0], local[1], better.uv_rho[2]} / local[2];
+  const Vec3d uv_rho = Vec3d{local[0], local[1], better.inverse_depth} / local[2];
+  reobservation.bearing = {uv_rho[0], uv_rho[1], 1};
+  reobservation.inverse_depth = uv_rho[2];
   reobservation.rho_information = better.rho_information;
   return reobservation;
 }
@@ -40,14 +41,14 @@ std::vector<TrackPair> track_pairs(const std::vector<LandmarkMatch>& matches) {
   return pairs;
 }
 
-void add_reobservations(Map& map, const std::vector<TrackPair>& pairs) {
+void add_reobservations(const Context& context, Map& map, const std::vector<TrackPair>& pairs) {
   for (const TrackPair& pair : pairs) {
     const Landmark* earlier = map.find_landmark(pair.earlier);
     const Landmark* later = map.find_landmark(pair.later);
     if (earlier == nullptr || later == nullptr || earlier == later ||
         map.reobservation_of_track.contains(pair.later))
       continue;
-    if (auto reobservation = make_reobservation(map, *earlier, *later))
+    if (auto reobservation = make_reobservation(context, map, *earlier, *later))
       map.add_landmark(std::move(*reobservation));
   }
 }
@@ -58,13 +59,13 @@ void inherit_depths(Map& map, const std::vector<TrackPair>& pairs, int keyframe)
     Landmark& later = map.landmarks[map.landmark_of_track[pair.later]];
     if (later.anchor != keyframe) continue;
     const Landmark& earlier = *map.find_landmark(pair.earlier);
-    later.uv_rho[2] =
-        earlier.uv_rho[2] / map.scaled_point(earlier, map.keyframes[keyframe].cam_from_world)[2];
+    later.inverse_depth =
+        earlier.inverse_depth / map.scaled_point(earlier, map.keyframes[keyframe].cam_from_world)[2];
     later.rho_information = earlier.rho_information;
   }
 }
 
-void extend_reobservations(Map& map, int keyframe) {
+void extend_reobservations(const Context& context, Map& map, int keyframe) {
   std::vector<int>& listed = map.keyframes[keyframe].landmarks;
   for (std::size_t i = 0, own = listed.size(); i < own; ++i) {
     const Landmark& point = map.landmarks[listed[i]];
@@ -72,7 +73,7 @@ void extend_reobservations(Map& map, int keyframe) {
     const int reobservation = map.reobservation_of_track[point.track];
     if (reobservation == TrackIndex::none) continue;
     auto& observations = map.landmarks[reobservation].observations;
-    if (observations.size() == max_reobservation_views) continue;
+    if (observations.size() == context.options.loop_closing.max_reobservation_views) continue;
     observations.push_back(point.observations.back());
     listed.push_back(reobservation);
   }

@@ -7,18 +7,8 @@
 namespace lktrack::slam {
 namespace {
 
-constexpr double min_noise = 0.02;
-/// How far apart two detections of a corner put their shared point, in pixels.
-constexpr double detection_noise = 0.3;
-/// The prior on a track's variance counts as this many residuals of the typical size.
-constexpr double prior_residuals = 4;
-/// An error counts as at most this many standard deviations, so that one glitch does not condemn a track.
-constexpr double error_cap = 6;
-constexpr double outlier_sigmas = 3.2;
-constexpr std::size_t noise_sample = 2000;
-
-double reobservation_noise(const Map& map) {
-  return std::max(1.5 * map.noise, detection_noise);
+double reobservation_noise(const Context& context, const Map& map) {
+  return std::max(1.5 * map.noise, context.options.mapping.detection_noise);
 }
 
 /// What is left of a point's 2·n residuals after its own unknowns.
@@ -28,7 +18,7 @@ double degrees_of_freedom(const Map& map, int observations) {
 
 /// Behind the camera by more than noise explains, or implausibly close to it.
 bool has_impossible_depth(const Map& map, const Landmark& point) {
-  const double rho = point.uv_rho[2], typical = map.keyframes[point.anchor].typical_rho;
+  const double rho = point.inverse_depth, typical = map.keyframes[point.anchor].typical_rho;
   return (rho < -0.05 * typical && rho * rho * point.rho_information > 25 * map.noise * map.noise) ||
          rho > 100 * typical;
 }
@@ -39,15 +29,16 @@ float solver_weight(const Map& map, const Landmark& point) {
   return (point.is_outlier ? 1e-4F : 1) * map.bounded_weight(point);
 }
 
-float reobservation_weight(const Map& map) {
-  return static_cast<float>(std::pow(map.noise / reobservation_noise(map), 2));
+float reobservation_weight(const Context& context, const Map& map) {
+  return static_cast<float>(std::pow(map.noise / reobservation_noise(context, map), 2));
 }
 
-double estimate_noise(const Map& map, const std::vector<int>& points, const std::vector<int>& start,
-                      const std::vector<float>& errors) {
+double estimate_noise(const Context& context, const Map& map, const std::vector<int>& points,
+                      const std::vector<int>& start, const std::vector<float>& errors) {
+  const MappingOptions& options = context.options.mapping;
   constexpr double median_of_rayleigh = 1.1774;
   std::vector<double> sample;
-  const std::size_t stride = errors.size() / noise_sample + 1;
+  const std::size_t stride = errors.size() / options.noise_sample + 1;
   for (std::size_t i = 0; i < points.size(); ++i) {
     const int count = start[i + 1] - start[i];
     if (map.landmarks[points[i]].is_reobservation()) continue;
@@ -57,26 +48,28 @@ double estimate_noise(const Map& map, const std::vector<int>& points, const std:
     }
   }
   if (sample.size() < 20) return map.noise;
-  return std::clamp(median(sample) / median_of_rayleigh, min_noise, 2 * map.pixel_unit());
+  return std::clamp(median(sample) / median_of_rayleigh, options.min_noise, 2 * map.pixel_unit());
 }
 
-void reweigh_landmarks(Map& map, const std::vector<int>& points, const std::vector<int>& start,
-                       const std::vector<float>& errors) {
-  map.noise = estimate_noise(map, points, start, errors);
+void reweigh_landmarks(const Context& context, Map& map, const std::vector<int>& points,
+                       const std::vector<int>& start, const std::vector<float>& errors) {
+  const MappingOptions& options = context.options.mapping;
+  map.noise = estimate_noise(context, map, points, start, errors);
   for (std::size_t i = 0; i < points.size(); ++i) {
     Landmark& point = map.landmarks[points[i]];
-    const double noise = point.is_reobservation() ? reobservation_noise(map) : map.noise;
+    const double noise = point.is_reobservation() ? reobservation_noise(context, map) : map.noise;
     const int count = start[i + 1] - start[i];
     double squares = 0;
     for (int e = start[i]; e < start[i + 1]; ++e)
-      squares += std::pow(std::min(errors[e] / noise, error_cap), 2);
+      squares += std::pow(std::min(errors[e] / noise, options.error_cap), 2);
     const double freedom = degrees_of_freedom(map, count);
     // The expected precision under a Student-t model of tracks, and never more than a typical track's.
-    const double precision = std::min((prior_residuals + freedom) / (prior_residuals + squares), 1.5);
+    const double precision =
+        std::min((options.prior_residuals + freedom) / (options.prior_residuals + squares), 1.5);
     point.weight = static_cast<float>(precision * std::pow(map.noise / noise, 2));
     point.rmse = static_cast<float>(noise * std::sqrt(squares / count));
-    point.is_outlier =
-        squares > outlier_sigmas * outlier_sigmas * (freedom + 2) || has_impossible_depth(map, point);
+    point.is_outlier = squares > options.outlier_sigmas * options.outlier_sigmas * (freedom + 2) ||
+                       has_impossible_depth(map, point);
   }
 }
 

@@ -2,17 +2,15 @@
 
 #include <algorithm>
 
+#include "slam/mapping/keyframe_insertion.hpp"
+
 namespace lktrack::slam {
 namespace {
 
-constexpr std::size_t fewest_points_in_keyframe = 100;
-/// Under this count a keyframe keeps even the points that only it has seen.
-constexpr std::size_t plenty_of_points = 200;
-
 /// Marks reobservations, or else points of tracks, from the least useful up, while all their keyframes are
 /// over quota.
-void mark_surplus(const Map& map, bool of_reobservations, std::size_t quota, int newest,
-                  std::vector<bool>& is_dropped) {
+void mark_surplus(const Context& context, const Map& map, bool of_reobservations, std::size_t quota,
+                  int newest, std::vector<bool>& is_dropped) {
   std::vector<std::pair<float, int>> order;
   std::vector<std::size_t> remaining(map.keyframes.size());
   for (int index = 0; index < std::ssize(map.landmarks); ++index) {
@@ -20,18 +18,18 @@ void mark_surplus(const Map& map, bool of_reobservations, std::size_t quota, int
     if (point.is_reobservation() != of_reobservations) continue;
     order.emplace_back(point.is_outlier ? 0 : static_cast<float>(point.observations.size()) * point.weight,
                        index);
-    for (const solver::BundleObservation& seen : point.observations) ++remaining[seen.frame];
+    for (const KeyframeObservation& seen : point.observations) ++remaining[seen.frame];
   }
   if (*std::max_element(remaining.begin(), remaining.end()) > quota) std::sort(order.begin(), order.end());
   for (const auto& [worth, index] : order) {
     const auto& observations = map.landmarks[index].observations;
-    const std::size_t floor = observations.size() == 1 ? std::min(quota, plenty_of_points) : quota;
+    const std::size_t floor =
+        observations.size() == 1 ? std::min(quota, context.options.mapping.plenty_of_landmarks) : quota;
     is_dropped[index] =
-        std::all_of(observations.begin(), observations.end(), [&](const solver::BundleObservation& seen) {
+        std::all_of(observations.begin(), observations.end(), [&](const KeyframeObservation& seen) {
           return seen.frame != newest && remaining[seen.frame] > floor;
         });
-    for (const solver::BundleObservation& seen : observations)
-      remaining[seen.frame] -= is_dropped[index] ? 1 : 0;
+    for (const KeyframeObservation& seen : observations) remaining[seen.frame] -= is_dropped[index] ? 1 : 0;
   }
 }
 
@@ -41,7 +39,7 @@ void move_keyframes(Map& map, const std::vector<Sim3d>& cam_from_world) {
   // A camera with scale s sees lengths s times as long as its rigid twin does.
   for (Landmark& point : map.landmarks) {
     const double scale = cam_from_world[point.anchor].scale;
-    point.uv_rho[2] *= scale;
+    point.inverse_depth *= scale;
     point.rho_information /= static_cast<float>(scale * scale);
   }
   for (std::size_t k = 0; k < map.keyframes.size(); ++k) {
@@ -65,7 +63,7 @@ int absorb(Map& into, Map from, const Sim3d& into_from_other) {
     into.keyframes.push_back(std::move(keyframe));
   }
   for (Landmark& point : from.landmarks) {
-    for (solver::BundleObservation& seen : point.observations) seen.frame += offset;
+    for (KeyframeObservation& seen : point.observations) seen.frame += offset;
     into.add_landmark(std::move(point));
   }
   for (PosedFrame& frame : from.posed) {
@@ -76,12 +74,13 @@ int absorb(Map& into, Map from, const Sim3d& into_from_other) {
   return offset;
 }
 
-void cull_landmarks(Map& map, int newest) {
-  const std::size_t quota = std::max(map.observations_per_keyframe(), fewest_points_in_keyframe);
+void cull_landmarks(const Context& context, Map& map, int newest) {
+  const std::size_t quota =
+      std::max(observations_per_keyframe(context, map), context.options.mapping.min_landmarks_in_keyframe);
   // Each kind has its own quota: only the points of tracks can pose the frames between keyframes.
   std::vector<bool> is_dropped(map.landmarks.size());
-  mark_surplus(map, false, quota, newest, is_dropped);
-  mark_surplus(map, true, quota / 3, newest, is_dropped);
+  mark_surplus(context, map, false, quota, newest, is_dropped);
+  mark_surplus(context, map, true, quota / 3, newest, is_dropped);
 
   std::vector<int> new_index(map.landmarks.size(), -1);
   int kept = 0;
@@ -94,6 +93,7 @@ void cull_landmarks(Map& map, int newest) {
     if (kept != index) map.landmarks[kept] = std::move(point);
     new_index[index] = kept++;
   }
+  context.stats.mapping.landmarks_culled += static_cast<int>(map.landmarks.size()) - kept;
   map.landmarks.resize(kept);
   for (Keyframe& keyframe : map.keyframes) {
     for (int& index : keyframe.landmarks) index = new_index[index];

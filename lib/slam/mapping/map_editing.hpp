@@ -13,6 +13,6 @@ void move_keyframes(Map& map, const std::vector<Sim3d>& cam_from_world);
 
 /// Drops the points that add least: those seen once, and in a very large map the shortest tracks.
 /// Points of the `newest` keyframe stay.
-void cull_landmarks(Map& map, int newest);
+void cull_landmarks(const Context& context, Map& map, int newest);
 
 }  // namespace lktrack::slam
