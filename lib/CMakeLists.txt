@@ -1,7 +1,5 @@
-# Header-only modules: core (plain types), math and camera.
-add_library(lktrack_core INTERFACE)
-target_include_directories(lktrack_core INTERFACE "${CMAKE_CURRENT_SOURCE_DIR}")
-target_link_libraries(lktrack_core INTERFACE Threads::Threads)
+# With the headers of math and camera, which have no sources.
+lktrack_add_module(core SOURCES core/spool.cpp core/thread_pool.cpp PUBLIC Threads::Threads)
 
 file(GLOB modules CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(module ${modules})

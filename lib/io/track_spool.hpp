@@ -1,27 +1,26 @@
 #pragma once
 
-#include <cstdio>
-#include <memory>
 #include <optional>
 
+#include "core/spool.hpp"
 #include "core/tracks.hpp"
 
 namespace lktrack::io {
 
-/// Keeps a clip's observations in an unnamed file in $TMPDIR, for the outputs that need a second pass.
-/// Failures are OutputErrors.
+/// Keeps a clip's observations in a Spool, for the outputs that need a second pass.
 class TrackSpool {
  public:
-  TrackSpool();
-
   void add(const FrameTracks& frame);
 
-  /// Goes to the first frame. Nothing may be added after this.
-  void rewind();
+  /// Goes to the first frame.
+  void rewind() { position_ = 0; }
   std::optional<FrameTracks> next();
 
  private:
-  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
+  void read(std::span<std::byte> bytes);
+
+  Spool spool_;
+  std::uint64_t position_ = 0;
 };
 
 }  // namespace lktrack::io

@@ -1,6 +1,5 @@
 lktrack_add_module(solver
-  SOURCES backend.cpp bundle_layout.cpp cpu/cpu_bundle.cpp cpu/cpu_poses.cpp cpu/parallel.cpp
-          cpu/tile_cholesky.cpp
+  SOURCES backend.cpp bundle_layout.cpp cpu/cpu_bundle.cpp cpu/cpu_poses.cpp cpu/tile_cholesky.cpp
   PUBLIC lktrack_core
   PRIVATE Eigen3::Eigen)
 target_compile_options(lktrack_solver PRIVATE -fopenmp-simd)

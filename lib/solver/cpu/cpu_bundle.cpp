@@ -116,14 +116,14 @@ class HostAdjustment {
       read_information(w_);
     }
     finish_frames(SoloTeam{}, w_, region.current);
-    for_each_range(w_.point_count, points_per_range, threads_,
-                   [&](int first, int end) { finish_points(w_, first, end); });
+    pool_.for_each_range(w_.point_count, points_per_range, threads_,
+                         [&](int first, int end) { finish_points(w_, first, end); });
   }
 
  private:
   double total_cost(int copy, double (*cost_of_points)(const Workspace<Block>&, int, int)) {
     std::vector<double> parts(w_.point_count / points_per_range + 1);
-    for_each_range(w_.point_count, points_per_range, threads_, [&](int first, int end) {
+    pool_.for_each_range(w_.point_count, points_per_range, threads_, [&](int first, int end) {
       parts[first / points_per_range] = cost_of_points(w_, first, end);
     });
     return std::accumulate(parts.begin(), parts.end(), intrinsics_cost(SoloTeam{}, w_, copy));
@@ -136,10 +136,10 @@ class HostAdjustment {
 
   bool solve_for_step(double damping) {
     clear_system(SoloTeam{}, w_);
-    for_each_range(w_.point_count, points_per_range, threads_,
-                   [&](int first, int end) { eliminate_points(w_, damping, first, end); });
-    for_each_range(w_.frame_count, 1, threads_,
-                   [&](int frame, int /*end*/) { sum_frame_row(w_, damping, frame); });
+    pool_.for_each_range(w_.point_count, points_per_range, threads_,
+                         [&](int first, int end) { eliminate_points(w_, damping, first, end); });
+    pool_.for_each_range(w_.frame_count, 1, threads_,
+                         [&](int frame, int /*end*/) { sum_frame_row(w_, damping, frame); });
     if (w_.has_shared) sum_shared_corner(SoloTeam{}, w_, w_.region->current, damping);
     if (w_.uses_pcg) {
       run_pcg(w_);
@@ -151,6 +151,7 @@ class HostAdjustment {
 
   const Workspace<Block>& w_;
   const BundleLayout& layout_;
+  ThreadPool& pool_ = ThreadPool::shared();
   int threads_;
 };
 

@@ -13,8 +13,9 @@ LKTRACK_VECTORISED void refine_frame(const PoseInput& input, PoseFrame& frame) {
 
 void CpuSolver::refine_poses(PoseProblem& problem, const PoseOptions& options) {
   const PoseInput input{problem.camera, options, problem.points.data(), problem.observations.data()};
-  for_each_range(static_cast<int>(problem.frames.size()), 1, threads_for(problem.observations.size()),
-                 [&](int frame, int /*end*/) { refine_frame(input, problem.frames[frame]); });
+  ThreadPool::shared().for_each_range(
+      static_cast<int>(problem.frames.size()), 1, threads_for(problem.observations.size()),
+      [&](int frame, int /*end*/) { refine_frame(input, problem.frames[frame]); });
 }
 
 void CpuSolver::increment_poses(std::span<SE3d> poses, std::span<const Vec6d> steps) {

@@ -1,6 +1,8 @@
 #pragma once
 
-#include <functional>
+#include <algorithm>
+
+#include "core/thread_pool.hpp"
 
 /// Compiles a function twice, for any x86-64 and with AVX2 and FMA, and picks at load time.
 /// The sanitizers' run-times are not ready that early.
@@ -13,11 +15,10 @@
 
 namespace lktrack::solver {
 
-/// Calls work(first, end) for the ranges of `chunk` items that cover 0 … count − 1. The ranges do not depend
-/// on the number of threads, so neither does a sum that is kept for each range.
-void for_each_range(int count, int chunk, int threads, const std::function<void(int, int)>& work);
-
-/// How many threads repay their start for so many observations.
-int threads_for(std::size_t observations);
+/// How many threads repay their waking for so many observations. The pool holds this to the cores.
+inline int threads_for(std::size_t observations) {
+  constexpr std::size_t observations_per_thread = 8'000, max_threads = 16;
+  return static_cast<int>(std::clamp<std::size_t>(observations / observations_per_thread, 1, max_threads));
+}
 
 }  // namespace lktrack::solver

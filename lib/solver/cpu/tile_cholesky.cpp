@@ -48,7 +48,7 @@ bool solve_by_tiles(const BundleLayout& layout, double* tiles, double* diagonal_
       piece(row) -= TileMap(tile(row, k)).lazyProduct(piece(k));
     }
     const int count = static_cast<int>(rows.size());
-    for_each_range(count, 1, std::min(threads, count / 8), [&](int col, int /*end*/) {
+    ThreadPool::shared().for_each_range(count, 1, std::min(threads, count / 8), [&](int col, int /*end*/) {
       const Tile transposed = TileMap(tile(rows[col], k)).transpose();
       for (const int row : rows.subspan(col)) {
         subtract_tile_product(tile(row, rows[col]), tile(row, k), transposed.data());
