@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include <cstdio>
+#include <fstream>
 
 namespace lktrack::render {
 namespace {
@@ -28,7 +29,7 @@ pid_t spawn_reading(std::vector<std::string> words, int input) {
   return child;
 }
 
-void write_truth(const Renderer& renderer, const std::filesystem::path& path) {
+void write_poses(const Renderer& renderer, const std::filesystem::path& path) {
   auto file = fmt::output_file(path.string());
   for (int frame = 0; frame < renderer.frames(); ++frame) {
     const auto [q, t] = renderer.world_from_camera(frame);
@@ -88,10 +89,27 @@ void write_video(Renderer& renderer, const std::filesystem::path& path, int crf)
     throw std::runtime_error("ffmpeg could not write " + path.string());
 }
 
-void write_clip(Renderer& renderer, const std::filesystem::path& folder, int crf) {
-  std::filesystem::create_directories(folder);
-  write_video(renderer, folder / "video.mp4", crf);
-  write_truth(renderer, folder / "groundtruth.tum");
+void write_y4m(Renderer& renderer, const std::filesystem::path& path, bool thermal) {
+  const Camera& camera = renderer.clip().camera;
+  std::ofstream file(path, std::ios::binary);
+  file << fmt::format("YUV4MPEG2 W{} H{} F{}:1000 Ip A1:1 C{} XCOLORRANGE=FULL\n", camera.width,
+                      camera.height, std::lround(1000 * renderer.clip().fps), thermal ? "mono16" : "mono");
+  for (int frame = 0; frame < renderer.frames() && file; ++frame) {
+    file << "FRAME\n";
+    if (thermal) {
+      for (const std::uint16_t value : renderer.gray16(frame, 7800, 8400))
+        file.put(static_cast<char>(value & 255)).put(static_cast<char>(value >> 8));
+    } else {
+      const GrayImage image = renderer.frame(frame).image;
+      for (int y = 0; y < camera.height; ++y)
+        file.write(reinterpret_cast<const char*>(image.row(y)), camera.width);
+    }
+  }
+  if (!file.flush()) throw std::runtime_error("cannot write " + path.string());
+}
+
+void write_truth(const Renderer& renderer, const std::filesystem::path& folder) {
+  write_poses(renderer, folder / "groundtruth.tum");
   if (!renderer.clip().zoom) write_calibration(renderer.clip().camera, folder / "camera.yaml");
 }
 

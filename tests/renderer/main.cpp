@@ -3,15 +3,59 @@
 #include <iostream>
 
 #include "renderer/clip_files.hpp"
+#include "renderer/conditions.hpp"
 #include "renderer/presets.hpp"
+
+namespace {
+
+void add_conditions(CLI::App& app, lktrack::render::Conditions& c) {
+  app.option_defaults()->group("The camera");
+  app.add_option("--noise", c.noise, "In gray levels");
+  app.add_option("--shutter", c.shutter_ms, "Milliseconds of motion blur");
+  app.add_option("--readout", c.readout_ms, "Milliseconds of rolling shutter");
+  app.add_option("--shake", c.shake, "Degrees of a hand's tremor")->check(CLI::Range(0.0, 10.0));
+  app.add_option("--brightness", c.brightness, "A factor on the light; 0.08 is dim")
+      ->check(CLI::Range(0.0, 10.0));
+  app.add_option("--fov", c.fov, "Degrees across, instead of the preset's")->check(CLI::Range(5.0, 140.0));
+  app.add_option("--zoom", c.zoom, "The last focal length over the first")->check(CLI::Range(0.25, 10.0));
+  app.add_option("--squeeze", c.squeeze, "An untagged anamorphic squeeze, such as 1.33, 1.5 or 2")
+      ->check(CLI::Range(0.5, 3.0));
+  app.add_option("--stabilise", c.stabilise, "Degrees of sway that a moving crop window hides, such as 3")
+      ->check(CLI::Range(0.0, 15.0));
+  app.add_option("--stretch", c.stretch, "Widen the sides but not the middle; 0.25 makes 16:9 of 4:3")
+      ->check(CLI::Range(0.0, 0.4));
+
+  app.option_defaults()->group("Fixed in the picture");
+  CLI::Option* bonnet =
+      app.add_option("--bonnet", c.bonnet, "The share that a car's bonnet covers, such as 0.25")
+          ->check(CLI::Range(0.0, 0.9));
+  app.add_flag("--dim-bonnet", c.dim_bonnet, "Make the bonnet dim and blurred")->needs(bonnet);
+  app.add_flag("--text", c.text, "Burnt-in lines and digits, some of which change");
+  app.add_flag("--ruler", c.ruler, "A striped ruler; try it with static and --title 10");
+  app.add_option("--title", c.title, "Frames that a title card hides at the start")
+      ->check(CLI::Range(0, 1000000));
+
+  app.option_defaults()->group("Moving in the scene");
+  app.add_option("--crowd", c.crowd, "The number of walking boxes, such as 12")->check(CLI::Range(0, 200));
+  app.add_flag("--water", c.water, "A rippling surface over the floor");
+  app.add_flag("--foliage", c.foliage, "Bushes that sway");
+  app.add_flag("--vehicle", c.vehicle, "A near box that travels along and fills most of the picture");
+
+  app.option_defaults()->group("A change to another room, halfway or at each of the preset's cuts");
+  app.add_option("--dissolve", c.dissolve, "Frames that mix the two rooms")->check(CLI::Range(0, 1000));
+  app.add_option("--fade", c.fade, "Frames that go to black and back")->check(CLI::Range(0, 1000));
+}
+
+}  // namespace
 
 int main(int argc, char** argv) try {
   using namespace lktrack::render;
-  std::string name, folder;
+  std::string name;
+  std::filesystem::path folder;
   int frames = 90, width = 640, height = 360, crf = 20;
   std::uint32_t seed = 1;
-  double noise = 1, shutter_ms = 0;
-  std::optional<double> readout_ms;
+  bool y4m = false, thermal = false;
+  Conditions conditions;
   CLI::App app("Renders a clip with exact truth: video.mp4, groundtruth.tum and camera.yaml.");
   app.option_defaults()->always_capture_default();
   app.add_option("preset", name)->required()->check(CLI::IsMember(preset_names()));
@@ -19,19 +63,23 @@ int main(int argc, char** argv) try {
   app.add_option("--frames", frames)->check(CLI::Range(1, 1000000));
   app.add_option("--width", width, "An even number")->check(CLI::Range(2, 8192));
   app.add_option("--height", height, "An even number")->check(CLI::Range(2, 8192));
-  app.add_option("--seed", seed, "Of the textures, boxes and noise");
-  app.add_option("--noise", noise, "In gray levels");
-  app.add_option("--shutter", shutter_ms, "Milliseconds of motion blur");
-  app.add_option("--readout", readout_ms, "Milliseconds of rolling shutter");
-  app.add_option("--crf", crf, "H.264 quality; lower is better")->check(CLI::Range(0, 51));
+  app.add_option("--seed", seed, "Of the textures, boxes, conditions and noise");
+  CLI::Option* quality =
+      app.add_option("--crf", crf, "H.264 quality; lower is better")->check(CLI::Range(0, 51));
+  app.add_flag("--y4m", y4m, "Write video.y4m instead, in uncompressed gray, without ffmpeg")
+      ->excludes(quality);
+  app.add_flag("--thermal", thermal, "As --y4m, but with 16-bit values from 7800 to 8400")->excludes(quality);
+  add_conditions(app, conditions);
   CLI11_PARSE(app, argc, argv);
 
-  Clip clip = preset(name, frames, width, height, seed);
-  clip.noise = noise;
-  clip.shutter = [shutter_ms](int) { return shutter_ms / 1000; };
-  if (readout_ms) clip.readout_seconds = *readout_ms / 1000;
-  Renderer renderer(clip);
-  write_clip(renderer, folder, crf);
+  Renderer renderer(preset_under(conditions, name, frames, width, height, seed));
+  std::filesystem::create_directories(folder);
+  if (y4m || thermal) {
+    write_y4m(renderer, folder / "video.y4m", thermal);
+  } else {
+    write_video(renderer, folder / "video.mp4", crf);
+  }
+  write_truth(renderer, folder);
 } catch (const std::exception& error) {
   std::cerr << "render_clip: " << error.what() << '\n';
   return 1;

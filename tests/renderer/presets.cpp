@@ -45,7 +45,30 @@ CameraPath circle_path(double seconds, bool inwards) {
   };
 }
 
+Shot turntable_shot(int frames, std::uint32_t seed) {
+  Shot shot{.world = {.room = furnished_room(seed).room, .seed = seed},
+            .path =
+                [](double) {
+                  return look_at({0, -0.7, -3.4}, {0, 0.55, 0});
+                },
+            .frames = frames,
+            .subject = 0};
+  Random random(seed);
+  std::vector<Box>& parts = shot.world.boxes;
+  parts.push_back({{-0.75, 1, -0.75}, {0.75, 1.4, 0.75}});
+  for (int i = 0; i < 3; ++i) {
+    const double angle = full_turn * (i + random.uniform(0, 0.5)) / 3;
+    parts.push_back(standing_box(0.35 * std::cos(angle), 0.35 * std::sin(angle), random));
+    parts.back().low[1] = -0.35 + 0.3 * i;
+    parts.back().high[1] = 1;
+  }
+  const double speed = to_radians(random.uniform(20, 40)) * (seed % 2 == 0 ? 1 : -1);
+  for (Box& part : parts) part.turn = [speed](double t) { return speed * t; };
+  return shot;
+}
+
 Shot make_shot(std::string_view name, int frames, double fps, std::uint32_t seed) {
+  if (name == "turntable") return turntable_shot(frames, seed);
   const double seconds = frames / fps;
   Shot shot{furnished_room(seed), walk_path, frames};
   if (name == "orbit" || name == "lap") shot.path = circle_path(seconds, name == "orbit");
@@ -104,8 +127,8 @@ World furnished_room(std::uint32_t seed) {
 }
 
 std::vector<std::string> preset_names() {
-  return {"walk", "forward", "orbit", "lap",  "pan",      "static",
-          "zoom", "mover",   "shaky", "wide", "corridor", "cuts"};
+  return {"walk",  "forward", "orbit", "lap",      "pan",  "static",   "zoom",
+          "mover", "shaky",   "wide",  "corridor", "cuts", "turntable"};
 }
 
 Clip preset(std::string_view name, int frames, int width, int height, std::uint32_t seed) {

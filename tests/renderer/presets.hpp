@@ -31,6 +31,7 @@ World furnished_room(std::uint32_t seed);
 ///   wide      walk through a 90° lens with barrel distortion
 ///   corridor  forward at 1.2 m/s, between bare walls whose texture repeats every 2 m
 ///   cuts      walk, pan and forward, in three different rooms
+///   turntable a fixed camera before an object that turns at 20 to 40°/s; poses are in the object's frame
 Clip preset(std::string_view name, int frames = 60, int width = 640, int height = 360,
             std::uint32_t seed = 1);
 

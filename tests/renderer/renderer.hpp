@@ -11,7 +11,7 @@ namespace lktrack::render {
 
 /// A point fixed to a surface.
 struct SurfacePoint {
-  Vec3d position;  ///< In the world; for a moving box, before its shift.
+  Vec3d position;  ///< In the world; for a moving box, before it is moved.
   int box = -1;    ///< An index into World::boxes, or -1 for the room.
   int shot = 0;
 };
@@ -33,6 +33,9 @@ class Renderer {
   /// Rows of red, green and blue bytes.
   std::vector<std::uint8_t> rgb(int frame);
 
+  /// Rows of 16-bit gray values, in which black is `low` and white is `high`.
+  std::vector<std::uint16_t> gray16(int frame, int low, int high);
+
   /// The surface point that a pixel shows.
   SurfacePoint point_under(int frame, const Vec2d& pixel) const;
 
@@ -49,8 +52,14 @@ class Renderer {
   };
 
   Moment moment(int frame, double row) const;
+  Moment moment_in(int shot, int frame, double row) const;
+  int first_frame(int shot) const;
+  double share_of(int shot, int frame) const;
+  Vec2d unstretched(const Vec2d& pixel) const;
+  Vec2d stretched(const Vec2d& pixel) const;
   void prepare_rays(const Camera& lens);
-  void expose(int frame, double delay, std::vector<Colour>& sums);
+  void expose(int shot, int frame, double delay, std::vector<Colour>& sums);
+  std::vector<Colour> gather_light(int frame, int samples, double open);
 
   template <class Store>
   void develop(int frame, Store store);
@@ -59,7 +68,7 @@ class Renderer {
   std::vector<Stage> stages_;
   std::vector<Vec3d>
       rays_;  ///< Unit vectors through the pixels, with one more column and row; 0 outside the lens.
-  double rays_focal_ = 0;
+  Camera rays_lens_;
 };
 
 }  // namespace lktrack::render

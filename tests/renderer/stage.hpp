@@ -11,7 +11,8 @@ struct Hit {
   double distance = 0;  ///< In lengths of the ray.
   int box = -1;         ///< An index into World::boxes, or -1 for the room.
   int face = 0;         ///< Twice the axis, plus 1 on the high side.
-  Vec3d point;          ///< On the box before its shift.
+  Vec3d point;          ///< On the box before it is moved.
+  double facing = 1;    ///< The cosine between the ray and the normal.
 };
 
 /// A world with its textures, ready for rays.
@@ -21,6 +22,7 @@ class Stage {
   struct Target {
     int box;
     Vec3d eye;
+    Quaternion<double> rotation;  ///< From the box to the world.
   };
 
   explicit Stage(World world) : world_(std::move(world)), textures_(6 * (world_.boxes.size() + 1)) {}
@@ -32,13 +34,16 @@ class Stage {
   /// The camera must be inside the room.
   Hit cast(const Vec3d& eye, const Vec3d& ray, const std::vector<Target>& targets) const;
 
-  /// `ray` is a unit vector, and `pixel_angle` the width of its pixel. Textures are made when first seen.
-  Colour shade(const Hit& hit, const Vec3d& ray, double pixel_angle);
+  /// The hit's ray was a unit vector, in a pixel `pixel_angle` wide. Textures are made when first seen.
+  Colour shade(const Hit& hit, double pixel_angle, double seconds);
 
-  Vec3d shift(int box, double seconds) const;
+  /// The identity for the room, which is box -1.
+  SE3d world_from_box(int box, double seconds) const;
 
  private:
   World world_;
+  mutable std::vector<SE3d> poses_;  ///< Of the boxes at `posed_at_`, since many rays share an instant.
+  mutable double posed_at_ = NAN;
   std::vector<std::optional<Texture>> textures_;
 };
 
