@@ -1,36 +1,11 @@
 #include "scene/frame_store.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
-#include <cstdlib>
-#include <filesystem>
-#include <system_error>
-
-#include "core/errors.hpp"
 
 namespace lktrack::scene {
 namespace {
 
 constexpr std::size_t max_unspilled_keypoints = 1 << 20;
-
-[[noreturn]] void fail_to_spool() {
-  throw OutputError("cannot keep the solver's tracks in the temporary folder: " +
-                    std::generic_category().message(errno) + "; point TMPDIR at a folder with room");
-}
-
-/// A file without a name, so that it cannot outlive the process. tmpfile would ignore TMPDIR.
-std::FILE* open_spool_file() {
-  std::error_code error;
-  std::string name = std::filesystem::temp_directory_path(error) / "lktrack-XXXXXX";
-  errno = error.value();
-  const int descriptor = error ? -1 : mkstemp(name.data());
-  if (descriptor < 0) fail_to_spool();
-  unlink(name.c_str());
-  std::FILE* file = fdopen(descriptor, "w+b");
-  if (file == nullptr) fail_to_spool();
-  return file;
-}
 
 }  // namespace
 
@@ -66,7 +41,7 @@ Keypoints FrameStore::number_tracks(const std::vector<Observation>& observations
 }
 
 void FrameStore::add(const FrameTracks& frame) {
-  Waiting next{frame.frame, frame.time, number_tracks(frame.observations)};
+  Waiting next{frame.frame, frame.time, frame.cut, number_tracks(frame.observations)};
   if (has_current_) store_current(next);
   previous_ = std::move(current_);
   current_ = std::move(next);
@@ -102,17 +77,14 @@ void FrameStore::store_current(const Waiting& next) {
     seen.slip_y = static_cast<float>(slip[1]);
   }
   if (unspilled_.size() + keypoints.size() > max_unspilled_keypoints) spill();
-  stored_.push_back({current_.number, current_.time, spilled_ + std::ssize(unspilled_),
+  stored_.push_back({current_.number, current_.time, current_.is_cut, spilled_ + std::ssize(unspilled_),
                      static_cast<int>(keypoints.size())});
   unspilled_.insert(unspilled_.end(), keypoints.begin(), keypoints.end());
 }
 
 void FrameStore::spill() {
-  if (!file_) file_ = {open_spool_file(), [](std::FILE* file) { return std::fclose(file); }};
-  if (std::fwrite(unspilled_.data(), sizeof(Keypoint), unspilled_.size(), file_.get()) != unspilled_.size() ||
-      std::fflush(file_.get()) != 0) {
-    fail_to_spool();
-  }
+  if (!spool_) spool_.emplace();
+  spool_->append(std::as_bytes(std::span(unspilled_)));
   spilled_ += std::ssize(unspilled_);
   unspilled_.clear();
 }
@@ -124,11 +96,7 @@ Keypoints FrameStore::keypoints(int frame) const {
     return {first, first + stored.count};
   }
   Keypoints keypoints(stored.count);
-  constexpr auto size = static_cast<off_t>(sizeof(Keypoint));
-  if (pread(fileno(file_.get()), keypoints.data(), stored.count * size, stored.offset * size) !=
-      stored.count * size) {
-    fail_to_spool();
-  }
+  spool_->read(stored.offset * sizeof(Keypoint), std::as_writable_bytes(std::span(keypoints)));
   return keypoints;
 }
 

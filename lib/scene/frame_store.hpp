@@ -1,11 +1,11 @@
 #pragma once
 
-#include <cstdio>
-#include <memory>
+#include <optional>
 #include <unordered_map>
 #include <vector>
 
 #include "core/camera_setup.hpp"
+#include "core/spool.hpp"
 #include "core/tracks.hpp"
 #include "math/matrix.hpp"
 
@@ -64,6 +64,8 @@ class FrameStore {
   Keypoints keypoints(int frame) const;
   std::int64_t number(int frame) const { return stored_[frame].number; }
   double time(int frame) const { return stored_[frame].time; }
+  /// Whether the tracker saw a new shot begin here.
+  bool is_cut(int frame) const { return stored_[frame].is_cut; }
   /// A typical time from one frame to the next.
   double frame_period() const;
 
@@ -76,12 +78,14 @@ class FrameStore {
   struct Stored {
     std::int64_t number = 0;
     double time = 0;
+    bool is_cut = false;
     std::int64_t offset = 0;  ///< In keypoints, from the start of the clip.
     int count = 0;
   };
   struct Waiting {
     std::int64_t number = 0;
     double time = 0;
+    bool is_cut = false;
     Keypoints keypoints;
   };
 
@@ -98,7 +102,7 @@ class FrameStore {
   std::unordered_map<std::int64_t, int> track_of_id_;
   Keypoints unspilled_;
   std::int64_t spilled_ = 0;
-  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_{nullptr, nullptr};
+  std::optional<Spool> spool_;
 };
 
 }  // namespace lktrack::scene

@@ -32,10 +32,20 @@ struct Context {
   solver::Solver& host_solver;
   Stats& stats;
   const Log& listener;
+  /// By track: whether this pass leaves it out. Null if it takes them all.
+  const std::vector<bool>* excluded = nullptr;
+
+  /// The frame's keypoints that this pass works with.
+  Keypoints keypoints(int frame) const {
+    Keypoints kept = frames.keypoints(frame);
+    if (excluded != nullptr)
+      std::erase_if(kept, [&](const Keypoint& seen) { return (*excluded)[seen.track]; });
+    return kept;
+  }
 
   /// The same, under another belief about the camera.
   Context with(const CameraSetup& other) const {
-    return {other, options, frames, solver, host_solver, stats, listener};
+    return {other, options, frames, solver, host_solver, stats, listener, excluded};
   }
 
   template <class... Arguments>

@@ -18,7 +18,7 @@ void refine_batch(const Context& context, const Map& map, std::span<FinalPose> p
   std::vector<int> tracks;
   for (const FinalPose& pose : poses) {
     const int first = static_cast<int>(problem.observations.size());
-    for (const Keypoint& seen : context.frames.keypoints(pose.frame)) {
+    for (const Keypoint& seen : context.keypoints(pose.frame)) {
       int& slot = slot_of_track[seen.track];
       if (slot == -1) {
         const Landmark* point = map.find_inlier(seen.track);

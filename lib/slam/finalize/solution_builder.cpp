@@ -6,18 +6,9 @@
 #include <numeric>
 
 #include "math/statistics.hpp"
-#include "slam/calibration/self_calibration.hpp"
-#include "slam/finalize/motion_labels.hpp"
-#include "slam/mapping/map_editing.hpp"
 
 namespace lktrack::slam {
 namespace {
-
-struct FinishedMap {
-  const Map* map = nullptr;
-  CameraEstimate calibration;
-  std::vector<FinalPose> poses;
-};
 
 double parallax_degrees(const Map& map, const Landmark& point, const Vec3d& position) {
   const Vec3d first = map.centre(point.anchor) - position;
@@ -109,7 +100,7 @@ void add_warnings(const Context& context, const FinishedMap& finished, Solution&
                     segment.calibration.camera.fx));
   }
   if (segment.motion != Motion::free) {
-    if (finished.map->noise > options.max_tripod_noise * finished.map->pixel_unit()) {
+    if (finished.map.noise > options.max_tripod_noise * finished.map.pixel_unit()) {
       warn(fmt::format(
           "a fixed centre leaves errors of {:.1f} px, so the camera may have moved, too little to measure",
           segment.rmse));
@@ -122,7 +113,7 @@ void add_warnings(const Context& context, const FinishedMap& finished, Solution&
                     "travel are uncertain",
                     segment.median_parallax_deg));
   }
-  if (const auto frame = find_scale_break(context, *finished.map)) {
+  if (const auto frame = find_scale_break(context, finished.map)) {
     warn(fmt::format("no points of known depth carry the scale past frame {}, so it may differ after that",
                      context.frames.number(*frame)));
   }
@@ -139,7 +130,7 @@ void add_segment(const Context& context, const FinishedMap& finished, Solution& 
   Segment segment{context.frames.number(origin.frame),
                   context.frames.number(finished.poses.back().frame),
                   std::ssize(finished.poses),
-                  static_cast<int>(finished.map->keyframes.size()),
+                  static_cast<int>(finished.map.keyframes.size()),
                   Motion::stationary,
                   finished.calibration};
   double squares = 0, inliers = 0;
@@ -156,7 +147,7 @@ void add_segment(const Context& context, const FinishedMap& finished, Solution& 
   }
   segment.rmse = std::sqrt(squares / inliers);
   std::vector<double> parallaxes;
-  for (SolvedLandmark& landmark : landmarks_of(context, *finished.map)) {
+  for (SolvedLandmark& landmark : landmarks_of(context, finished.map)) {
     landmark.segment = id;
     landmark.position = placed(landmark.position);
     parallaxes.push_back(landmark.parallax_deg);
@@ -187,33 +178,16 @@ void explain_losses(const Context& context, Solution& solution) {
 
 }  // namespace
 
-Solution build_solution(const Context& context, std::list<Map>& maps) {
+Solution build_solution(const Context& context, const Reconstruction& reconstruction) {
   Solution solution;
   solution.frames.resize(context.frames.size());
   for (int frame = 0; frame < context.frames.size(); ++frame) {
     solution.frames[frame].frame = context.frames.number(frame);
     solution.frames[frame].time = context.frames.time(frame);
   }
-  std::vector<FinishedMap> finished;
-  for (Map& map : maps) {
-    cull_landmarks(context, map, -1);
-    const CameraEstimate calibration = adjust_complete_map(context, map);
-    pin_nodal_groups(context, map);
-    std::vector<FinalPose> poses = pose_all_frames(context, map);
-    if (std::ssize(poses) <
-        std::clamp(context.frames.size(), 2, context.options.finalize.min_segment_frames)) {
-      ++context.stats.finalize.maps_dropped;
-      context.log_at(map.keyframes[0].frame, "its map is dropped, since it poses only {} frames",
-                     poses.size());
-      continue;
-    }
-    label_motion(context, map, poses);
-    finished.push_back({&map, calibration, std::move(poses)});
-  }
-  std::sort(finished.begin(), finished.end(),
-            [](const auto& a, const auto& b) { return a.poses[0].frame < b.poses[0].frame; });
-  for (const FinishedMap& each : finished) add_segment(context, each, solution);
+  for (const FinishedMap& each : reconstruction.maps) add_segment(context, each, solution);
   explain_losses(context, solution);
+  solution.revisits = reconstruction.revisits;
   return solution;
 }
 

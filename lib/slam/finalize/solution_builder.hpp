@@ -1,13 +1,11 @@
 #pragma once
 
-#include <list>
-
-#include "slam/context.hpp"
+#include "slam/reconstruction.hpp"
 
 namespace lktrack::slam {
 
-/// Finishes each map and makes it a segment. Its first frame is the origin, and that frame's typical depth
+/// Makes each map a segment. Its first frame is the origin, and that frame's typical depth
 /// is the unit of length.
-Solution build_solution(const Context& context, std::list<Map>& maps);
+Solution build_solution(const Context& context, const Reconstruction& reconstruction);
 
 }  // namespace lktrack::slam

@@ -23,7 +23,7 @@ PoseTracker::PoseTracker(const Context& context, Map& map, std::vector<int> keyf
                          KeyframeHook on_keyframe)
     : context_(context), map_(map), on_keyframe_(std::move(on_keyframe)), recent_(std::move(keyframes)) {
   last_ = {map_.keyframes[recent_.back()].frame, recent_.back(), {}, 1};
-  in_keyframe_ = context_.frames.keypoints(last_.frame);
+  in_keyframe_ = context_.keypoints(last_.frame);
 }
 
 CameraState PoseTracker::predict(int frame) const {
@@ -68,7 +68,7 @@ bool PoseTracker::needs_keyframe(const CameraState& state, const Keypoints& keyp
 }
 
 bool PoseTracker::track(int frame) {
-  const Keypoints keypoints = context_.frames.keypoints(frame);
+  const Keypoints keypoints = context_.keypoints(frame);
   if (overlap(in_keyframe_, keypoints) < context_.options.frontend.weak_overlap) finish();
   std::optional<Localised> found = localise(frame, keypoints);
   if (!found && !is_at_keyframe()) {
@@ -85,7 +85,7 @@ bool PoseTracker::track(int frame) {
 }
 
 void PoseTracker::finish() {
-  if (!is_at_keyframe()) add_keyframe(context_.frames.keypoints(last_.frame));
+  if (!is_at_keyframe()) add_keyframe(context_.keypoints(last_.frame));
 }
 
 /// The new keyframe joins its predecessor's nodal group if it shows no parallax against any of that
@@ -95,7 +95,7 @@ void PoseTracker::assign_nodal_group(int keyframe, const Keypoints& keypoints) {
   const double focal = map_.camera_state(keyframe).focal;
   for (auto other = recent_.rbegin();
        other != recent_.rend() && map_.keyframes[*other].nodal_group == nodal_group; ++other) {
-    const Keypoints there = context_.frames.keypoints(map_.keyframes[*other].frame);
+    const Keypoints there = context_.keypoints(map_.keyframes[*other].frame);
     if (other != recent_.rbegin() && overlap(there, keypoints) < 0.25) break;
     if (median_parallax(map_, there, map_.camera_state(*other).focal, keypoints, focal) >
         context_.options.frontend.nodal_parallax * map_.noise)

@@ -15,7 +15,7 @@ void Initializer::move_reference(int frame) {
   if (best_.score > 0) waiting_.push_back(best_);
   best_ = {};
   reference_ = frame;
-  in_reference_ = context_.frames.keypoints(frame);
+  in_reference_ = context_.keypoints(frame);
   wanted_parallax_ = context_.options.initialization.enough_parallax * blank_.camera.fx;
 }
 
@@ -32,7 +32,7 @@ std::optional<Map> Initializer::attempt(const Pair& pair, bool is_last_resort) {
 std::optional<Map> Initializer::consider(int frame) {
   const InitializationOptions& options = context_.options.initialization;
   if (in_reference_.empty()) move_reference(reference_);
-  const Keypoints keypoints = context_.frames.keypoints(frame);
+  const Keypoints keypoints = context_.keypoints(frame);
   int shared = count_shared_tracks(in_reference_, keypoints);
   while (reference_ < frame &&
          shared < std::max<double>(options.min_start_tracks,

@@ -45,7 +45,7 @@ Keypoints spread_sample(const Context& context, const Camera& camera, const Keyp
 
 Trial sample_trial(const Context& context, const Camera& camera, int first, int last) {
   const InitializationOptions& options = context.options.initialization;
-  const FrameStore& store = context.frames;
+
   Trial trial;
   trial.frames.resize(last - first + 1);
   std::iota(trial.frames.begin(), trial.frames.end(), first);
@@ -54,11 +54,11 @@ Trial sample_trial(const Context& context, const Camera& camera, int first, int 
   const auto keep_in = [](Keypoints& kept) {
     return [&kept](const Keypoint&, const Keypoint& seen) { kept.push_back(seen); };
   };
-  const Keypoints in_first = store.keypoints(first);
-  scene::for_each_shared_track(in_first, store.keypoints(last), keep_in(shared));
+  const Keypoints in_first = context.keypoints(first);
+  scene::for_each_shared_track(in_first, context.keypoints(last), keep_in(shared));
   shared = spread_sample(context, camera, shared, options.trial_tracks);
   for (const int frame : trial.frames) {
-    scene::for_each_shared_track(shared, store.keypoints(frame), keep_in(trial.keypoints.emplace_back()));
+    scene::for_each_shared_track(shared, context.keypoints(frame), keep_in(trial.keypoints.emplace_back()));
   }
   return trial;
 }
@@ -150,7 +150,7 @@ Map seed_map(const Context& context, const Map& blank, const Map& trial) {
   map.noise = trial.noise;
   for (const int k : {0, 1}) {
     const int frame = trial.keyframes[k].frame;
-    insert_keyframe(context, map, frame, trial.camera_state(k), k - 1, context.frames.keypoints(frame));
+    insert_keyframe(context, map, frame, trial.camera_state(k), k - 1, context.keypoints(frame));
     map.keyframes[k].typical_rho = trial.keyframes[k].typical_rho;
   }
   // The trial saw more frames and knows best which tracks are sound. The cameras stay as it left them.

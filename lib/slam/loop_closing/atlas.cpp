@@ -43,16 +43,6 @@ void reobserve_nearby(const Context& context, Map& map, int keyframe, const Quer
 
 }  // namespace
 
-void Atlas::add_descriptors(int frame, const FrameTracks& tracks, const Map* tracked) {
-  for (const TrackDescriptor& descriptor : tracks.descriptors) {
-    const int track = context_.frames.track_of(descriptor.track_id);
-    if (track >= 0 &&
-        (tracked == nullptr || has_room_for(context_, *tracked, track, tracks.observations.size()))) {
-      descriptors_.add(track, frame, descriptor.bits);
-    }
-  }
-}
-
 /// A track that is a reobservation adds nothing: its corner can be found already.
 void Atlas::make_findable(const Map& map, const Landmark& point) {
   if (point.observations.size() > 1 && !point.is_outlier && !map.reobservation_of_track.contains(point.track))
@@ -175,7 +165,7 @@ void Atlas::connect_by_descriptors(Map& map, int keyframe, const Query& query,
 bool Atlas::connect(Map& map, int keyframe) {
   if (!context_.setup.close_loops) return false;
   const int frame = map.keyframes[keyframe].frame;
-  const Keypoints keypoints = context_.frames.keypoints(frame);
+  const Keypoints keypoints = context_.keypoints(frame);
   const Query query{frame, keypoints, descriptors_};
   ++keyframes_since_revisit_;
   keyframes_to_wait_ = std::max(keyframes_to_wait_ - 1, 0);
@@ -190,7 +180,7 @@ bool Atlas::connect(Map& map, int keyframe) {
 
 std::optional<Relocalisation> Atlas::relocalise(int frame) {
   if (!context_.setup.close_loops || maps_.empty()) return {};
-  const Keypoints keypoints = context_.frames.keypoints(frame);
+  const Keypoints keypoints = context_.keypoints(frame);
   const Query query{frame, keypoints, descriptors_};
   const auto putative = match_descriptors(query);
   for (Map& map : maps_) {

@@ -15,15 +15,15 @@ struct Relocalisation {
 /// All of a clip's maps, and the recognition of places within and between them.
 class Atlas {
  public:
-  explicit Atlas(const Context& context) : context_(context) {}
+  /// Nothing that an earlier atlas indexed in `descriptors` stays findable.
+  Atlas(const Context& context, DescriptorIndex& descriptors) : context_(context), descriptors_(descriptors) {
+    descriptors_.clear_index();
+  }
 
   /// The reference stays valid until that map is merged into another.
   Map& add(Map map) { return maps_.emplace_back(std::move(map)); }
   std::list<Map>& maps() { return maps_; }
   const std::vector<Revisit>& revisits() const { return revisits_; }
-
-  /// Keeps the frame's descriptors, apart from those of tracks that the `tracked` map has no room for.
-  void add_descriptors(int frame, const FrameTracks& tracks, const Map* tracked);
 
   /// Joins a new keyframe to the landmarks that it sees again. That may close a loop, or merge another map
   /// into this. Returns whether the map had this view already.
@@ -48,7 +48,7 @@ class Atlas {
 
   Context context_;
   std::list<Map> maps_;
-  DescriptorIndex descriptors_;
+  DescriptorIndex& descriptors_;
   std::vector<Revisit> revisits_;
   int keyframes_since_revisit_ = 1 << 20;
   int keyframes_to_wait_ = 0;  ///< After a closure or merge that failed, which is costly.

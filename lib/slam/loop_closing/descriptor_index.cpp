@@ -57,6 +57,12 @@ void DescriptorIndex::index(int track) {
   }
 }
 
+void DescriptorIndex::clear_index() {
+  for (Entry& entry : entries_) entry.is_indexed = false;
+  unhashed_.clear();
+  slots_.clear();
+}
+
 void DescriptorIndex::hash_indexed() {
   if (unhashed_.empty()) return;
   slots_.resize((std::size_t{hash_tables} << key_bits) * bucket_slots);

@@ -30,6 +30,8 @@ class DescriptorIndex {
 
   /// Makes the track's descriptors so far findable. Calling it again does nothing.
   void index(int track);
+  /// Makes no track findable, and keeps the descriptors.
+  void clear_index();
   /// The indexed track with the nearest descriptor within `max_distance`, or −1.
   int find_nearest(const Descriptor& bits, int max_distance);
 
