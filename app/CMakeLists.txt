@@ -1,6 +1,6 @@
 add_executable(lktrack
   batch_clip.cpp batch_command.cpp batch_list.cpp batch_manifest.cpp checks.cpp command.cpp compare_command.cpp
-  console.cpp devices_command.cpp job_arguments.cpp main.cpp manual_command.cpp probe_command.cpp
+  console.cpp devices_command.cpp main.cpp manual_command.cpp probe_command.cpp
   signals.cpp solve_command.cpp track_command.cpp)
 target_link_libraries(lktrack PRIVATE lktrack_compare lktrack_pipeline CLI11::CLI11 spdlog::spdlog opencv_core opencv_imgcodecs)
 set_target_properties(lktrack PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
@@ -9,7 +9,8 @@ target_compile_options(lktrack PRIVATE -O1)
 
 # Instrumented, these take minutes to optimise, and the tests spend seconds in them.
 if(LKTRACK_SANITIZE)
-  foreach(target lktrack lktrack_calibration lktrack_compare lktrack_export lktrack_io lktrack_pipeline)
+  foreach(target lktrack lktrack_calibration lktrack_compare lktrack_export lktrack_io lktrack_options
+                 lktrack_pipeline)
     target_compile_options(${target} PRIVATE -O0)
   endforeach()
 endif()

@@ -6,8 +6,9 @@
 
 #include "core/errors.hpp"
 #include "io/output_file.hpp"
-#include "job_arguments.hpp"
-#include "pipeline/paths.hpp"
+#include "options/queries.hpp"
+#include "options/rules.hpp"
+#include "options/schema.hpp"
 #include "pipeline/summary.hpp"
 
 namespace lktrack::app {
@@ -21,38 +22,35 @@ std::intmax_t size_on_disk(const std::filesystem::path& path) {
 
 }  // namespace
 
-pipeline::JobOptions make_batch_job(const BatchClip& clip, const std::filesystem::path& out_dir) {
-  pipeline::JobOptions job;
-  apply_settings(job_option_groups(job), clip.settings);
+options::JobOptions make_batch_job(const BatchClip& clip, const std::filesystem::path& out_dir) {
+  options::JobOptions job;
+  apply_settings(options::schema(job), clip.settings);
   job.input = clip.input;
-  pipeline::OutputOptions& output = job.output;
+  options::OutputOptions& output = job.output;
   if (output.result.empty()) output.result = "tracks.csv";
   if (output.summary.empty()) output.summary = "summary.json";
-  std::vector paths = {&output.result, &output.trajectory,      &output.summary,
-                       &output.camera, &output.exports.overlay, &output.exports.report};
-  for (exports::ExportFile& file : output.exports.files) paths.push_back(&file.path);
-  for (std::filesystem::path* path : paths) {
+  for (std::filesystem::path* path : options::output_paths(job)) {
     if (path->has_parent_path() || *path == "-") {
       throw UsageError(fmt::format(
           "{}: in a batch, an output is a plain name, which is put after the clip's own", path->string()));
     }
-    if (!path->empty()) *path = out_dir / (clip.name + "." + path->string());
+    *path = out_dir / (clip.name + "." + path->string());
   }
-  resolve_outputs(job, {});
+  options::resolve_outputs(job);
   return job;
 }
 
-Receipt::Receipt(const BatchClip& clip, const pipeline::JobOptions& job, const std::filesystem::path& out_dir)
+Receipt::Receipt(const BatchClip& clip, const options::JobOptions& job, const std::filesystem::path& out_dir)
     : path_(out_dir / ("." + clip.name + ".done")) {
-  pipeline::JobOptions scratch;
-  const std::vector<OptionGroup> groups = job_option_groups(scratch);
+  options::JobOptions scratch;
+  const std::vector<OptionGroup> groups = options::schema(scratch);
   std::string facts(pipeline::lktrack_version());
   for (const auto& [name, value] : clip.settings) {
     // Files are known by what is below, wherever the batch is started from.
     const bool is_file = find_option(groups, name)->kind == Option::Kind::input;
     if (name != "threads") facts += fmt::format("\n{}={}", name, is_file ? "" : value);
   }
-  for (const std::filesystem::path& file : pipeline::files_read(job)) {
+  for (const std::filesystem::path& file : options::files_read(job)) {
     std::error_code ignored;
     facts += fmt::format("\n{} {} {}", canonical(file, ignored).string(), size_on_disk(file),
                          last_write_time(file, ignored).time_since_epoch().count());

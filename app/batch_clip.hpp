@@ -7,14 +7,14 @@
 namespace lktrack::app {
 
 /// A clip's options, with each output named `OUT_DIR/NAME.` and what the option says. Throws UsageError.
-pipeline::JobOptions make_batch_job(const BatchClip& clip, const std::filesystem::path& out_dir);
+options::JobOptions make_batch_job(const BatchClip& clip, const std::filesystem::path& out_dir);
 
 /// What a finished clip leaves behind, so that --skip-existing can tell whether it still stands: the version,
 /// the options, the size and time of every input, and the size of every output.
 class Receipt {
  public:
   /// Looks at the inputs now, before they are read.
-  Receipt(const BatchClip& clip, const pipeline::JobOptions& job, const std::filesystem::path& out_dir);
+  Receipt(const BatchClip& clip, const options::JobOptions& job, const std::filesystem::path& out_dir);
 
   /// The line that was printed for the clip, if nothing has changed since.
   std::optional<io::Json> recall() const;

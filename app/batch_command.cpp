@@ -5,9 +5,9 @@
 #include "console.hpp"
 #include "core/errors.hpp"
 #include "io/output_file.hpp"
-#include "job_arguments.hpp"
-#include "option_kinds.hpp"
-#include "pipeline/camera_setup.hpp"
+#include "options/kinds.hpp"
+#include "options/rules.hpp"
+#include "options/schema.hpp"
 #include "pipeline/device_pool.hpp"
 #include "signals.hpp"
 
@@ -20,7 +20,7 @@ struct BatchOptions {
   bool skip_existing = false;
   int shard = 0;  ///< From 0.
   int shards = 1;
-  pipeline::JobOptions common;
+  options::JobOptions common;
 };
 
 io::Json clip_line(const BatchClip& clip, const pipeline::JobReport& report) {
@@ -81,7 +81,7 @@ class Batch {
     pipeline::JobReport report;
     try {
       if (clip.flaw) throw InputError(clip.flaw->message);
-      const pipeline::JobOptions job = with_its_share(make_batch_job(clip, options_.out_dir), index);
+      const options::JobOptions job = with_its_share(make_batch_job(clip, options_.out_dir), index);
       const Receipt receipt(clip, job, options_.out_dir);
       if (std::optional<io::Json> line = options_.skip_existing ? receipt.recall() : std::nullopt) {
         ++skipped_;
@@ -99,7 +99,7 @@ class Batch {
   }
 
   /// GPUs go by a clip's place in the list, not by which is free, so that a second run gives the same bytes.
-  pipeline::JobOptions with_its_share(pipeline::JobOptions job, std::size_t index) const {
+  options::JobOptions with_its_share(options::JobOptions job, std::size_t index) const {
     if (job.video.threads == 0 && workers_ > 1)
       job.video.threads = std::max(pipeline::usable_cores() / workers_, 1);
     job.video.memory = std::max<std::size_t>(job.video.memory / workers_, 64 << 20);
@@ -128,18 +128,16 @@ class Batch {
 /// What would fail every clip alike is refused once, with its own exit code.
 void check_common_options(const BatchOptions& options, const std::vector<Setting>& settings) {
   if (options.out_dir.empty()) throw UsageError("--out-dir is required; see lktrack batch --help");
-  const pipeline::JobOptions job = make_batch_job({"", "clip", settings, std::nullopt}, options.out_dir);
-  tracking::validate(job.tracker);
-  if (!job.camera.sensor_width || job.camera.focal_mm)
-    pipeline::validate(job.camera);  // A manifest may add --focal-mm.
+  const options::JobOptions job = make_batch_job({"", "clip", settings, std::nullopt}, options.out_dir);
+  options::validate_common(job);
   if (job.tracker_device != "auto")
     tracking::choose_opencl_device(tracking::list_opencl_devices(), job.tracker_device);
   if (job.solver == solver::SolverKind::cuda && job.output.solve) solver::make_solver(job.solver);
 }
 
 pipeline::Outcome run_batch(const BatchOptions& options, const Arguments& arguments) {
-  pipeline::JobOptions scratch;
-  const std::vector<OptionGroup> groups = job_option_groups(scratch);
+  options::JobOptions scratch;
+  const std::vector<OptionGroup> groups = options::schema(scratch);
   std::vector<Setting> settings = arguments.settings;
   std::erase_if(settings,
                 [&](const Setting& setting) { return find_option(groups, setting.name) == nullptr; });
@@ -156,24 +154,29 @@ pipeline::Outcome run_batch(const BatchOptions& options, const Arguments& argume
 Command batch_command() {
   const auto options = std::make_shared<BatchOptions>();
   const auto set_shard = [options](const std::string& text) {
-    const auto [index, count] = split_at(text, '/', "I/N, such as 1/4");
-    options->shards = number_between(count, 1, 1'000'000);
-    options->shard = (number_between(index, 0, options->shards) + options->shards - 1) % options->shards;
+    const auto [index, count] = options::split_at(text, '/', "I/N, such as 1/4");
+    options->shards = options::number_between(count, 1, 1'000'000);
+    options->shard =
+        (options::number_between(index, 0, options->shards) + options->shards - 1) % options->shards;
   };
-  Option out_dir = output_option("out-dir", "Where the results go; required", options->out_dir);
+  Option out_dir = options::output_option("out-dir", "Where the results go; required", options->out_dir);
   out_dir.value = "DIR";
-  Option jobs =
-      number_option("jobs", "N", "Clips at a time [one for every two cores]", options->jobs, 1, 256);
-  jobs.letter = 'j';
-  std::vector<OptionGroup> groups = job_option_groups(options->common);
+  std::vector<OptionGroup> groups = options::schema(options->common);
   groups.insert(
       groups.begin(),
       {"Batch",
        {out_dir,
-        jobs,
-        flag_option("skip-existing", "Skip finished clips whose inputs and options are unchanged",
-                    options->skip_existing),
-        {"shard", "I/N", "Take every Nth clip, from the Ith; 0/N is N/N", Option::Kind::text, set_shard}}});
+        options::number_option("jobs", "N", "Clips at a time [one for every two cores]", options->jobs, 1,
+                               256)
+            .with_letter('j'),
+        options::flag_option("skip-existing", "Skip finished clips whose inputs and options are unchanged",
+                             options->skip_existing),
+        {"shard",
+         "I/N",
+         "Take every Nth clip, from the Ith; 0/N is N/N",
+         Option::Kind::text,
+         set_shard,
+         {}}}});
   return {
       "batch",
       "Process many clips in one process, and print one JSON line for each.",

@@ -7,7 +7,7 @@
 #include "core/errors.hpp"
 #include "io/table_reader.hpp"
 #include "io/text.hpp"
-#include "job_arguments.hpp"
+#include "options/schema.hpp"
 
 namespace lktrack::app {
 namespace {
@@ -103,8 +103,8 @@ std::vector<BatchClip> read_manifest(const std::filesystem::path& path,
   std::ranges::transform(manifest_input_names, headers.begin(),
                          [](auto name) { return io::TableReader::Names{name}; });
   io::TableReader table(path, headers);
-  pipeline::JobOptions scratch;
-  const std::vector<OptionGroup> groups = job_option_groups(scratch);
+  options::JobOptions scratch;
+  const std::vector<OptionGroup> groups = options::schema(scratch);
   const ManifestColumns columns = find_manifest_columns(table, groups, path);
   std::vector<BatchClip> clips;
   while (table.next()) {

@@ -25,14 +25,14 @@ void declare_options(CLI::App& parser, const std::vector<OptionGroup>& groups) {
   }
 }
 
-/// Of an option that is given twice the last counts, unless it is a list.
+/// Of an option that is given twice the last counts, unless it is repeatable.
 std::vector<Setting> collect_settings(const CLI::App& parser, const std::vector<OptionGroup>& groups) {
   std::vector<Setting> settings;
   for (const OptionGroup& group : groups) {
     for (const Option& option : group.options) {
       const CLI::Option* given = parser.get_option("--" + option.name);
       if (given->empty()) continue;
-      if (option.kind == Option::Kind::list) {
+      if (option.is_repeatable) {
         for (const std::string& value : given->results()) settings.push_back({option.name, value});
       } else if (option.kind != Option::Kind::flag) {
         settings.push_back({option.name, given->results().back()});
@@ -118,28 +118,6 @@ std::vector<Setting> parse_settings(const std::vector<OptionGroup>& groups, cons
     throw UsageError(error.what());
   }
   return collect_settings(parser, groups);
-}
-
-const Option* find_option(const std::vector<OptionGroup>& groups, std::string_view name) {
-  for (const OptionGroup& group : groups) {
-    const auto found = std::ranges::find(group.options, name, &Option::name);
-    if (found != group.options.end()) return &*found;
-  }
-  return nullptr;
-}
-
-void apply_settings(const std::vector<OptionGroup>& groups, const std::vector<Setting>& settings) {
-  for (const auto& [name, value] : settings) {
-    const Option* option = find_option(groups, name);
-    if (option == nullptr) continue;
-    try {
-      if (value.empty() && option->kind != Option::Kind::flag)
-        throw std::invalid_argument("must not be empty");
-      option->apply(value);
-    } catch (const std::invalid_argument& error) {
-      throw UsageError(fmt::format("--{} '{}': the value {}", name, value, error.what()));
-    }
-  }
 }
 
 }  // namespace lktrack::app

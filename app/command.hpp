@@ -1,7 +1,6 @@
 #pragma once
 
-// Commands and their options as plain data. Parsing, help, manifests, the man page and shell completion all
-// read it, so an option is declared once.
+// Commands as plain data, from which the parser, the help, the man page and shell completion are made.
 
 #include <functional>
 #include <optional>
@@ -9,33 +8,14 @@
 #include <string>
 #include <vector>
 
+#include "options/option.hpp"
 #include "pipeline/failure.hpp"
 
 namespace lktrack::app {
 
-struct Option {
-  /// `input` is a file that is read, and `list` may be repeated.
-  enum class Kind : unsigned char { flag, number, input, text, list };
-
-  std::string name;   ///< Without the dashes.
-  std::string value;  ///< What the help calls its value; `a|b` lists the choices.
-  std::string help;
-  Kind kind = Kind::text;
-  /// Throws std::invalid_argument, saying what the value must be.
-  std::function<void(const std::string&)> apply;
-  char letter = 0;
-};
-
-struct OptionGroup {
-  std::string title;
-  std::vector<Option> options;
-};
-
-/// One option as it was given. A flag has an empty value.
-struct Setting {
-  std::string name;
-  std::string value;
-};
+using options::Option;
+using options::OptionGroup;
+using options::Setting;
 
 struct Arguments {
   std::vector<std::string> inputs;
@@ -60,11 +40,6 @@ std::optional<Arguments> parse_arguments(const Command& command, std::span<const
 
 /// Options written as on a command line, with quotes. Throws UsageError.
 std::vector<Setting> parse_settings(const std::vector<OptionGroup>& groups, const std::string& line);
-
-const Option* find_option(const std::vector<OptionGroup>& groups, std::string_view name);
-
-/// Throws UsageError for a value that its option refuses.
-void apply_settings(const std::vector<OptionGroup>& groups, const std::vector<Setting>& settings);
 
 Command track_command();
 Command solve_command();

@@ -5,10 +5,12 @@
 #include "core/errors.hpp"
 #include "io/json.hpp"
 #include "io/output_file.hpp"
-#include "option_kinds.hpp"
+#include "options/kinds.hpp"
 
 namespace lktrack::app {
 namespace {
+
+using options::choice_option, options::number_option, options::output_option, options::share_option;
 
 /// In the expected path's units, or as a share of its length.
 struct Length {
@@ -33,10 +35,11 @@ struct CompareOptions {
 };
 
 Option length_option(const char* name, const char* help, std::optional<Length>& target) {
-  return {name, "LENGTH", help, Option::Kind::number, [&target](const std::string& text) {
-            target = text.ends_with('%') ? Length{parse_share(text), true}
-                                         : Length{number_between(text, 0.0, 1e9)};
-          }};
+  const auto set = [&target](const std::string& text) {
+    target = text.ends_with('%') ? Length{options::parse_share(text), true}
+                                 : Length{options::number_between(text, 0.0, 1e9)};
+  };
+  return {name, "LENGTH", help, Option::Kind::number, set, {}};
 }
 
 io::Json check_paths(const compare::PathComparison& result, CompareOptions options,

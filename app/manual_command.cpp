@@ -65,15 +65,6 @@ std::string manual_page() {
 )";
 }
 
-/// The words of `auto|gpu|INDEX` that are meant literally.
-std::string literal_choices(const Option& option) {
-  if (option.name == "export") return "colmap= nerfstudio= blender= ply= stmap=";
-  std::string words = option.value;
-  std::erase_if(words, [](char c) { return c >= 'A' && c <= 'Z'; });
-  std::ranges::replace(words, '|', ' ');
-  return option.value.find('|') == std::string::npos ? "" : words;
-}
-
 std::string completion_script() {
   std::vector<Command> commands = all_commands();
   std::ranges::reverse(commands);  // The main command matches anything, so it comes last.
@@ -85,9 +76,9 @@ std::string completion_script() {
     for (const OptionGroup& group : command.groups) {
       for (const Option& option : group.options) {
         options += " --" + option.name;
-        const std::string choices = literal_choices(option);
-        const std::string line = fmt::format("    --{}) words='{}' ;;\n", option.name, choices);
-        if (!choices.empty() && values.find(line) == std::string::npos) values += line;
+        const std::string line =
+            fmt::format("    --{}) words='{}' ;;\n", option.name, fmt::join(option.choices, " "));
+        if (!option.choices.empty() && values.find(line) == std::string::npos) values += line;
       }
     }
     options += "' ;;\n";

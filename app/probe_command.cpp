@@ -1,11 +1,13 @@
 #include <opencv2/imgcodecs.hpp>
 
+#include "command.hpp"
 #include "console.hpp"
 #include "core/errors.hpp"
 #include "io/json.hpp"
 #include "io/output_file.hpp"
-#include "job_arguments.hpp"
-#include "option_kinds.hpp"
+#include "io/text.hpp"
+#include "options/rules.hpp"
+#include "options/schema.hpp"
 #include "pipeline/camera_setup.hpp"
 #include "pipeline/paths.hpp"
 
@@ -37,16 +39,11 @@ io::Json count_frames(video::Source& source, std::optional<io::OutputFile>& firs
           {"last_time", last.time}};
 }
 
-pipeline::Outcome probe(const pipeline::JobOptions& job) {
-  pipeline::validate(job.camera);
+pipeline::Outcome probe(const options::JobOptions& job) {
+  options::validate(job);
   pipeline::refuse_overwrites(job);
   std::optional<io::OutputFile> frame_file;
-  if (const std::filesystem::path& path = job.output.result; !path.empty()) {
-    if (io::extension_of(path) != ".pgm" && io::extension_of(path) != ".png") {
-      throw UsageError(fmt::format("--save-frame {}: the name must end in .pgm or .png", path.string()));
-    }
-    frame_file.emplace(path);
-  }
+  if (!job.output.first_frame.empty()) frame_file.emplace(job.output.first_frame);
   video::Source source(job.input, job.video);
   const video::ClipInfo clip = source.info();
   std::vector<std::string> warnings;
@@ -73,17 +70,11 @@ pipeline::Outcome probe(const pipeline::JobOptions& job) {
 }  // namespace
 
 Command probe_command() {
-  const auto job = std::make_shared<pipeline::JobOptions>();
-  std::vector<OptionGroup> groups =
-      job_option_groups(*job, {"camera", "focal", "fov", "focal-mm", "sensor-width", "start", "end", "fps",
-                               "timestamps", "first-frame", "decoder", "threads"});
-  groups.insert(
-      groups.begin(),
-      {"Output", {output_option("save-frame", "The first gray frame, as .pgm or .png", job->output.result)}});
+  const auto job = std::make_shared<options::JobOptions>(options::JobKind::probe);
   return {"probe",
           "Print what lktrack sees in a clip and its calibration, as JSON.",
           {"INPUT"},
-          groups,
+          options::schema(*job),
           "Example:\n  lktrack probe clip.mp4 --camera camera.yaml --save-frame first.png",
           [job](const Arguments& arguments) {
             job->input = arguments.inputs[0];

@@ -6,9 +6,9 @@
 namespace lktrack::app {
 
 /// Runs one job with a progress bar, ready to be interrupted, and says how it went.
-inline pipeline::Outcome run_in_foreground(pipeline::JobReport (*job)(const pipeline::JobOptions&,
+inline pipeline::Outcome run_in_foreground(pipeline::JobReport (*job)(const options::JobOptions&,
                                                                       const pipeline::JobHooks&),
-                                           const pipeline::JobOptions& options) {
+                                           const options::JobOptions& options) {
   catch_interruptions();
   pipeline::JobHooks hooks;
   hooks.interrupted = is_interrupted;

@@ -1,15 +1,17 @@
-#include "job_arguments.hpp"
+#include "command.hpp"
+#include "options/rules.hpp"
+#include "options/schema.hpp"
 #include "pipeline/paths.hpp"
 #include "run_job.hpp"
 
 namespace lktrack::app {
 
 Command track_command() {
-  const auto job = std::make_shared<pipeline::JobOptions>();
+  const auto job = std::make_shared<options::JobOptions>();
   return {"",
           "Track the features of a video and solve its camera.",
           {"INPUT"},
-          job_option_groups(*job),
+          options::schema(*job),
           R"(INPUT is a video, an image, a folder of images, a pattern such as shot.%04d.png, or - for a pipe.
 
 Other commands, each with its own --help:
@@ -22,7 +24,9 @@ Examples:
   lktrack frames/ --fps 24 --points points.csv --no-solve --out -)",
           [job](const Arguments& arguments) {
             job->input = arguments.inputs[0];
-            resolve_outputs(*job, pipeline::clip_name(job->input) + ".tracks.csv");
+            if (job->output.result.empty())
+              job->output.result = pipeline::clip_name(job->input) + ".tracks.csv";
+            options::resolve_outputs(*job);
             return run_in_foreground(pipeline::run_clip_job, *job);
           }};
 }

@@ -5,6 +5,8 @@
 #include "io/text.hpp"
 #include "io/track_rows.hpp"
 #include "lktrack/lktrack.hpp"
+#include "options/rules.hpp"
+#include "options/schema.hpp"
 #include "pipeline/assess.hpp"
 #include "pipeline/camera_setup.hpp"
 #include "pipeline/solve_stage.hpp"
@@ -19,16 +21,16 @@ pipeline::JobOptions job_options_of(const SessionOptions& options) {
   if (!(options.focal >= 0 && options.focal <= 1e7))
     throw UsageError("the focal length must be from 0 to 1e7");
   tracking::validate_frame_size(options.width, options.height);
-  const auto solver = io::from_name<solver::SolverKind>(pipeline::solver_kind_names, options.solver);
+  const auto solver = io::from_name<solver::SolverKind>(options::solver_kind_names, options.solver);
   if (!solver) throw UsageError("the solver must be auto, cuda or cpu");
   pipeline::JobOptions job;
   job.solver = *solver;
   job.camera.file = options.camera_file;
   if (options.focal > 0) job.camera.focal = options.focal;
   job.camera.loops = options.close_loops;
-  job.tracker.max_features = options.max_features;
   job.tracker.descriptors = options.solve && options.close_loops;
-  pipeline::validate(job.camera);
+  options::apply_settings(options::schema(job), {{"max-features", std::to_string(options.max_features)}});
+  options::validate(job);
   return job;
 }
 

@@ -2,14 +2,12 @@
 
 #include <fmt/format.h>
 
-#include "core/errors.hpp"
 #include "export/exporter.hpp"
 #include "export/level.hpp"
 #include "export/undistort.hpp"
 #include "io/axes.hpp"
 #include "io/json.hpp"
 #include "io/output_file.hpp"
-#include "io/text.hpp"
 
 namespace lktrack::exports {
 namespace {
@@ -102,9 +100,6 @@ class BlenderExporter final : public Exporter {
 }  // namespace
 
 std::unique_ptr<Exporter> make_blender_exporter(const std::filesystem::path& script) {
-  if (io::extension_of(script) != ".py") {
-    throw UsageError(fmt::format("--export blender={}: the name must end in .py", script.string()));
-  }
   return std::make_unique<BlenderExporter>(script);
 }
 

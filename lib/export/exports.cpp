@@ -99,15 +99,15 @@ bool Exports::replay(Scene& scene, const std::function<bool(std::int64_t)>& proc
   return true;
 }
 
-std::vector<std::filesystem::path> export_paths(const ExportOptions& options) {
-  std::vector<std::filesystem::path> paths = {options.overlay, options.report};
-  for (const auto& [kind, path] : options.files) {
+std::vector<std::filesystem::path> export_paths(const std::vector<ExportFile>& files) {
+  std::vector<std::filesystem::path> paths;
+  for (const auto& [kind, path] : files) {
     if (kind == ExportKind::colmap) {
       paths.push_back(path / "images");
     } else if (kind == ExportKind::nerfstudio) {
       // It may share its pictures with a colmap export, which chooses the same ones.
       const std::filesystem::path pictures = transforms_file(path).parent_path() / "images";
-      const bool is_shared = std::ranges::any_of(options.files, [&](const ExportFile& other) {
+      const bool is_shared = std::ranges::any_of(files, [&](const ExportFile& other) {
         return other.kind == ExportKind::colmap && other.path / "images" == pictures;
       });
       paths.insert(paths.end(), {transforms_file(path), is_shared ? "" : pictures});

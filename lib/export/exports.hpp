@@ -37,7 +37,7 @@ class Exports {
   std::vector<std::unique_ptr<Exporter>> exporters_;
 };
 
-/// The files, and the folders of pictures, that these options write.
-std::vector<std::filesystem::path> export_paths(const ExportOptions& options);
+/// The files, and the folders of pictures, that these exports write.
+std::vector<std::filesystem::path> export_paths(const std::vector<ExportFile>& files);
 
 }  // namespace lktrack::exports

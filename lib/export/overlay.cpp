@@ -99,9 +99,6 @@ class OverlayExporter final : public Exporter {
 }  // namespace
 
 std::unique_ptr<Exporter> make_overlay_exporter(const std::filesystem::path& file, TrailColour colour) {
-  if (io::extension_of(file) != ".mp4") {
-    throw UsageError(fmt::format("--overlay {}: the name must end in .mp4", file.string()));
-  }
   return std::make_unique<OverlayExporter>(file, colour);
 }
 

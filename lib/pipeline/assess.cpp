@@ -95,7 +95,7 @@ std::optional<int> choose_segment(const Solution& solution, std::optional<int> w
   return wanted.value_or(static_cast<int>(largest - solution.segments.begin()));
 }
 
-void apply_scale(Solution& solution, const ScaleReference& reference) {
+void apply_scale(Solution& solution, const options::ScaleReference& reference) {
   const SolvedLandmark& first = landmark_of_track(solution, reference.first_track);
   const SolvedLandmark& second = landmark_of_track(solution, reference.second_track);
   const int segment = first.segment;

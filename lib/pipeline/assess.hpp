@@ -14,7 +14,7 @@ void assess_solution(JobReport& report);
 std::optional<int> choose_segment(const Solution& solution, std::optional<int> wanted);
 
 /// Scales the segment that holds both points. Throws UsageError if there is none.
-void apply_scale(Solution& solution, const ScaleReference& reference);
+void apply_scale(Solution& solution, const options::ScaleReference& reference);
 
 /// Adds a failure for each quality gate that the report misses.
 void check_gates(const JobOptions& options, JobReport& report);

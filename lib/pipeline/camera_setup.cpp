@@ -2,13 +2,12 @@
 
 #include <fmt/core.h>
 
-#include "core/errors.hpp"
 #include "io/calibration/calibration.hpp"
 
 namespace lktrack::pipeline {
 namespace {
 
-std::optional<double> given_focal(const CameraOptions& options, const video::ClipInfo& clip) {
+std::optional<double> given_focal(const options::CameraOptions& options, const video::ClipInfo& clip) {
   if (options.fov) return focal_from_fov(*options.fov, clip.width);
   if (!options.focal_mm || !options.sensor_width) return options.focal;
   // In a clip that was turned upright, the sensor's width runs down the frame.
@@ -18,17 +17,7 @@ std::optional<double> given_focal(const CameraOptions& options, const video::Cli
 
 }  // namespace
 
-void validate(const CameraOptions& options) {
-  if (!options.file.empty() + !!options.focal + !!options.fov + !!options.focal_mm > 1) {
-    throw UsageError("give only one of --camera, --focal, --fov and --focal-mm");
-  }
-  if (options.focal_mm.has_value() != options.sensor_width.has_value()) {
-    throw UsageError(
-        "--focal-mm and --sensor-width go together; for a 35 mm equivalent, use --sensor-width 36");
-  }
-}
-
-CameraSetup make_setup(const CameraOptions& options, const video::ClipInfo& clip,
+CameraSetup make_setup(const options::CameraOptions& options, const video::ClipInfo& clip,
                        std::vector<std::string>& warnings) {
   CameraSetup setup;
   setup.camera = usual_camera(clip.width, clip.height, clip.pixel_aspect);

@@ -1,16 +1,13 @@
 #pragma once
 
 #include "core/camera_setup.hpp"
-#include "pipeline/job_options.hpp"
+#include "options/job_options.hpp"
 #include "video/source.hpp"
 
 namespace lktrack::pipeline {
 
-/// Throws UsageError if the options contradict each other.
-void validate(const CameraOptions& options);
-
 /// What the solver is told of the camera of a clip. Throws InputError for a calibration that does not fit.
-CameraSetup make_setup(const CameraOptions& options, const video::ClipInfo& clip,
+CameraSetup make_setup(const options::CameraOptions& options, const video::ClipInfo& clip,
                        std::vector<std::string>& warnings);
 
 }  // namespace lktrack::pipeline

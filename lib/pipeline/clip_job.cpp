@@ -17,15 +17,12 @@ namespace lktrack::pipeline {
 namespace {
 
 tracking::TrackerOptions tracker_options_of(const JobOptions& options) {
-  if (!options.points.empty() && !options.add_points.empty()) {
-    throw UsageError("--points tracks only its points, and --add-points corners too; give one of them");
-  }
   tracking::TrackerOptions tracker = options.tracker;
   tracker.detect_corners = options.points.empty();
   const std::filesystem::path& points = tracker.detect_corners ? options.add_points : options.points;
   if (!points.empty()) tracker.seeds = io::read_points(points);
   tracker.descriptors = options.output.solve && options.camera.loops;
-  validate(tracker);
+  tracking::validate_seeds(tracker.seeds);
   return tracker;
 }
 

@@ -3,7 +3,7 @@
 #include <map>
 #include <mutex>
 
-#include "pipeline/job_options.hpp"
+#include "options/job_options.hpp"
 #include "tracking/device.hpp"
 
 namespace lktrack::pipeline {

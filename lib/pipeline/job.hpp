@@ -7,12 +7,14 @@
 
 #include "core/cpu_count.hpp"
 #include "core/solution.hpp"
+#include "options/job_options.hpp"
 #include "pipeline/failure.hpp"
-#include "pipeline/job_options.hpp"
 #include "tracking/device.hpp"
 #include "video/source.hpp"
 
 namespace lktrack::pipeline {
+
+using options::JobOptions;
 
 struct Progress {
   std::string_view activity;

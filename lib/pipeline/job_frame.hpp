@@ -1,5 +1,6 @@
 #pragma once
 
+#include "options/rules.hpp"
 #include "pipeline/assess.hpp"
 #include "pipeline/camera_setup.hpp"
 #include "pipeline/job_outputs.hpp"
@@ -16,8 +17,7 @@ inline JobReport run_job(const JobOptions& options, const JobHooks& hooks, expor
   try {
     double unused = 0;
     const Stopwatch clock(unused);
-    validate(options.camera);
-    validate(options.tracker);
+    options::validate(options);
     JobOutputs outputs(options, std::move(reopen));
     const bool complete = work(outputs, report);
     assess_solution(report);

@@ -26,7 +26,7 @@ bool attempt(JobReport& report, const std::function<void()>& step) {
   }
 }
 
-bool has_one_segment_output(const OutputOptions& output) {
+bool has_one_segment_output(const options::OutputOptions& output) {
   return !output.exports.files.empty() || !output.camera.empty() ||
          (!output.trajectory.empty() && io::holds_one_segment(io::trajectory_format(output.trajectory)));
 }
@@ -42,8 +42,7 @@ void warn_of_other_segments(JobReport& report, const Solution& solution, int seg
 }  // namespace
 
 JobOutputs::JobOutputs(const JobOptions& options, exports::ReopenClip reopen) : options_(options) {
-  const OutputOptions& output = options.output;
-  if (!output.trajectory.empty()) io::trajectory_format(output.trajectory);
+  const options::OutputOptions& output = options.output;
   refuse_overwrites(options);
   if (!output.result.empty()) result_.emplace(output.result);
   if (!output.trajectory.empty()) trajectory_.emplace(output.trajectory);
@@ -87,7 +86,7 @@ std::vector<io::OutputFile*> JobOutputs::write_results(JobReport& report, std::o
 }
 
 void JobOutputs::finish(JobReport& report, const JobHooks& hooks) {
-  const OutputOptions& output = options_.output;
+  const options::OutputOptions& output = options_.output;
   std::optional<int> segment;
   if (report.solution) {
     Solution& solution = *report.solution;

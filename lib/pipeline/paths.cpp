@@ -6,8 +6,8 @@
 #include <set>
 
 #include "core/errors.hpp"
-#include "export/exports.hpp"
 #include "io/output_file.hpp"
+#include "options/queries.hpp"
 #include "video/source.hpp"
 
 namespace lktrack::pipeline {
@@ -41,38 +41,17 @@ std::string clip_name(const fs::path& input) {
   return name;
 }
 
-std::vector<fs::path> files_read(const JobOptions& options) {
-  std::vector<fs::path> files;
-  for (const fs::path& clip : {options.input, options.video.mask}) {
-    if (clip.empty()) continue;
-    const std::vector<fs::path> parts = video::input_files(clip);
-    files.insert(files.end(), parts.begin(), parts.end());
-  }
-  for (const fs::path& file :
-       {options.video.timestamps, options.points, options.add_points, options.camera.file}) {
-    if (!file.empty()) files.push_back(file);
-  }
-  return files;
-}
-
-std::vector<fs::path> files_written(const OutputOptions& output) {
-  std::vector<fs::path> files = exports::export_paths(output.exports);
-  files.insert(files.end(), {output.result, output.trajectory, output.summary, output.camera});
-  std::erase(files, fs::path());
-  return files;
-}
-
-void refuse_overwrites(const JobOptions& options) {
+void refuse_overwrites(const options::JobOptions& options) {
   std::set<std::optional<FileIdentity>> inputs = {
       identity_of(options.input == "-" ? "/dev/stdin" : options.input)};
-  for (const fs::path& file : files_read(options)) inputs.insert(identity_of(file));
+  for (const fs::path& file : options::files_read(options)) inputs.insert(identity_of(file));
   // Exported pictures must not land among the pictures of the input.
   if (video::has_image_extension(options.input))
     inputs.insert(identity_of(fs::absolute(options.input).parent_path()));
   inputs.erase(std::nullopt);
 
   std::set<fs::path> outputs;
-  for (const fs::path& file : files_written(options.output)) {
+  for (const fs::path& file : options::files_written(options)) {
     if (file != "-" && io::is_stream_name(file)) continue;
     if (file != "-" && inputs.contains(identity_of(file))) {
       throw UsageError(fmt::format("the output {} is also an input; choose another name", file.string()));

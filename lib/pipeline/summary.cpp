@@ -2,51 +2,13 @@
 
 #include "io/json.hpp"
 #include "io/text.hpp"
+#include "options/queries.hpp"
 
 namespace lktrack::pipeline {
 namespace {
 
 io::Json text_or_null(const std::string& text) {
   return text.empty() ? io::Json() : io::Json(text);
-}
-
-io::Json number_or_null(const std::optional<double>& number) {
-  return number ? io::Json(*number) : io::Json();
-}
-
-io::Json position_json(const std::optional<video::Position>& position) {
-  if (!position) return {};
-  return position->is_time ? io::Json{{"seconds", position->seconds}} : io::Json{{"frame", position->frame}};
-}
-
-io::Json parameters_json(const JobOptions& options) {
-  const tracking::TrackerOptions& tracker = options.tracker;
-  const CameraOptions& camera = options.camera;
-  return {{"max_features", tracker.max_features},
-          {"window", tracker.window},
-          {"levels", tracker.levels},
-          {"pyramid_scale", tracker.pyramid_scale},
-          {"max_iterations", tracker.max_iterations},
-          {"epsilon", tracker.epsilon},
-          {"termination", io::name_of(tracking::termination_names, tracker.termination)},
-          {"min_eigenvalue", tracker.min_eigenvalue},
-          {"motion_model", io::name_of(tracking::motion_model_names, tracker.motion_model)},
-          {"points", text_or_null(options.points)},
-          {"add_points", text_or_null(options.add_points)},
-          {"mask", text_or_null(options.video.mask)},
-          {"start", position_json(options.video.start)},
-          {"end", position_json(options.video.end)},
-          {"fps", number_or_null(options.video.fps)},
-          {"timestamps", text_or_null(options.video.timestamps)},
-          {"first_frame", options.video.first_frame},
-          {"camera", text_or_null(camera.file)},
-          {"focal", number_or_null(camera.focal)},
-          {"fov", number_or_null(camera.fov)},
-          {"focal_mm", number_or_null(camera.focal_mm)},
-          {"sensor_width", number_or_null(camera.sensor_width)},
-          {"zoom", camera.zoom},
-          {"readout", camera.readout_ms ? io::Json(*camera.readout_ms) : io::Json("auto")},
-          {"loops", camera.loops}};
 }
 
 io::Json seconds_json(const StageSeconds& seconds) {
@@ -85,7 +47,7 @@ std::string format_summary(const JobOptions& options, const JobReport& report) {
                     {{"decoder", text_or_null(report.decoder)},
                      {"tracker", text_or_null(report.tracker)},
                      {"solver", text_or_null(report.solver)}}},
-                   {"parameters", parameters_json(options)},
+                   {"parameters", options::parameters_json(options)},
                    {"camera", report.camera ? io::calibration_json(*report.camera) : io::Json()}};
   json.update(report.solution ? io::solution_json(*report.solution) : io::solution_json({}));
   json["warnings"] = report.warnings;

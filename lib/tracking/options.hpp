@@ -32,6 +32,7 @@ inline constexpr int max_iterations = 1000;
 inline constexpr std::int64_t max_seed_id = std::int64_t{1} << 52;  ///< JSON readers keep such ids exact.
 }  // namespace tracker_limits
 
+/// The tracker trusts these to be in the ranges that options/schema.cpp gives.
 struct TrackerOptions {
   int max_features = 1000;     ///< Corners are added until this many tracks are alive.
   int window = 13;             ///< The side of the LK window: odd, from 5 to 51.
@@ -53,8 +54,8 @@ struct TrackerOptions {
   bool profile = false;  ///< Time each kernel, for Tracker::kernel_seconds.
 };
 
-/// Throws a UsageError that names the command-line option.
-void validate(const TrackerOptions& options);
+/// Throws a UsageError if there are too many, or one has no finite position or no usable id.
+void validate_seeds(const std::vector<SeedPoint>& seeds);
 
 /// Throws an InputError if frames of this size are past the limits.
 void validate_frame_size(int width, int height);

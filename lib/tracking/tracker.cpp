@@ -167,7 +167,7 @@ class Tracker::Impl {
 };
 
 Tracker::Tracker(const std::shared_ptr<TrackerDevice>& device, const TrackerOptions& options) {
-  validate(options);
+  validate_seeds(options.seeds);
   try {
     impl_ = std::make_unique<Impl>(device, options);
   } catch (const cl::Error& error) {

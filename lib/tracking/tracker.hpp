@@ -19,7 +19,7 @@ namespace lktrack::tracking {
 /// All methods throw DeviceError if the device fails.
 class Tracker {
  public:
-  /// Validates the options and compiles the kernels for them. The first frame fixes the size.
+  /// Validates the seeds, and compiles the kernels for the options. The first frame fixes the size.
   Tracker(const std::shared_ptr<TrackerDevice>& device, const TrackerOptions& options);
   ~Tracker();
 

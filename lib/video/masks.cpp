@@ -16,7 +16,6 @@ bool is_one_image(const std::filesystem::path& mask) {
 }
 
 Source open_masks(const Options& clip, std::int64_t first_position) {
-  if (clip.mask == "-") throw UsageError("--mask cannot read standard input; name a file");
   Options options;
   options.threads = clip.threads == 0 ? 0 : std::min(clip.threads, 4);
   options.memory = clip.memory / 8;

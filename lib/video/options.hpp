@@ -29,6 +29,7 @@ struct Position {
 /// Reads `120` (a frame), or `4s`, `250ms`, `1:05` and `1:02:03.5` (times). Throws UsageError.
 Position parse_position(std::string_view text);
 
+/// A Source trusts these to have passed the checks of lib/options.
 struct Options {
   Decoder decoder = Decoder::automatic;
   std::optional<Position> start;  ///< The first frame read is the first at or after this.

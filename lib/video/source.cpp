@@ -235,10 +235,8 @@ class Source::Implementation {
   std::string damage_;
 };
 
-Source::Source(const std::filesystem::path& input, const Options& options) {
-  validate(options);
-  implementation_ = std::make_unique<Implementation>(input, options);
-}
+Source::Source(const std::filesystem::path& input, const Options& options)
+    : implementation_(std::make_unique<Implementation>(input, options)) {}
 
 Source::Source(Source&&) noexcept = default;
 Source& Source::operator=(Source&&) noexcept = default;

@@ -43,8 +43,8 @@ struct ColourFrame {
 /// Indices increase, and step by more than 1 where frames are missing. Times never decrease.
 class Source {
  public:
-  /// Throws InputError if not even one frame can be read, UsageError for invalid options, and DeviceError
-  /// if NVDEC was asked for and is missing or cannot decode the clip.
+  /// Throws InputError if not even one frame can be read, UsageError if the options do not suit the input,
+  /// and DeviceError if NVDEC was asked for and is missing or cannot decode the clip.
   Source(const std::filesystem::path& input, const Options& options);
   Source(Source&&) noexcept;
   Source& operator=(Source&&) noexcept;

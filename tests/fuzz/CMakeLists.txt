@@ -2,7 +2,7 @@ add_library(parsers_of_inputs STATIC input_parsers.cpp)
 target_link_libraries(parsers_of_inputs PRIVATE lktrack_calibration lktrack_video PkgConfig::FFmpeg)
 
 # The manifest reader is part of the program, so its sources are compiled again here.
-set(app_sources batch_manifest.cpp command.cpp console.cpp job_arguments.cpp)
+set(app_sources batch_manifest.cpp command.cpp console.cpp)
 list(TRANSFORM app_sources PREPEND "${PROJECT_SOURCE_DIR}/app/")
 add_library(parsers_of_tables STATIC table_parsers.cpp ${app_sources})
 target_include_directories(parsers_of_tables PRIVATE .. "${PROJECT_SOURCE_DIR}/app")

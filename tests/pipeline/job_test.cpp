@@ -53,7 +53,7 @@ TEST_CASE("a sensor's width follows the stored picture and a field of view the u
   portrait.height = 1920;
   portrait.rotation = 90;
   std::vector<std::string> warnings;
-  CameraOptions by_lens, by_angle;
+  options::CameraOptions by_lens, by_angle;
   by_lens.focal_mm = 18;
   by_lens.sensor_width = 36;
   by_angle.fov = 90;

@@ -155,21 +155,12 @@ TEST_CASE("frames of a wrong size are refused") {
   CHECK(tracker.finish().size() == 1);
 }
 
-TEST_CASE("invalid options are refused by name") {
+TEST_CASE("invalid seeds are refused") {
   const auto refuses = [](const TrackerOptions& options, const char* word) {
-    CHECK_THROWS_AS(validate(options), UsageError);
-    CHECK_THROWS_WITH(validate(options), Catch::Contains(word));
+    CHECK_THROWS_AS(validate_seeds(options.seeds), UsageError);
+    CHECK_THROWS_WITH(validate_seeds(options.seeds), Catch::Contains(word));
   };
-  CHECK_NOTHROW(validate({}));
-  for (const int count : {0, 50001}) refuses({.max_features = count}, "--max-features");
-  for (const int window : {3, 14, 53}) refuses({.window = window}, "--window");
-  for (const double scale : {0.4, 0.95, double{NAN}}) refuses({.pyramid_scale = scale}, "--pyramid-scale");
-  for (const double bad : {-1.0, double{INFINITY}, double{NAN}}) {
-    refuses({.epsilon = bad}, "--epsilon");
-    refuses({.min_eigenvalue = bad}, "--min-eigenvalue");
-  }
-  refuses({.levels = -1}, "--levels");
-  refuses({.max_iterations = 0}, "--max-iterations");
+  CHECK_NOTHROW(validate_seeds({}));
   refuses({.seeds = {{4, {}, 1, 1, {}}, {4, {}, 2, 2, {}}}}, "track_id 4");
   refuses({.seeds = {{-1, {}, 1, 1, {}}}}, "track_id");
   refuses({.seeds = {{{}, {}, NAN, 1, {}}}}, "not finite");

@@ -75,17 +75,9 @@ TEST_CASE("start and end use the numbers of the outputs, and must hold a frame")
   CHECK(difference(reading.frames.at(0).image, pattern_frame(2)) < coding_error);
   check_pattern(read_clip(clip, between("10", "500")), 2, 10);
 
-  options.first_frame = 2000;
-  CHECK_THROWS_AS(read_clip(clip, options), UsageError);
-  CHECK_THROWS_AS(read_clip(clip, between("5", "4")), UsageError);
   CHECK_THROWS_AS(read_clip(clip, between("12", "20")), UsageError);
   CHECK_THROWS_AS(read_clip(clip, between("9s", "10s")), UsageError);
   CHECK_THROWS_AS(read_clip(clip, between("5", "0.1s")), UsageError);
-  for (const double fps : {0.0, -1.0, std::nan(""), HUGE_VAL}) {
-    video::Options rate;
-    rate.fps = fps;
-    CHECK_THROWS_AS(read_clip(clip, rate), UsageError);
-  }
 }
 
 TEST_CASE("one mask serves every frame, at any size of the same shape") {

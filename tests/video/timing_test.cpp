@@ -109,7 +109,6 @@ TEST_CASE("a rate or a list replaces the clip's times") {
   options.fps = 240;
   CHECK(read_clip(clip, options).frames.at(2).time == Approx(2 / 240.0));
   options.timestamps = folder.write("times.txt", "100.0\n100.5\n100.75\n");
-  CHECK_THROWS_AS(read_clip(clip, options), UsageError);
   options.fps.reset();
   options.start = video::parse_position("0.5s");
   const Reading listed = read_clip(clip, options);

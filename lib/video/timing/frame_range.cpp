@@ -16,33 +16,6 @@ constexpr double time_tolerance = 1e-6;
 
 }  // namespace
 
-void validate(const Options& options) {
-  constexpr std::int64_t max_first_frame = 1'000'000'000;
-  if (options.fps && !(*options.fps >= 1e-4 && *options.fps <= 1e6)) {
-    throw UsageError("--fps must be between 0.0001 and 1000000");
-  }
-  if (options.fps && !options.timestamps.empty())
-    throw UsageError("give either --fps or --timestamps, not both");
-  if (options.first_frame < 0 || options.first_frame > max_first_frame) {
-    throw UsageError(fmt::format("--first-frame must be between 0 and {}", max_first_frame));
-  }
-  for (const std::optional<Position>& limit : {options.start, options.end}) {
-    if (limit && limit->is_time && !(limit->seconds >= 0 && limit->seconds <= 1e12)) {
-      throw UsageError("--start and --end must be times from 0 on");
-    }
-    if (limit && !limit->is_time && limit->frame < options.first_frame) {
-      throw UsageError(
-          fmt::format("frame {} is before the first frame, {}; --start and --end use the outputs' numbers",
-                      limit->frame, options.first_frame));
-    }
-  }
-  const std::optional<Position>&start = options.start, &end = options.end;
-  if (start && end && start->is_time == end->is_time &&
-      (end->frame < start->frame || end->seconds < start->seconds)) {
-    throw UsageError("--end is before --start");
-  }
-}
-
 FrameRange::FrameRange(const Options& options, Clip& clip)
     : fps_(options.fps.value_or(clip.info().fps)), even_(options.fps || !clip.stream().has_timestamps) {
   const StreamInfo& stream = clip.stream();

@@ -5,9 +5,6 @@
 
 namespace lktrack::video {
 
-/// Throws UsageError for options that are wrong whatever the input.
-void validate(const Options& options);
-
 /// The user's view of a clip's frames: their times after --fps or --timestamps, and which lie between
 /// --start and --end.
 class FrameRange {

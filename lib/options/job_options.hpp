@@ -1,16 +1,19 @@
 #pragma once
 
+// The variables that the schema sets. Their initial values are the options' defaults.
+
 #include <filesystem>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "export/options.hpp"
+#include "options/option.hpp"
 #include "solver/backend.hpp"
 #include "tracking/options.hpp"
 #include "video/options.hpp"
 
-namespace lktrack::pipeline {
+namespace lktrack::options {
 
 /// In the order of SolverKind.
 inline constexpr std::array<std::string_view, 3> solver_kind_names = {"auto", "cuda", "cpu"};
@@ -42,6 +45,7 @@ struct OutputOptions {
   std::filesystem::path trajectory;
   std::filesystem::path summary;
   std::filesystem::path camera;
+  std::filesystem::path first_frame;
   bool tracks = true;
   bool solve = true;
   std::optional<int> segment;  ///< For outputs that hold only one; by default the largest.
@@ -50,6 +54,9 @@ struct OutputOptions {
 };
 
 struct JobOptions {
+  explicit JobOptions(JobKind job_kind = JobKind::track) : kind(job_kind) {}
+
+  JobKind kind;
   std::filesystem::path input;
   video::Options video;
   tracking::TrackerOptions tracker;
@@ -65,4 +72,4 @@ struct JobOptions {
   std::optional<std::array<int, 2>> size;  ///< Of the frames behind a track file.
 };
 
-}  // namespace lktrack::pipeline
+}  // namespace lktrack::options

@@ -1,0 +1,124 @@
+#include "options/rules.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "core/errors.hpp"
+#include "io/output_file.hpp"
+#include "io/text.hpp"
+#include "io/trajectory_writer.hpp"
+#include "options/queries.hpp"
+#include "options/schema.hpp"
+
+namespace lktrack::options {
+namespace {
+
+void check_camera(const CameraOptions& camera) {
+  if (!camera.file.empty() + !!camera.focal + !!camera.fov + !!camera.focal_mm > 1) {
+    throw UsageError("give only one of --camera, --focal, --fov and --focal-mm");
+  }
+  if (camera.focal_mm.has_value() != camera.sensor_width.has_value()) {
+    throw UsageError(
+        "--focal-mm and --sensor-width go together; for a 35 mm equivalent, use --sensor-width 36");
+  }
+}
+
+void check_window(int window) {
+  if (window % 2 == 0) throw UsageError(fmt::format("--window must be odd, not {}", window));
+}
+
+void check_frames(const video::Options& video) {
+  if (video.fps && !video.timestamps.empty()) throw UsageError("give either --fps or --timestamps, not both");
+  if (video.mask == "-") throw UsageError("--mask cannot read standard input; name a file");
+  const std::optional<video::Position>&start = video.start, &end = video.end;
+  for (const std::optional<video::Position>& limit : {start, end}) {
+    if (limit && !limit->is_time && limit->frame < video.first_frame) {
+      throw UsageError(
+          fmt::format("frame {} is before the first frame, {}; --start and --end use the outputs' numbers",
+                      limit->frame, video.first_frame));
+    }
+  }
+  if (start && end && start->is_time == end->is_time &&
+      (end->frame < start->frame || end->seconds < start->seconds)) {
+    throw UsageError("--end is before --start");
+  }
+}
+
+/// `given` is what comes before the path on a command line.
+void check_extension(std::string_view given, const std::filesystem::path& path,
+                     std::initializer_list<std::string_view> extensions) {
+  if (path.empty() || std::ranges::count(extensions, io::extension_of(path)) > 0) return;
+  throw UsageError(
+      fmt::format("{}{}: the name must end in {}", given, path.string(), fmt::join(extensions, " or ")));
+}
+
+void check_output_names(const OutputOptions& output) {
+  if (!output.trajectory.empty()) io::trajectory_format(output.trajectory);
+  check_extension("--save-frame ", output.first_frame, {".pgm", ".png"});
+  check_extension("--overlay ", output.exports.overlay, {".mp4"});
+  for (const auto& [kind, path] : output.exports.files) {
+    if (kind == exports::ExportKind::blender) check_extension("--export blender=", path, {".py"});
+  }
+}
+
+void resolve_solve_outputs(OutputOptions& output) {
+  if (output.result.empty()) return;
+  if (!output.trajectory.empty()) {
+    throw UsageError("for solve, --out and --trajectory are the same; give one of them");
+  }
+  output.trajectory = std::exchange(output.result, {});
+}
+
+}  // namespace
+
+JobOptions make_job(JobKind kind, const std::filesystem::path& input, const std::vector<Setting>& settings) {
+  JobOptions job(kind);
+  job.input = input;
+  apply_settings(schema(job), settings);
+  if (kind == JobKind::solve) job.camera.loops = false;  // Files hold no descriptors.
+  resolve_outputs(job);
+  return job;
+}
+
+void resolve_outputs(JobOptions& job) {
+  OutputOptions& output = job.output;
+  if (job.kind == JobKind::solve) return resolve_solve_outputs(output);
+  const std::optional<std::string> needs_solve = option_needing_solve(job);
+  if (!output.solve && needs_solve) {
+    throw UsageError(fmt::format("--{} needs the camera path, which --no-solve leaves out", *needs_solve));
+  }
+  const std::string extension = io::extension_of(output.result);
+  if (output.result.empty() || extension == ".json") return;
+  if (extension != ".csv" && !io::is_stream_name(output.result)) {
+    throw UsageError(
+        fmt::format("--out {}: the name must end in .csv or .json; --trajectory takes other formats",
+                    output.result.string()));
+  }
+  if (extension.empty()) {
+    if (!output.tracks && output.trajectory.empty()) output.trajectory = output.result;
+    output.solve &= needs_solve || !output.summary.empty();
+  } else if (output.solve && output.trajectory.empty()) {
+    output.trajectory = std::filesystem::path(output.result).replace_extension(".trajectory.csv");
+  }
+  if (!output.tracks) output.result.clear();
+}
+
+void validate(const JobOptions& job) {
+  check_camera(job.camera);
+  check_window(job.tracker.window);
+  if (!job.points.empty() && !job.add_points.empty()) {
+    throw UsageError("--points tracks only its points, and --add-points corners too; give one of them");
+  }
+  check_frames(job.video);
+  check_output_names(job.output);
+}
+
+void validate_common(const JobOptions& job) {
+  check_window(job.tracker.window);
+  const bool awaits_focal_mm = job.camera.sensor_width && !job.camera.focal_mm;
+  if (!awaits_focal_mm) check_camera(job.camera);
+}
+
+}  // namespace lktrack::options

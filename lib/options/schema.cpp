@@ -1,0 +1,257 @@
+// Every option of a job: its name, kind, range and help. Its default is that of the field it is bound to.
+
+#include "options/schema.hpp"
+
+#include "core/errors.hpp"
+#include "export/exports.hpp"
+#include "io/result_reader.hpp"
+#include "options/kinds.hpp"
+
+namespace lktrack::options {
+namespace {
+
+using Kind = Option::Kind;
+using Role = OptionGroup::Role;
+using enum JobKind;
+
+Option size_option(std::optional<std::array<int, 2>>& size) {
+  const auto set = [&size](const std::string& text) {
+    const std::string lower = io::to_lower_ascii(text);
+    const auto [width, height] = split_at(lower, 'x', "WxH, such as 1920x1080");
+    size = {number_between(width, 1, video::max_frame_side),
+            number_between(height, 1, video::max_frame_side)};
+  };
+  return {"size",     "WxH", "The size of the frames; JSON has its own",
+          Kind::text, set,   [&size] { return size ? io::Json(*size) : io::Json(); }};
+}
+
+Option scale_option(std::optional<ScaleReference>& scale) {
+  const auto set = [&scale](const std::string& text) {
+    const auto [tracks, metres] = split_at(text, '=', "A,B=METRES");
+    const auto [first, second] = split_at(tracks, ',', "A,B=METRES");
+    scale = {number_between<std::int64_t>(first, 0, INT64_MAX),
+             number_between<std::int64_t>(second, 0, INT64_MAX), number_between(metres, 1e-9, 1e9)};
+    if (first == second) throw std::invalid_argument("must name two different tracks");
+  };
+  const auto get = [&scale] {
+    return scale ? io::Json{scale->first_track, scale->second_track, scale->metres} : io::Json();
+  };
+  return {"scale", "A,B=METRES", "Set the scale from the distance between two tracks", Kind::text, set, get};
+}
+
+Option readout_option(std::optional<double>& readout_ms) {
+  const auto set = [&readout_ms](const std::string& text) {
+    readout_ms = text == "auto" ? std::nullopt : std::optional(number_between(text, 0.0, 1000.0));
+  };
+  const auto get = [&readout_ms] { return readout_ms ? io::Json(*readout_ms) : io::Json("auto"); };
+  return Option{"readout",    "auto|MS", "The rolling shutter's time from top to bottom [auto]",
+                Kind::number, set,       get}
+      .with_choices({"auto"});
+}
+
+Option mask_option(std::filesystem::path& mask) {
+  Option option = input_option("mask", "Black is ignored: one image, or a sequence or video", mask);
+  option.files = [&mask] { return mask.empty() ? std::vector{mask} : video::input_files(mask); };
+  return option;
+}
+
+Option position_option(const char* name, const char* help, std::optional<video::Position>& target) {
+  const auto set = [&target](const std::string& text) {
+    try {
+      target = video::parse_position(text);
+    } catch (const UsageError&) {
+      throw std::invalid_argument("must be a frame such as 120, or a time such as 4s or 1:05");
+    }
+  };
+  const auto get = [&target]() -> io::Json {
+    if (!target) return {};
+    return target->is_time ? io::Json{{"seconds", target->seconds}} : io::Json{{"frame", target->frame}};
+  };
+  return {name, "WHEN", help, Kind::text, set, get};
+}
+
+Option export_option(std::vector<exports::ExportFile>& files) {
+  const auto add = [&files](const std::string& text) {
+    const auto [kind, path] = split_at(text, '=', "KIND=PATH");
+    if (path.empty()) throw std::invalid_argument("must have a path after the =");
+    files.push_back({parse_choice<exports::ExportKind>(exports::export_kind_names, kind), path});
+  };
+  const auto get = [&files] {
+    io::Json list = io::Json::array();
+    for (const auto& [kind, path] : files) {
+      list.push_back(fmt::format("{}={}", io::name_of(exports::export_kind_names, kind), path.string()));
+    }
+    return list;
+  };
+  Option option{"export",     "KIND=PATH", "colmap, nerfstudio, blender, ply or stmap; may be repeated",
+                Kind::output, add,         get};
+  option.paths = [&files] {
+    std::vector<std::filesystem::path*> paths(files.size());
+    std::ranges::transform(files, paths.begin(), [](exports::ExportFile& file) { return &file.path; });
+    return paths;
+  };
+  option.files = [&files] { return exports::export_paths(files); };
+  for (const std::string_view kind : exports::export_kind_names)
+    option.choices.push_back(fmt::format("{}=", kind));
+  option.is_repeatable = true;
+  return option;
+}
+
+Option tracker_option(std::string& device) {
+  const std::vector<std::string> words = {"auto", "gpu", "cpu"};
+  const auto set = [&device, words](const std::string& text) {
+    device = io::to_lower_ascii(text);
+    if (std::ranges::count(words, device) == 0 && io::parse_whole<int>(text).value_or(-1) < 0) {
+      throw std::invalid_argument("must be auto, gpu, cpu, or an index from lktrack devices");
+    }
+  };
+  const auto get = [&device] { return io::Json(device); };
+  return Option{"tracker", "auto|gpu|cpu|INDEX", "The OpenCL device [auto]", Kind::text, set, get}
+      .with_choices(words);
+}
+
+OptionGroup output_group(OutputOptions& output) {
+  return {"Output",
+          {output_option("out", "Tracks as .csv, or tracks and path as .json; - is stdout [NAME.tracks.csv]",
+                         output.result)
+               .with_letter('o'),
+           output_option("out", "The same as --trajectory; - is stdout", output.result)
+               .with_letter('o')
+               .only_in({solve}),
+           output_option("trajectory", "The camera path: .csv, .json, .tum, .kitti or .chan [beside --out]",
+                         output.trajectory)
+               .needing_solve()
+               .also_in({solve}),
+           flag_option("no-solve", "Write only the tracks", output.solve),
+           flag_option("no-tracks", "Write only the camera path", output.tracks).needing_solve(),
+           output_option("summary", "JSON: devices, parameters, camera, segments, warnings, seconds",
+                         output.summary)
+               .also_in({solve}),
+           output_option("save-camera", "The calibration, in a form that --camera reads", output.camera)
+               .needing_solve()
+               .also_in({solve}),
+           output_option("save-frame", "The first gray frame, as .pgm or .png", output.first_frame)
+               .only_in({probe}),
+           scale_option(output.scale).needing_solve().also_in({solve})},
+          Role::outputs};
+}
+
+OptionGroup camera_group(CameraOptions& camera) {
+  return {"Camera (estimated if not given)",
+          {input_option("camera", "A calibration: OpenCV, ROS, Kalibr, KITTI, COLMAP and more", camera.file)
+               .also_in({solve, probe}),
+           number_option("focal", "PX", "The focal length in pixels", camera.focal, 1.0, 1e7)
+               .also_in({solve, probe}),
+           number_option("fov", "DEG", "The horizontal field of view", camera.fov, 0.1, 175.0)
+               .also_in({solve, probe}),
+           number_option("focal-mm", "MM", "The focal length in millimetres", camera.focal_mm, 0.1, 1e5)
+               .also_in({solve, probe}),
+           number_option("sensor-width", "MM", "The sensor's width, for --focal-mm", camera.sensor_width, 0.1,
+                         1e3)
+               .also_in({solve, probe}),
+           flag_option("zoom", "The focal length changes during the clip", camera.zoom).also_in({solve}),
+           readout_option(camera.readout_ms).also_in({solve}),
+           flag_option("no-loops", "Do not recognise places seen before", camera.loops).also_in({solve})},
+          Role::parameters};
+}
+
+OptionGroup frame_group(video::Options& video) {
+  return {"Frames",
+          {mask_option(video.mask),
+           position_option("start", "The first frame: 120 is a frame, 4s and 1:05 are times", video.start)
+               .only_in({track, probe}),
+           position_option("end", "The last frame, likewise", video.end).only_in({track, probe}),
+           number_option("fps", "RATE", "Frames a second, replacing the clip's times [images: 30]", video.fps,
+                         1e-3, 1e5)
+               .also_in({solve, probe}),
+           input_option("timestamps", "One time a frame, from a TUM, EuRoC or KITTI list", video.timestamps)
+               .only_in({track, probe}),
+           number_option("first-frame", "N", "The number of the clip's first frame", video.first_frame,
+                         std::int64_t{0}, io::max_frame_number / 2)
+               .also_in({probe})},
+          Role::parameters};
+}
+
+OptionGroup tracking_group(JobOptions& job) {
+  namespace limits = tracking::tracker_limits;
+  tracking::TrackerOptions& lk = job.tracker;
+  return {
+      "Tracking",
+      {number_option("max-features", "N", "Tracks to keep alive", lk.max_features, 1, limits::max_points),
+       number_option("window", "PX", "The side of the LK window, odd", lk.window, limits::min_window,
+                     limits::max_window),
+       number_option("levels", "N", "Pyramid levels; 0 chooses from the frame size", lk.levels, 0,
+                     limits::max_levels),
+       number_option("pyramid-scale", "RATIO", "From one level to the next", lk.pyramid_scale, 0.5, 0.9),
+       number_option("max-iterations", "N", "On each level", lk.max_iterations, 1, limits::max_iterations),
+       number_option("epsilon", "PX", "A smaller step has converged", lk.epsilon, 0.0, 10.0),
+       choice_option("termination", "What ends a level", lk.termination, tracking::termination_names),
+       number_option("min-eigenvalue", "VALUE", "Drop points with less texture", lk.min_eigenvalue, 0.0, 1e5),
+       choice_option("motion-model", "translation is plain LK", lk.motion_model,
+                     tracking::motion_model_names),
+       input_option("points", "Track only these: CSV with x,y", job.points),
+       input_option("add-points", "Track these too", job.add_points)},
+      Role::parameters};
+}
+
+OptionGroup export_group(OutputOptions& output) {
+  exports::ExportOptions& exports = output.exports;
+  return {"Exports and pictures",
+          {export_option(exports.files).needing_solve().also_in({solve}),
+           number_option("segment", "N", "The segment to export [the largest]", output.segment, 0, 1'000'000)
+               .also_in({solve}),
+           number_option("export-frames", "N", "The most images for colmap and nerfstudio", exports.frames, 2,
+                         100'000),
+           output_option("overlay", "An .mp4 with the tracks drawn in", exports.overlay),
+           choice_option("overlay-colour", "What a trail's colour shows", exports.trail_colour,
+                         exports::trail_colour_names),
+           output_option("report", "One self-contained .html page", exports.report)
+               .needing_solve()
+               .also_in({solve})},
+          Role::outputs};
+}
+
+OptionGroup gate_group(JobOptions& job) {
+  return {"Quality gates (exit code 6)",
+          {share_option("min-solved", "The least share of solved frames: 0.95 or 95%", job.min_solved)
+               .needing_solve()
+               .also_in({solve}),
+           number_option("max-rmse", "PX", "The largest RMS reprojection error", job.max_rmse, 0.0, 1e6)
+               .needing_solve()
+               .also_in({solve})}};
+}
+
+OptionGroup device_group(JobOptions& job) {
+  return {"Devices",
+          {tracker_option(job.tracker_device),
+           choice_option("solver", "The camera solver", job.solver, solver_kind_names).also_in({solve}),
+           choice_option("decoder", "The video decoder", job.video.decoder, video::decoder_names)
+               .only_in({track, probe}),
+           number_option("threads", "N", "For decoding; 0 is one for each core", job.video.threads, 0, 256)
+               .only_in({track, probe})}};
+}
+
+}  // namespace
+
+std::vector<OptionGroup> whole_schema(JobOptions& job) {
+  return {{"Tracks", {size_option(job.size).only_in({solve})}},
+          output_group(job.output),
+          camera_group(job.camera),
+          frame_group(job.video),
+          tracking_group(job),
+          export_group(job.output),
+          gate_group(job),
+          device_group(job)};
+}
+
+std::vector<OptionGroup> schema(JobOptions& job) {
+  std::vector<OptionGroup> groups = whole_schema(job);
+  for (OptionGroup& group : groups) {
+    std::erase_if(group.options,
+                  [&](const Option& option) { return std::ranges::count(option.jobs, job.kind) == 0; });
+  }
+  std::erase_if(groups, [](const OptionGroup& group) { return group.options.empty(); });
+  return groups;
+}
+
+}  // namespace lktrack::options
