@@ -3,6 +3,7 @@
 
 #include "batch_clip.hpp"
 #include "console.hpp"
+#include "core/cpu_count.hpp"
 #include "core/errors.hpp"
 #include "io/output_file.hpp"
 #include "options/kinds.hpp"
@@ -47,8 +48,8 @@ class Batch {
   Batch(const BatchOptions& options, const std::vector<BatchClip>& all) : options_(options) {
     for (std::size_t i = options.shard; i < all.size(); i += options.shards) clips_.push_back(all[i]);
     // A clip keeps about two cores busy, between its decoder and its other stages.
-    workers_ = std::min<int>(options.jobs.value_or(std::clamp(pipeline::usable_cores() / 2, 2, 16)),
-                             std::ssize(clips_));
+    workers_ =
+        std::min<int>(options.jobs.value_or(std::clamp(usable_cores() / 2, 2, 16)), std::ssize(clips_));
   }
 
   pipeline::Outcome run() {
@@ -100,8 +101,7 @@ class Batch {
 
   /// GPUs go by a clip's place in the list, not by which is free, so that a second run gives the same bytes.
   options::JobOptions with_its_share(options::JobOptions job, std::size_t index) const {
-    if (job.video.threads == 0 && workers_ > 1)
-      job.video.threads = std::max(pipeline::usable_cores() / workers_, 1);
+    if (job.video.threads == 0 && workers_ > 1) job.video.threads = std::max(usable_cores() / workers_, 1);
     job.video.memory = std::max<std::size_t>(job.video.memory / workers_, 64 << 20);
     job.gpu = static_cast<int>(index);
     job.video.pixels_before_gpu /= 10;  // The GPU is open already, and the cores are shared.

@@ -7,8 +7,8 @@
 #include <set>
 
 #include "core/errors.hpp"
-#include "io/text.hpp"
-#include "pipeline/paths.hpp"
+#include "core/file_names.hpp"
+#include "core/text.hpp"
 #include "video/source.hpp"
 
 namespace lktrack::app {
@@ -27,8 +27,8 @@ void find_clips(const fs::path& folder, const fs::path& out_dir, std::vector<fs:
   std::error_code ignored;
   for (const fs::directory_entry& entry : entries) {
     if (entry.is_directory(ignored)) continue;
-    if (video::has_video_extension(entry)) clips.push_back(entry);
-    images += video::has_image_extension(entry);
+    if (has_video_extension(entry)) clips.push_back(entry);
+    images += has_image_extension(entry);
   }
   if (clips.size() == before && images >= 2) clips.push_back(folder);
   if (fs::equivalent(folder, out_dir, ignored)) return;
@@ -42,7 +42,7 @@ void find_clips(const fs::path& folder, const fs::path& out_dir, std::vector<fs:
 
 /// A clip's name, then ever longer ones that may tell it from another: `day1-clip`, `trip-day1-clip`.
 std::string name_with_folders(const fs::path& input, int folders) {
-  std::string name = pipeline::clip_name(input);
+  std::string name = clip_name(input);
   fs::path folder = fs::absolute(input / ".").lexically_normal().parent_path().parent_path();
   if (name == folder.filename() && !fs::exists(input)) folder = folder.parent_path();  // A bare pattern.
   for (; folders > 0 && folder.has_filename(); --folders, folder = folder.parent_path()) {
@@ -54,7 +54,7 @@ std::string name_with_folders(const fs::path& input, int folders) {
 /// Letter case does not count, as it does not on some disks.
 std::vector<std::vector<BatchClip*>> namesakes(std::vector<BatchClip>& clips) {
   std::map<std::string, std::vector<BatchClip*>> by_name;
-  for (BatchClip& clip : clips) by_name[io::to_lower_ascii(clip.name)].push_back(&clip);
+  for (BatchClip& clip : clips) by_name[lower_case(clip.name)].push_back(&clip);
   std::vector<std::vector<BatchClip*>> groups;
   for (auto& [name, group] : by_name) {
     if (group.size() > 1) groups.push_back(std::move(group));
@@ -66,7 +66,7 @@ void name_clips(std::vector<BatchClip>& clips) {
   std::set<const BatchClip*> unnamed;
   for (BatchClip& clip : clips) {
     if (!clip.name.empty()) continue;
-    clip.name = pipeline::clip_name(clip.input);
+    clip.name = clip_name(clip.input);
     unnamed.insert(&clip);
   }
   constexpr int deepest = 32;
@@ -98,7 +98,7 @@ std::vector<BatchClip> list_clips(const std::vector<std::string>& inputs,
     std::vector<fs::path> found;
     if (std::error_code ignored; fs::is_directory(input, ignored)) {
       find_clips(input, out_dir, found);
-    } else if (io::extension_of(input) == ".csv" || io::extension_of(input) == ".tsv") {
+    } else if (extension_of(input) == ".csv" || extension_of(input) == ".tsv") {
       std::ranges::move(read_manifest(input, settings), std::back_inserter(clips));
     } else {
       found.push_back(input);

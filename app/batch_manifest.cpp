@@ -5,8 +5,8 @@
 #include "batch_list.hpp"
 #include "console.hpp"
 #include "core/errors.hpp"
+#include "core/text.hpp"
 #include "io/table_reader.hpp"
-#include "io/text.hpp"
 #include "options/schema.hpp"
 
 namespace lktrack::app {
@@ -45,7 +45,7 @@ ManifestColumns find_manifest_columns(const io::TableReader& table, const std::v
 bool is_ticked(const io::TableReader& table, io::TableReader::Column column) {
   constexpr std::array<std::string_view, 10> words = {"yes", "true",  "1", "x", "y",
                                                       "no",  "false", "0", "-", "n"};
-  const auto index = io::from_name<int>(words, io::to_lower_ascii(table.text(column)));
+  const auto index = from_name<int>(words, lower_case(table.text(column)));
   if (!index) table.fail(column, "is neither yes nor no");
   return *index < 5;
 }

@@ -3,20 +3,22 @@
 #include "command.hpp"
 #include "console.hpp"
 #include "core/errors.hpp"
+#include "core/file_names.hpp"
+#include "core/text.hpp"
 #include "io/json.hpp"
 #include "io/output_file.hpp"
 #include "io/text.hpp"
 #include "options/rules.hpp"
 #include "options/schema.hpp"
 #include "pipeline/camera_setup.hpp"
-#include "pipeline/paths.hpp"
+#include "pipeline/overwrites.hpp"
 
 namespace lktrack::app {
 namespace {
 
 void save_gray_frame(io::OutputFile& file, const GrayImage& image) {
   std::vector<std::uint8_t> bytes;
-  cv::imencode(io::extension_of(file.path()), cv::Mat(image.height, image.width, CV_8UC1, image.pixels.get()),
+  cv::imencode(extension_of(file.path()), cv::Mat(image.height, image.width, CV_8UC1, image.pixels.get()),
                bytes);
   file.write({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
   file.commit();
@@ -57,7 +59,7 @@ pipeline::Outcome probe(const options::JobOptions& job) {
                {"pixel_aspect", clip.pixel_aspect},
                {"codec", clip.codec},
                {"hdr", clip.hdr},
-               {"decoder", io::name_of(video::decoder_names, source.info().decoder)}});
+               {"decoder", name_of(video::decoder_names, source.info().decoder)}});
   if (job.camera.is_given()) json["camera"] = io::camera_json(camera);
   warnings.insert(warnings.end(), source.warnings().begin(), source.warnings().end());
   json["warnings"] = warnings;

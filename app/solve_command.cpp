@@ -1,7 +1,7 @@
 #include "command.hpp"
+#include "core/file_names.hpp"
 #include "options/rules.hpp"
 #include "options/schema.hpp"
-#include "pipeline/paths.hpp"
 #include "run_job.hpp"
 
 namespace lktrack::app {
@@ -23,8 +23,7 @@ Examples:
         job->input = arguments.inputs[0];
         options::resolve_outputs(*job);
         options::OutputOptions& output = job->output;
-        if (output.trajectory.empty())
-          output.trajectory = pipeline::clip_name(job->input) + ".trajectory.csv";
+        if (output.trajectory.empty()) output.trajectory = clip_name(job->input) + ".trajectory.csv";
         job->camera.loops = false;
         return run_in_foreground(pipeline::run_solve_job, *job);
       }};

@@ -1,7 +1,7 @@
 #include "command.hpp"
+#include "core/file_names.hpp"
 #include "options/rules.hpp"
 #include "options/schema.hpp"
-#include "pipeline/paths.hpp"
 #include "run_job.hpp"
 
 namespace lktrack::app {
@@ -24,8 +24,7 @@ Examples:
   lktrack frames/ --fps 24 --points points.csv --no-solve --out -)",
           [job](const Arguments& arguments) {
             job->input = arguments.inputs[0];
-            if (job->output.result.empty())
-              job->output.result = pipeline::clip_name(job->input) + ".tracks.csv";
+            if (job->output.result.empty()) job->output.result = clip_name(job->input) + ".tracks.csv";
             options::resolve_outputs(*job);
             return run_in_foreground(pipeline::run_clip_job, *job);
           }};

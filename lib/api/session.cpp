@@ -2,7 +2,7 @@
 #include <utility>
 
 #include "core/errors.hpp"
-#include "io/text.hpp"
+#include "core/text.hpp"
 #include "io/track_rows.hpp"
 #include "lktrack/lktrack.hpp"
 #include "options/rules.hpp"
@@ -21,7 +21,7 @@ pipeline::JobOptions job_options_of(const SessionOptions& options) {
   if (!(options.focal >= 0 && options.focal <= 1e7))
     throw UsageError("the focal length must be from 0 to 1e7");
   tracking::validate_frame_size(options.width, options.height);
-  const auto solver = io::from_name<solver::SolverKind>(options::solver_kind_names, options.solver);
+  const auto solver = from_name<solver::SolverKind>(options::solver_kind_names, options.solver);
   if (!solver) throw UsageError("the solver must be auto, cuda or cpu");
   pipeline::JobOptions job;
   job.solver = *solver;

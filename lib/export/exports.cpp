@@ -5,14 +5,15 @@
 #include <algorithm>
 
 #include "core/errors.hpp"
+#include "core/file_names.hpp"
+#include "core/text.hpp"
 #include "export/exporter.hpp"
-#include "io/text.hpp"
 
 namespace lktrack::exports {
 namespace {
 
 std::filesystem::path transforms_file(const std::filesystem::path& path) {
-  return io::extension_of(path) == ".json" ? path : path / "transforms.json";
+  return extension_of(path) == ".json" ? path : path / "transforms.json";
 }
 
 std::unique_ptr<Exporter> make_exporter(const ExportFile& file, int most_views) {
@@ -42,7 +43,7 @@ void require_pictures(const ReopenClip& reopen, std::string_view option) {
 Exports::Exports(const ExportOptions& options, ReopenClip reopen) : reopen_(std::move(reopen)) {
   for (const ExportFile& file : options.files) {
     if (file.kind != ExportKind::ply && file.kind != ExportKind::stmap) {
-      require_pictures(reopen_, fmt::format("--export {}", io::name_of(export_kind_names, file.kind)));
+      require_pictures(reopen_, fmt::format("--export {}", name_of(export_kind_names, file.kind)));
     }
     exporters_.push_back(make_exporter(file, options.frames));
   }

@@ -4,9 +4,9 @@
 #include <map>
 #include <opencv2/imgproc.hpp>
 
+#include "core/text.hpp"
 #include "export/exporter.hpp"
 #include "export/mp4_writer.hpp"
-#include "io/text.hpp"
 
 namespace lktrack::exports {
 namespace {
@@ -44,7 +44,7 @@ std::string caption_of(const Scene& scene, const FrameTracks& tracks) {
   const FramePose* pose = scene.row(tracks.frame);
   if (pose == nullptr) return text;
   if (!pose->solved) return text + "   LOST";
-  return text + fmt::format("   {}   {:.2f} px", io::name_of(motion_names, pose->motion), pose->rmse);
+  return text + fmt::format("   {}   {:.2f} px", name_of(motion_names, pose->motion), pose->rmse);
 }
 
 class OverlayExporter final : public Exporter {

@@ -9,7 +9,6 @@
 #include "export/level.hpp"
 #include "io/json.hpp"
 #include "io/output_file.hpp"
-#include "io/text.hpp"
 
 namespace lktrack::exports {
 namespace {

@@ -1,11 +1,11 @@
 // Two float EXR images. Red and green say where each pixel is fetched from, as s = (x + 0.5)/W and
 // t = 1 − (y + 0.5)/H. The undistorted camera is that of a .chan file: centred, with the same focal length.
 
+#include "core/file_names.hpp"
 #include "export/exporter.hpp"
 #include "export/libav.hpp"
 #include "export/undistort.hpp"
 #include "io/output_file.hpp"
-#include "io/text.hpp"
 
 namespace lktrack::exports {
 namespace {
@@ -65,14 +65,13 @@ class StmapExporter final : public Exporter {
 
 std::array<std::filesystem::path, 2> stmap_files(const std::filesystem::path& path) {
   const auto named = [&](const char* name) {
-    return io::extension_of(path) == ".exr" ? std::filesystem::path(path).replace_extension(name)
-                                            : path / name;
+    return extension_of(path) == ".exr" ? std::filesystem::path(path).replace_extension(name) : path / name;
   };
   return {named("undistort.exr"), named("redistort.exr")};
 }
 
 std::unique_ptr<Exporter> make_stmap_exporter(const std::filesystem::path& path) {
-  if (io::extension_of(path) != ".exr") io::make_folder(path);
+  if (extension_of(path) != ".exr") io::make_folder(path);
   return std::make_unique<StmapExporter>(path);
 }
 

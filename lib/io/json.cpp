@@ -2,8 +2,8 @@
 
 #include <stdexcept>
 
+#include "core/text.hpp"
 #include "io/calibration/calibration.hpp"
-#include "io/text.hpp"
 
 namespace lktrack::io {
 namespace {

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "core/errors.hpp"
+#include "core/file_names.hpp"
 
 namespace lktrack::io {
 namespace fs = std::filesystem;
@@ -83,15 +84,6 @@ void OutputFile::publish(const fs::path& name) {
 
 void OutputFile::fail(int error) const {
   fail_to_write(path_, error);
-}
-
-bool is_stream_name(const fs::path& path) {
-  std::error_code ignored;
-  return path == "-" || fs::is_other(path, ignored);
-}
-
-fs::path partial_path(const fs::path& path) {
-  return fs::path(path).replace_extension(".partial" + path.extension().string());
 }
 
 void write_file(const fs::path& path, std::string_view bytes) {

@@ -4,6 +4,8 @@
 #include <string>
 #include <string_view>
 
+#include "core/file_names.hpp"
+
 namespace lktrack::io {
 
 /// A file that appears under its name only when it is complete. Until commit() it is a hidden file in the
@@ -36,12 +38,6 @@ class OutputFile {
   std::filesystem::path hidden_;
   int descriptor_ = -1;
 };
-
-/// Whether a name is `-`, a pipe or a device. Those need no extension.
-bool is_stream_name(const std::filesystem::path& path);
-
-/// `tracks.csv` gives `tracks.partial.csv`.
-std::filesystem::path partial_path(const std::filesystem::path& path);
 
 void write_file(const std::filesystem::path& path, std::string_view bytes);
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "core/errors.hpp"
+#include "core/file_names.hpp"
 #include "io/result_formats.hpp"
-#include "io/text.hpp"
 
 namespace lktrack::io {
 namespace {

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "core/file_names.hpp"
 #include "io/json.hpp"
 #include "io/text.hpp"
 #include "io/track_rows.hpp"

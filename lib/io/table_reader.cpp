@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "core/errors.hpp"
+#include "core/text.hpp"
 #include "io/text.hpp"
 
 namespace lktrack::io {
@@ -62,7 +63,7 @@ bool split_row(std::string_view line, char separator, std::vector<std::string>& 
 
 /// What is compared of a name: "Track ID" and "# track_id" both give "trackid", and "x (px)" gives "x".
 std::string column_key(std::string_view name) {
-  std::string key = to_lower_ascii(without_padding(name.substr(0, name.find_first_of("(["))));
+  std::string key = lower_case(without_padding(name.substr(0, name.find_first_of("(["))));
   std::erase_if(key, [](char c) { return std::string_view("# _-\n").find(c) != std::string_view::npos; });
   return key;
 }

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <cstring>
 
-#include "io/text.hpp"
+#include "core/text.hpp"
 
 namespace lktrack::io {
 namespace {

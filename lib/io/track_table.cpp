@@ -5,7 +5,6 @@
 
 #include "core/errors.hpp"
 #include "io/result_formats.hpp"
-#include "io/text.hpp"
 #include "io/track_rows.hpp"
 
 namespace lktrack::io {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "core/text.hpp"
 #include "io/result_formats.hpp"
-#include "io/text.hpp"
 
 namespace lktrack::io {
 namespace {
@@ -40,7 +40,7 @@ void read_pose_row(TableReader& table, const PoseColumns& columns, FramePose& po
   if (columns.frame) pose.frame = table.count(*columns.frame);
   if (columns.time) pose.time = table.number(*columns.time);
   if (columns.status) {
-    const std::string status = to_lower_ascii(table.text(*columns.status));
+    const std::string status = lower_case(table.text(*columns.status));
     if (status != "solved" && status != "lost") table.fail(*columns.status, "is neither solved nor lost");
     pose.solved = status == "solved";
   }

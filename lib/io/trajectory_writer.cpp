@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include "core/errors.hpp"
+#include "core/file_names.hpp"
+#include "core/text.hpp"
 #include "io/axes.hpp"
 #include "io/json.hpp"
 #include "io/output_file.hpp"

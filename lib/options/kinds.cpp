@@ -1,5 +1,7 @@
 #include "options/kinds.hpp"
 
+#include "core/text.hpp"
+
 namespace lktrack::options {
 namespace {
 
@@ -19,7 +21,7 @@ Option path_option(const char* name, const char* help, Option::Kind kind, std::f
 double parse_share(std::string_view text) {
   const bool percent = text.ends_with('%');
   const double share =
-      io::parse_whole<double>(text.substr(0, text.size() - percent)).value_or(-1) / (percent ? 100 : 1);
+      parse_whole<double>(text.substr(0, text.size() - percent)).value_or(-1) / (percent ? 100 : 1);
   if (share < 0 || share > 1) throw std::invalid_argument("must be from 0 to 1, or from 0% to 100%");
   return share;
 }

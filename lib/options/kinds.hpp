@@ -8,14 +8,14 @@
 #include <span>
 #include <stdexcept>
 
-#include "io/text.hpp"
+#include "core/text.hpp"
 #include "options/option.hpp"
 
 namespace lktrack::options {
 
 template <class Number>
 Number number_between(std::string_view text, Number least, Number most) {
-  const std::optional<Number> value = io::parse_whole<Number>(text);
+  const std::optional<Number> value = parse_whole<Number>(text);
   if (value && *value >= least && *value <= most) return *value;
   throw std::invalid_argument(fmt::format("must be a {}number from {} to {}",
                                           std::is_integral_v<Number> ? "whole " : "", least, most));
@@ -29,7 +29,7 @@ std::pair<std::string_view, std::string_view> split_at(std::string_view text, ch
 
 template <class Enum>
 Enum parse_choice(std::span<const std::string_view> names, std::string_view text) {
-  if (const std::optional<Enum> value = io::from_name<Enum>(names, io::to_lower_ascii(text))) return *value;
+  if (const std::optional<Enum> value = from_name<Enum>(names, lower_case(text))) return *value;
   throw std::invalid_argument(fmt::format("must be one of {}", fmt::join(names, ", ")));
 }
 
@@ -66,7 +66,7 @@ template <class Target>
 Option choice_option(const char* name, std::string help, Target& target,
                      std::span<const std::string_view> names) {
   using Enum = typename decltype(std::optional(target))::value_type;
-  if constexpr (std::is_enum_v<Target>) help += fmt::format(" [{}]", io::name_of(names, target));
+  if constexpr (std::is_enum_v<Target>) help += fmt::format(" [{}]", name_of(names, target));
   return Option{name,
                 fmt::format("{}", fmt::join(names, "|")),
                 std::move(help),
@@ -74,7 +74,7 @@ Option choice_option(const char* name, std::string help, Target& target,
                 [&target, names](const std::string& text) { target = parse_choice<Enum>(names, text); },
                 [&target, names] {
                   const std::optional<Enum> choice = target;
-                  return choice ? io::Json(io::name_of(names, *choice)) : io::Json();
+                  return choice ? io::Json(name_of(names, *choice)) : io::Json();
                 }}
       .with_choices({names.begin(), names.end()});
 }

@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "core/errors.hpp"
+#include "core/file_names.hpp"
 #include "io/output_file.hpp"
-#include "io/text.hpp"
 #include "io/trajectory_writer.hpp"
 #include "options/queries.hpp"
 #include "options/schema.hpp"
@@ -49,7 +49,7 @@ void check_frames(const video::Options& video) {
 /// `given` is what comes before the path on a command line.
 void check_extension(std::string_view given, const std::filesystem::path& path,
                      std::initializer_list<std::string_view> extensions) {
-  if (path.empty() || std::ranges::count(extensions, io::extension_of(path)) > 0) return;
+  if (path.empty() || std::ranges::count(extensions, extension_of(path)) > 0) return;
   throw UsageError(
       fmt::format("{}{}: the name must end in {}", given, path.string(), fmt::join(extensions, " or ")));
 }
@@ -89,9 +89,9 @@ void resolve_outputs(JobOptions& job) {
   if (!output.solve && needs_solve) {
     throw UsageError(fmt::format("--{} needs the camera path, which --no-solve leaves out", *needs_solve));
   }
-  const std::string extension = io::extension_of(output.result);
+  const std::string extension = extension_of(output.result);
   if (output.result.empty() || extension == ".json") return;
-  if (extension != ".csv" && !io::is_stream_name(output.result)) {
+  if (extension != ".csv" && !is_stream_name(output.result)) {
     throw UsageError(
         fmt::format("--out {}: the name must end in .csv or .json; --trajectory takes other formats",
                     output.result.string()));

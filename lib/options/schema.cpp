@@ -3,6 +3,7 @@
 #include "options/schema.hpp"
 
 #include "core/errors.hpp"
+#include "core/text.hpp"
 #include "export/exports.hpp"
 #include "io/result_reader.hpp"
 #include "options/kinds.hpp"
@@ -16,7 +17,7 @@ using enum JobKind;
 
 Option size_option(std::optional<std::array<int, 2>>& size) {
   const auto set = [&size](const std::string& text) {
-    const std::string lower = io::to_lower_ascii(text);
+    const std::string lower = lower_case(text);
     const auto [width, height] = split_at(lower, 'x', "WxH, such as 1920x1080");
     size = {number_between(width, 1, video::max_frame_side),
             number_between(height, 1, video::max_frame_side)};
@@ -79,7 +80,7 @@ Option export_option(std::vector<exports::ExportFile>& files) {
   const auto get = [&files] {
     io::Json list = io::Json::array();
     for (const auto& [kind, path] : files) {
-      list.push_back(fmt::format("{}={}", io::name_of(exports::export_kind_names, kind), path.string()));
+      list.push_back(fmt::format("{}={}", name_of(exports::export_kind_names, kind), path.string()));
     }
     return list;
   };
@@ -100,8 +101,8 @@ Option export_option(std::vector<exports::ExportFile>& files) {
 Option tracker_option(std::string& device) {
   const std::vector<std::string> words = {"auto", "gpu", "cpu"};
   const auto set = [&device, words](const std::string& text) {
-    device = io::to_lower_ascii(text);
-    if (std::ranges::count(words, device) == 0 && io::parse_whole<int>(text).value_or(-1) < 0) {
+    device = lower_case(text);
+    if (std::ranges::count(words, device) == 0 && parse_whole<int>(text).value_or(-1) < 0) {
       throw std::invalid_argument("must be auto, gpu, cpu, or an index from lktrack devices");
     }
   };

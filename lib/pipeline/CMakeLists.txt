@@ -1,5 +1,5 @@
 lktrack_add_module(pipeline
-  SOURCES assess.cpp camera_setup.cpp clip_job.cpp device_pool.cpp failure.cpp job_outputs.cpp paths.cpp solve_job.cpp
+  SOURCES assess.cpp camera_setup.cpp clip_job.cpp device_pool.cpp failure.cpp job_outputs.cpp overwrites.cpp solve_job.cpp
           solve_stage.cpp summary.cpp
   PUBLIC lktrack_export lktrack_io lktrack_options lktrack_slam lktrack_solver lktrack_tracking lktrack_video)
 target_compile_definitions(lktrack_pipeline PRIVATE LKTRACK_VERSION="${PROJECT_VERSION}")

@@ -5,9 +5,11 @@
 #include <algorithm>
 #include <atomic>
 
+#include "core/cpu_count.hpp"
 #include "core/errors.hpp"
+#include "core/file_names.hpp"
+#include "core/text.hpp"
 #include "io/result_reader.hpp"
-#include "io/text.hpp"
 #include "io/track_rows.hpp"
 #include "pipeline/job_frame.hpp"
 #include "pipeline/solve_stage.hpp"
@@ -58,7 +60,7 @@ class ClipRun {
       if (report_.frames > 0 && outputs_.keeps_tracks()) outputs_.finish_partial(report_);
       throw;
     }
-    report_.decoder = io::name_of(video::decoder_names, source.info().decoder);
+    report_.decoder = name_of(video::decoder_names, source.info().decoder);
     report_.warnings.insert(report_.warnings.end(), source.warnings().begin(), source.warnings().end());
     if (!source.damage().empty()) report_.failures.push_back({Outcome::input, source.damage()});
     warn_of_untracked_points();
@@ -176,7 +178,7 @@ class ClipRun {
 
 JobReport run_clip_job(const JobOptions& options, const JobHooks& hooks) {
   exports::ReopenClip reopen;
-  if (!io::is_stream_name(options.input)) {
+  if (!is_stream_name(options.input)) {
     reopen = [&] {
       video::Options again = options.video;
       again.mask.clear();

@@ -5,7 +5,6 @@
 #include <functional>
 #include <memory>
 
-#include "core/cpu_count.hpp"
 #include "core/solution.hpp"
 #include "options/job_options.hpp"
 #include "pipeline/failure.hpp"
@@ -66,8 +65,6 @@ struct JobReport {
   Outcome outcome() const { return failures.empty() ? Outcome::done : failures.front().outcome; }
   double solved_share() const { return frames == 0 ? 0 : static_cast<double>(solved_frames) / frames; }
 };
-
-using core::usable_cores;
 
 /// Tracks and solves a clip. Failures are reported, not thrown.
 JobReport run_clip_job(const JobOptions& options, const JobHooks& hooks = {});

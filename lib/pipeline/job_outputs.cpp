@@ -5,10 +5,11 @@
 #include <algorithm>
 
 #include "core/errors.hpp"
+#include "core/file_names.hpp"
 #include "io/calibration/calibration.hpp"
 #include "io/trajectory_writer.hpp"
 #include "pipeline/assess.hpp"
-#include "pipeline/paths.hpp"
+#include "pipeline/overwrites.hpp"
 #include "pipeline/stopwatch.hpp"
 #include "pipeline/summary.hpp"
 
@@ -131,7 +132,7 @@ void JobOutputs::finish_partial(JobReport& report) {
   const std::optional<int> segment = report.solution ? choose_segment(*report.solution, {}) : std::nullopt;
   for (io::OutputFile* file : write_results(report, segment)) {
     file->commit_partial();
-    if (!file->is_stream()) report.written.push_back(io::partial_path(file->path()));
+    if (!file->is_stream()) report.written.push_back(partial_path(file->path()));
   }
 }
 

@@ -5,6 +5,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "core/errors.hpp"
+#include "core/file_names.hpp"
 #include "video/av.hpp"
 
 namespace lktrack::video {

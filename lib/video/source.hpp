@@ -75,10 +75,6 @@ class Source {
   std::unique_ptr<Implementation> implementation_;
 };
 
-/// Whether a name ends like an image or a video that Source reads, in any letter case.
-bool has_image_extension(const std::filesystem::path& name);
-bool has_video_extension(const std::filesystem::path& name);
-
 /// The files behind an input: the images of a folder or pattern in their order, the file itself, or none
 /// for a pipe or for something that cannot be read.
 std::vector<std::filesystem::path> input_files(const std::filesystem::path& input);

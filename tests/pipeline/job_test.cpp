@@ -3,10 +3,10 @@
 #include <atomic>
 #include <catch2/catch.hpp>
 
+#include "core/file_names.hpp"
 #include "pipeline/camera_setup.hpp"
 #include "pipeline/device_pool.hpp"
 #include "pipeline/gaps.hpp"
-#include "pipeline/paths.hpp"
 #include "support/scratch_folder.hpp"
 
 namespace lktrack::pipeline {

@@ -5,6 +5,7 @@
 
 #include "clips.hpp"
 #include "core/errors.hpp"
+#include "core/file_names.hpp"
 #include "support/has_message.hpp"
 #include "support/skip.hpp"
 
@@ -40,7 +41,7 @@ TEST_CASE("NVDEC gives the same frames as software, to the bit", "[gpu]") {
   skip_without_nvdec();
   int clips = 0;
   for (const auto& entry : std::filesystem::recursive_directory_iterator("sample_videos")) {
-    if (!video::has_video_extension(entry.path())) continue;
+    if (!has_video_extension(entry.path())) continue;
     CAPTURE(entry.path());
     const Reading software = read_clip(entry.path());
     video::Options options = on_nvdec();

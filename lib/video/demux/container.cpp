@@ -8,6 +8,7 @@
 #include <tuple>
 
 #include "core/errors.hpp"
+#include "core/file_names.hpp"
 #include "video/decode/codec.hpp"
 #include "video/source.hpp"
 

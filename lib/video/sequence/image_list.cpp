@@ -7,7 +7,8 @@
 #include <set>
 
 #include "core/errors.hpp"
-#include "video/sequence/file_names.hpp"
+#include "core/file_names.hpp"
+#include "core/text.hpp"
 #include "video/source.hpp"
 
 namespace lktrack::video {

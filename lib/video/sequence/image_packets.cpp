@@ -5,8 +5,9 @@
 #include <fstream>
 
 #include "core/errors.hpp"
+#include "core/file_names.hpp"
+#include "core/text.hpp"
 #include "video/demux/container.hpp"
-#include "video/sequence/file_names.hpp"
 
 namespace lktrack::video {
 namespace {
@@ -36,7 +37,7 @@ class ImagePackets : public PacketSource {
     info_.codec->codec_id = image_codec(*read_image_file(first));
     if (info_.codec->codec_id == AV_CODEC_ID_NONE) {
       // Targa has no signature. For the rest, opening the file as a video says what is wrong with it.
-      const bool targa = lower_case(first.extension().string()) == ".tga";
+      const bool targa = extension_of(first) == ".tga";
       if (!targa && list_.files.size() == 1) const Container probed(first, {});
       if (!targa && list_.files.size() > 1)
         info_.codec->codec_id = image_codec(*read_image_file(list_.files[1]));

@@ -4,9 +4,9 @@
 #include <cmath>
 
 #include "core/errors.hpp"
+#include "core/text.hpp"
 #include "io/calibration/plain_text.hpp"
 #include "video/options.hpp"
-#include "video/sequence/file_names.hpp"
 
 namespace lktrack::video {
 namespace {

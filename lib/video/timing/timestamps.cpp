@@ -9,8 +9,8 @@
 #include <optional>
 
 #include "core/errors.hpp"
+#include "core/text.hpp"
 #include "io/calibration/plain_text.hpp"
-#include "video/sequence/file_names.hpp"
 
 namespace lktrack::video {
 namespace {
@@ -125,7 +125,7 @@ struct TimeColumn {
 std::optional<TimeColumn> find_time_column(std::string_view header) {
   const std::size_t first_separator = header.find_first_of(",;\t");
   if (header.starts_with('#') || first_separator == std::string_view::npos) return {};
-  const std::string names = lower_case(std::string(header));
+  const std::string names = lower_case(header);
   for (std::size_t at = 0; (at = names.find("time", at)) != std::string::npos; ++at) {
     const std::size_t before = at == 0 ? std::string::npos : names.find_last_not_of(" \"", at - 1);
     const char separator = header[first_separator];

@@ -1,20 +1,17 @@
-#include "video/sequence/file_names.hpp"
+#include "core/file_names.hpp"
 
 #include <algorithm>
 #include <charconv>
 
-#include "video/source.hpp"
+#include "core/text.hpp"
 
-namespace lktrack::video {
+namespace lktrack::inline core {
+namespace fs = std::filesystem;
 namespace {
 
-char lower_letter(char c) {
-  return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-}
-
 /// `list` has a space before and after each extension.
-bool has_extension(const std::filesystem::path& name, std::string_view list) {
-  const std::string extension = lower_case(name.extension().string());
+bool has_extension(const fs::path& name, std::string_view list) {
+  const std::string extension = extension_of(name);
   return extension.size() > 1 && list.find(' ' + extension.substr(1) + ' ') != std::string_view::npos;
 }
 
@@ -26,28 +23,48 @@ std::string_view take_number(std::string_view& text) {
   return number;
 }
 
+std::string folder_name(const fs::path& folder) {
+  return fs::absolute(folder / ".").lexically_normal().parent_path().filename().string();
+}
+
 }  // namespace
 
-bool has_image_extension(const std::filesystem::path& name) {
+std::string extension_of(const fs::path& path) {
+  return lower_case(path.extension().string());
+}
+
+bool has_image_extension(const fs::path& name) {
   return has_extension(name,
                        " png jpg jpeg jpe tif tiff bmp pgm ppm pbm pnm pam pfm dpx exr webp tga jp2 sgi ");
 }
 
-bool has_video_extension(const std::filesystem::path& name) {
+bool has_video_extension(const fs::path& name) {
   return has_extension(
       name,
       " mp4 m4v mov qt 3gp 3g2 mkv webm avi mts m2ts ts mpg mpeg m2v vob mxf wmv asf flv ogv dv "
       "y4m ivf h264 264 h265 265 hevc mjpeg mjpg insv ");
 }
 
-std::size_t end_of_digits(std::string_view text, std::size_t start) {
-  while (start < text.size() && is_digit(text[start])) ++start;
-  return start;
+bool is_stream_name(const fs::path& path) {
+  std::error_code ignored;
+  return path == "-" || fs::is_other(path, ignored);
 }
 
-std::string lower_case(std::string text) {
-  std::ranges::transform(text, text.begin(), lower_letter);
-  return text;
+fs::path partial_path(const fs::path& path) {
+  return fs::path(path).replace_extension(".partial" + path.extension().string());
+}
+
+std::string clip_name(const fs::path& input) {
+  std::error_code ignored;
+  if (input == "-") return "stdin";
+  if (fs::is_directory(input, ignored)) return folder_name(input);
+  std::string name = input.stem().string();
+  if (!fs::exists(input, ignored) && name.find('%') != std::string::npos) {
+    name.erase(name.find('%'));
+    name.erase(name.find_last_not_of("._- ") + 1);
+    if (name.empty()) return folder_name(input.parent_path());
+  }
+  return name;
 }
 
 bool natural_less(const std::string& a, const std::string& b) {
@@ -111,4 +128,4 @@ std::optional<NamePattern> parse_name_pattern(std::string_view text) {
   return fields == 1 ? std::optional(pattern) : std::nullopt;
 }
 
-}  // namespace lktrack::video
+}  // namespace lktrack::inline core

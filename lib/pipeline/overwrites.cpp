@@ -1,4 +1,4 @@
-#include "pipeline/paths.hpp"
+#include "pipeline/overwrites.hpp"
 
 #include <fmt/core.h>
 #include <sys/stat.h>
@@ -6,9 +6,8 @@
 #include <set>
 
 #include "core/errors.hpp"
-#include "io/output_file.hpp"
+#include "core/file_names.hpp"
 #include "options/queries.hpp"
-#include "video/source.hpp"
 
 namespace lktrack::pipeline {
 namespace fs = std::filesystem;
@@ -22,37 +21,20 @@ std::optional<FileIdentity> identity_of(const fs::path& path) {
   return FileIdentity(status.st_dev, status.st_ino);
 }
 
-std::string folder_name(const fs::path& folder) {
-  return fs::absolute(folder / ".").lexically_normal().parent_path().filename().string();
-}
-
 }  // namespace
-
-std::string clip_name(const fs::path& input) {
-  std::error_code ignored;
-  if (input == "-") return "stdin";
-  if (fs::is_directory(input, ignored)) return folder_name(input);
-  std::string name = input.stem().string();
-  if (!fs::exists(input, ignored) && name.find('%') != std::string::npos) {
-    name.erase(name.find('%'));
-    name.erase(name.find_last_not_of("._- ") + 1);
-    if (name.empty()) return folder_name(input.parent_path());
-  }
-  return name;
-}
 
 void refuse_overwrites(const options::JobOptions& options) {
   std::set<std::optional<FileIdentity>> inputs = {
       identity_of(options.input == "-" ? "/dev/stdin" : options.input)};
   for (const fs::path& file : options::files_read(options)) inputs.insert(identity_of(file));
   // Exported pictures must not land among the pictures of the input.
-  if (video::has_image_extension(options.input))
+  if (has_image_extension(options.input))
     inputs.insert(identity_of(fs::absolute(options.input).parent_path()));
   inputs.erase(std::nullopt);
 
   std::set<fs::path> outputs;
   for (const fs::path& file : options::files_written(options)) {
-    if (file != "-" && io::is_stream_name(file)) continue;
+    if (file != "-" && is_stream_name(file)) continue;
     if (file != "-" && inputs.contains(identity_of(file))) {
       throw UsageError(fmt::format("the output {} is also an input; choose another name", file.string()));
     }

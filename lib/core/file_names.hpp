@@ -1,21 +1,28 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <optional>
 #include <string>
 #include <string_view>
 
-namespace lktrack::video {
+namespace lktrack::inline core {
 
-inline bool is_digit(char c) {
-  return c >= '0' && c <= '9';
-}
+/// In lower case, with its dot.
+std::string extension_of(const std::filesystem::path& path);
 
-/// Where the run of digits that starts at `start` ends.
-std::size_t end_of_digits(std::string_view text, std::size_t start);
+/// Whether a name ends like an image or a video that lktrack reads, in any letter case.
+bool has_image_extension(const std::filesystem::path& name);
+bool has_video_extension(const std::filesystem::path& name);
 
-/// ASCII letters only, so that the locale has no say.
-std::string lower_case(std::string text);
+/// Whether a name is `-`, a pipe or a device. Those need no extension.
+bool is_stream_name(const std::filesystem::path& path);
+
+/// `tracks.csv` gives `tracks.partial.csv`.
+std::filesystem::path partial_path(const std::filesystem::path& path);
+
+/// What a clip is called in default output names: `shot.mp4`, `shot/` and `shot.%04d.png` all give `shot`.
+std::string clip_name(const std::filesystem::path& input);
 
 /// Orders numbers by value and letters without case: `a2` comes before `A10`.
 bool natural_less(const std::string& a, const std::string& b);
@@ -35,4 +42,4 @@ struct NamePattern {
 /// Reads a name with one `%d`, `%04d` or `####`. `%%` is a percent sign, and so is any other `%`.
 std::optional<NamePattern> parse_name_pattern(std::string_view text);
 
-}  // namespace lktrack::video
+}  // namespace lktrack::inline core
