@@ -9,6 +9,8 @@
 
 #include <cstdio>
 #include <fstream>
+#include <iterator>
+#include <sstream>
 
 namespace lktrack::render {
 namespace {
@@ -27,6 +29,18 @@ pid_t spawn_reading(std::vector<std::string> words, int input) {
   posix_spawn_file_actions_destroy(&actions);
   if (failure != 0) throw std::system_error(failure, std::generic_category(), "cannot run " + words[0]);
   return child;
+}
+
+/// By default, swscale and x264 round differently with each instruction set, and x264 with each thread count.
+std::vector<std::string> encoder_command(const Clip& clip, const std::filesystem::path& path, int crf) {
+  std::istringstream line(fmt::format(
+      "ffmpeg -v error -y -f rawvideo -pix_fmt rgb24 -s {}x{} -r {} -i - "
+      "-sws_flags bicubic+bitexact+accurate_rnd -pix_fmt yuv420p "
+      "-c:v libx264 -preset veryfast -crf {} -g 60 -x264-params cpu-independent=1 -threads 1 -bitexact",
+      clip.camera.width, clip.camera.height, clip.fps, crf));
+  std::vector<std::string> words(std::istream_iterator<std::string>(line), {});
+  words.push_back("file:" + path.string());
+  return words;
 }
 
 void write_poses(const Renderer& renderer, const std::filesystem::path& path) {
@@ -58,25 +72,10 @@ void write_calibration(const Camera& camera, const std::filesystem::path& path) 
 }  // namespace
 
 void write_video(Renderer& renderer, const std::filesystem::path& path, int crf) {
-  const Camera& camera = renderer.clip().camera;
   int ends[2];
   if (pipe2(ends, O_CLOEXEC) != 0)
     throw std::system_error(errno, std::generic_category(), "cannot open a pipe");
-  const pid_t encoder = spawn_reading({"ffmpeg",    "-v",
-                                       "error",     "-y",
-                                       "-f",        "rawvideo",
-                                       "-pix_fmt",  "rgb24",
-                                       "-s",        fmt::format("{}x{}", camera.width, camera.height),
-                                       "-r",        fmt::to_string(renderer.clip().fps),
-                                       "-i",        "-",
-                                       "-c:v",      "libx264",
-                                       "-preset",   "veryfast",
-                                       "-crf",      fmt::to_string(crf),
-                                       "-g",        "60",
-                                       "-pix_fmt",  "yuv420p",
-                                       "-threads",  "1",
-                                       "-bitexact", "file:" + path.string()},
-                                      ends[0]);
+  const pid_t encoder = spawn_reading(encoder_command(renderer.clip(), path, crf), ends[0]);
   close(ends[0]);
   std::FILE* stream = fdopen(ends[1], "w");
   for (int frame = 0; frame < renderer.frames(); ++frame) {

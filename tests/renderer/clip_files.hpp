@@ -7,6 +7,7 @@
 namespace lktrack::render {
 
 /// H.264 in colour, through the ffmpeg command. A `crf` of 0 loses nothing but the colour's resolution.
+/// One version of ffmpeg writes the same file on every CPU.
 void write_video(Renderer& renderer, const std::filesystem::path& path, int crf = 20);
 
 /// Uncompressed gray frames, for which no other program is needed. With `thermal` they have 16 bits, and
