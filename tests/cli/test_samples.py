@@ -43,7 +43,7 @@ def test_an_unknown_camera_is_estimated_and_saved(name):
 
 def test_of_two_shots_the_longer_is_exported_unless_told():
     join = "[0]trim=end_frame=20,negate,vflip[a];[1]trim=end_frame=35[b];[a][b]concat"
-    ffmpeg("-i", sample("orbit")[0], "-i", sample("walk")[0], "-filter_complex", join, "-crf", 15, "two.mp4")
+    ffmpeg("-i", sample("orbit")[0], "-i", sample("walk")[0], "-filter_complex", join, "-qp", 0, "two.mp4")
     options = ("two.mp4", *sample("walk")[1:], "--trajectory", "path.tum", "--summary", "summary.json")
     assert "segment 1, frames 20-54" in lktrack(*options).stderr
     assert len(np.loadtxt("path.tum")) == 35 and load("summary.json")["cuts"] == [20]
