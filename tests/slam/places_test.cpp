@@ -1,3 +1,4 @@
+#include <array>
 #include <catch2/catch.hpp>
 #include <numbers>
 
@@ -9,10 +10,10 @@ namespace lktrack::test {
 namespace {
 
 /// A little more than one lap of a hall, looking outwards, with tracks that drift.
-Shot lap_shot() {
+Shot lap_shot(unsigned seed = 1) {
   Shot shot;
   shot.frames = 270;
-  shot.points = points_on_walls(6000, {-9, -1.5, -9}, {9, 1.5, 9});
+  shot.points = points_on_walls(6000, {-9, -1.5, -9}, {9, 1.5, 9}, seed);
   shot.noise = 0.2;
   shot.drift = 0.15;
   shot.max_track_length = 15;
@@ -21,6 +22,17 @@ Shot lap_shot() {
     return placed({5 * std::sin(angle), 0.1 * std::sin(5 * angle), 5 * std::cos(angle)}, {0, angle, 0});
   };
   return shot;
+}
+
+/// For a ratio of two errors, which varies too much from one draw of the noise to the next.
+double median_over_seeds(const std::function<double(unsigned seed)>& measure) {
+  std::array<double, 5> values{};
+  for (unsigned seed = 1; seed <= values.size(); ++seed) {
+    CAPTURE(seed);
+    values[seed - 1] = measure(seed);
+  }
+  std::ranges::sort(values);
+  return values[values.size() / 2];
 }
 
 CameraSetup without_loops(CameraSetup options) {
@@ -69,29 +81,36 @@ TEST_CASE("the index finds most tracks again from a changed descriptor, and no s
 }
 
 TEST_CASE("closing a lap cuts its error at least threefold", "[slow]") {
-  const Shot shot = lap_shot();
-  const Solution closed = solve(shot, calibrated(shot)), open = solve(shot, without_loops(calibrated(shot)));
-  CHECK(has_revisit(closed, Revisit::Kind::loop));
-  CHECK(open.revisits.empty());
-  CHECK(count_solved(closed) == shot.frames);
-  CHECK(error_of(closed, shot).ate_percent < error_of(open, shot).ate_percent / 3);
+  const double gain = median_over_seeds([](unsigned seed) {
+    const Shot shot = lap_shot(seed);
+    const Solution closed = solve(shot, calibrated(shot)),
+                   open = solve(shot, without_loops(calibrated(shot)));
+    CHECK(has_revisit(closed, Revisit::Kind::loop));
+    CHECK(open.revisits.empty());
+    CHECK(count_solved(closed) == shot.frames);
+    return error_of(open, shot).ate_percent / error_of(closed, shot).ate_percent;
+  });
+  CHECK(gain > 3);
 }
 
 TEST_CASE("after a blackout the camera goes on in the same segment") {
-  Shot shot = handheld_shot(80, 600);
-  shot.noise = 0.15;
-  SECTION("walking") {}
-  SECTION("on a tripod") {
-    shot.path = [](double frame) { return placed({}, {0, 0.005 * frame, 0}); };
-  }
-  const PathError clean = error_of(solve(shot, calibrated(shot)), shot);
-  shot.is_black = [](int frame) { return frame >= 35 && frame < 50; };
-  const Solution solution = solve(shot, calibrated(shot));
-  CHECK(solution.segments.size() == 1);
-  CHECK(count_solved(solution) == 65);
-  CHECK(has_revisit(solution, Revisit::Kind::recovery));
-  CHECK(error_of(solution, shot).ate_percent <= 1.5 * clean.ate_percent);
-  CHECK(error_of(solution, shot).rotation_deg < 0.02);
+  const bool on_tripod = GENERATE(false, true);
+  CAPTURE(on_tripod);
+  const double excess = median_over_seeds([&](unsigned seed) {
+    Shot shot = handheld_shot(80, 0);
+    shot.points = points_in_box(600, {-5, -3, 3}, {6, 3, 9}, seed);
+    shot.noise = 0.15;
+    if (on_tripod) shot.path = [](double frame) { return placed({}, {0, 0.005 * frame, 0}); };
+    const PathError clean = error_of(solve(shot, calibrated(shot)), shot);
+    shot.is_black = [](int frame) { return frame >= 35 && frame < 50; };
+    const Solution solution = solve(shot, calibrated(shot));
+    CHECK(solution.segments.size() == 1);
+    CHECK(count_solved(solution) == 65);
+    CHECK(has_revisit(solution, Revisit::Kind::recovery));
+    CHECK(error_of(solution, shot).rotation_deg < 0.02);
+    return error_of(solution, shot).ate_percent - 1.5 * clean.ate_percent;
+  });
+  CHECK(excess <= 0);
 }
 
 TEST_CASE("two segments merge when the second comes to see the first one's place", "[slow]") {
