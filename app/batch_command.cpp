@@ -109,11 +109,14 @@ class Batch {
   }
 
   pipeline::JobHooks hooks_for(std::size_t index) {
-    return {is_interrupted,
-            [this](const pipeline::Progress&) {
-              show_progress({"clips", finished_, std::ssize(clips_)});
-            },
-            [this, index](const std::string& choice) { return devices_.open(choice, index); }};
+    return {.interrupted = is_interrupted,
+            .progress =
+                [this](const pipeline::Progress&) {
+                  show_progress({"clips", finished_, std::ssize(clips_)});
+                },
+            .open_device = [this, index](const std::string& choice) { return devices_.open(choice, index); },
+            .log = story_logger(clips_[index].name + ": "),
+            .process_ends = true};
   }
 
   const BatchOptions& options_;

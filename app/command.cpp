@@ -6,6 +6,7 @@
 
 #include "console.hpp"
 #include "core/errors.hpp"
+#include "core/text.hpp"
 #include "pipeline/summary.hpp"
 
 namespace lktrack::app {
@@ -42,6 +43,13 @@ std::vector<Setting> collect_settings(const CLI::App& parser, const std::vector<
     }
   }
   return settings;
+}
+
+/// A config file says `verbose = true` or `verbose = 2`.
+Verbosity verbosity_of(const CLI::Option& verbose) {
+  if (!verbose.as<bool>()) return Verbosity::normal;
+  const bool is_twice = verbose.count() > 1 || parse_whole<int>(verbose.results().back()) > 1;
+  return is_twice ? Verbosity::story : Verbosity::verbose;
 }
 
 /// False if it printed the help or the version.
@@ -87,7 +95,8 @@ std::optional<Arguments> parse_arguments(const Command& command, std::span<const
   parser.allow_config_extras(CLI::config_extras_mode::error);
   const CLI::Option* quiet = parser.add_flag("-q,--quiet")->description("Print only errors");
   const CLI::Option* verbose =
-      parser.add_flag("-v,--verbose")->description("Print more, such as the time of each stage");
+      parser.add_flag("-v,--verbose")
+          ->description("Print the time of each stage; -vv also tells the story of the solve");
   std::vector<CLI::Option*> inputs;
   for (const std::string& input : command.inputs) {
     CLI::Option* declared = inputs.emplace_back(parser.add_option(input.substr(0, input.find('.'))));
@@ -97,9 +106,7 @@ std::optional<Arguments> parse_arguments(const Command& command, std::span<const
   declare_options(parser, command.groups);
   if (!run_parser(parser, words)) return std::nullopt;
 
-  set_verbosity(quiet->as<bool>()     ? Verbosity::quiet
-                : verbose->as<bool>() ? Verbosity::verbose
-                                      : Verbosity::normal);
+  set_verbosity(quiet->as<bool>() ? Verbosity::quiet : verbosity_of(*verbose));
   Arguments arguments{{}, collect_settings(parser, command.groups)};
   for (const CLI::Option* input : inputs) {
     arguments.inputs.insert(arguments.inputs.end(), input->results().begin(), input->results().end());

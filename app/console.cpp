@@ -87,7 +87,8 @@ std::string closing_line(const pipeline::JobReport& report) {
 }  // namespace
 
 void set_verbosity(Verbosity verbosity) {
-  constexpr std::array levels = {spdlog::level::err, spdlog::level::info, spdlog::level::debug};
+  constexpr std::array levels = {spdlog::level::err, spdlog::level::info, spdlog::level::debug,
+                                 spdlog::level::trace};
   console().logger.set_level(levels.at(static_cast<std::size_t>(verbosity)));
 }
 
@@ -113,6 +114,11 @@ void log_detail(std::string_view message) {
   log_line(spdlog::level::debug, "", message);
 }
 
+std::function<void(std::string_view)> story_logger(const std::string& prefix) {
+  if (!console().logger.should_log(spdlog::level::trace)) return {};
+  return [prefix](std::string_view line) { log_line(spdlog::level::trace, prefix, line); };
+}
+
 void show_progress(const pipeline::Progress& progress) {
   Console& state = console();
   if (!state.is_terminal || !state.logger.should_log(spdlog::level::info)) return;
@@ -132,7 +138,7 @@ void show_progress(const pipeline::Progress& progress) {
 void log_report(const pipeline::JobReport& report, std::string_view prefix) {
   const auto prefixed = [&](const std::string& message) { return std::string(prefix) + message; };
   const pipeline::StageSeconds& busy = report.seconds;
-  if (busy.total > 0) {
+  if (report.is_complete()) {
     for (const std::string& warning : report.warnings) log_warning(prefixed(warning));
     log_detail(prefixed(
         fmt::format("seconds to open: input {:.3f}, tracker {:.3f}, solver {:.3f}; busy: decode {:.3f}, "
@@ -143,7 +149,7 @@ void log_report(const pipeline::JobReport& report, std::string_view prefix) {
   std::vector<std::string> files(report.written.begin(), report.written.end());
   std::erase(files, "-");
   if (!files.empty()) log_info(prefixed(fmt::format("wrote {}", fmt::join(files, ", "))));
-  if (busy.total > 0) log_info(prefixed(closing_line(report)));
+  if (report.is_complete()) log_info(prefixed(closing_line(report)));
   for (const pipeline::Failure& failure : report.failures) log_error(prefixed(failure.message));
 }
 

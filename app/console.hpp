@@ -8,7 +8,7 @@
 
 namespace lktrack::app {
 
-enum class Verbosity : unsigned char { quiet, normal, verbose };
+enum class Verbosity : unsigned char { quiet, normal, verbose, story };
 
 void set_verbosity(Verbosity verbosity);
 
@@ -19,6 +19,9 @@ void log_error(std::string_view message);
 void log_warning(std::string_view message);
 void log_info(std::string_view message);
 void log_detail(std::string_view message);
+
+/// What prints the story of a solve, each line after `prefix`. It is empty unless -vv was given.
+std::function<void(std::string_view)> story_logger(const std::string& prefix = "");
 
 /// Draws a progress bar, if standard error is a terminal. The next message replaces it.
 void show_progress(const pipeline::Progress& progress);

@@ -48,7 +48,7 @@ std::string manual_page() {
       "of a video and solve its camera\n.SH SYNOPSIS\n.nf\n",
       pipeline::lktrack_version());
   for (const Command& command : commands) text += roff(command.usage()) + "\n";
-  text += ".fi\n.PP\n" + roff("Every command takes --config FILE, -q, -v, --version and --help.") + "\n";
+  text += ".fi\n.PP\n" + roff("Every command takes --config FILE, -q, -v, -vv, --version and --help.") + "\n";
   for (const Command& command : commands) text += manual_section(command, commands[0]);
   return text + R"(.SH "EXIT STATUS"
 .nf

@@ -1,26 +1,27 @@
 #pragma once
 
+#include "api/result.hpp"
+#include "command.hpp"
 #include "console.hpp"
 #include "signals.hpp"
 
 namespace lktrack::app {
 
-/// Runs one job with a progress bar, ready to be interrupted, and says how it went.
-inline pipeline::Outcome run_in_foreground(pipeline::JobReport (*job)(const options::JobOptions&,
-                                                                      const pipeline::JobHooks&),
-                                           const options::JobOptions& options) {
+/// Runs one of the library's jobs with a progress bar, ready to be interrupted, and says how it went.
+/// `options` holds the defaults that only the command line has.
+inline pipeline::Outcome run_in_foreground(decltype(track)& job, const Arguments& arguments,
+                                           Options options) {
+  for (const Setting& setting : arguments.settings) options.set(setting.name, setting.value);
   catch_interruptions();
-  pipeline::JobHooks hooks;
-  hooks.interrupted = is_interrupted;
-  hooks.progress = show_progress;
-  // Closing a GPU context would hold up the solver's last pass, so the context lasts as long as the process.
-  static auto& device = *new std::shared_ptr<tracking::TrackerDevice>;
-  hooks.open_device = [](const std::string& choice) {
-    return device = std::make_shared<tracking::TrackerDevice>(choice);
-  };
-  const pipeline::JobReport report = job(options, hooks);
-  log_report(report);
-  return report.outcome();
+  Control control;
+  control.progress = [](const Progress& now) { show_progress({now.activity, now.done, now.total}); };
+  control.cancelled = is_interrupted;
+  control.log = story_logger();
+  control.keep_tracks = false;
+  control.process_ends = true;
+  const Result result = job(arguments.inputs[0], options, control);
+  log_report(result.impl().report);
+  return result.impl().report.outcome();
 }
 
 }  // namespace lktrack::app

@@ -1,6 +1,5 @@
 #include "command.hpp"
 #include "core/file_names.hpp"
-#include "options/rules.hpp"
 #include "options/schema.hpp"
 #include "run_job.hpp"
 
@@ -20,12 +19,10 @@ Examples:
   lktrack solve tracks.csv --size 1920x1080 --fov 70
   lktrack solve result.json --out path.tum)",
       [job](const Arguments& arguments) {
-        job->input = arguments.inputs[0];
-        options::resolve_outputs(*job);
-        options::OutputOptions& output = job->output;
-        if (output.trajectory.empty()) output.trajectory = clip_name(job->input) + ".trajectory.csv";
-        job->camera.loops = false;
-        return run_in_foreground(pipeline::run_solve_job, *job);
+        Options defaults;
+        if (job->output.result.empty() && job->output.trajectory.empty())
+          defaults.set("out", clip_name(arguments.inputs[0]) + ".trajectory.csv");
+        return run_in_foreground(solve, arguments, defaults);
       }};
 }
 

@@ -1,6 +1,5 @@
 #include "command.hpp"
 #include "core/file_names.hpp"
-#include "options/rules.hpp"
 #include "options/schema.hpp"
 #include "run_job.hpp"
 
@@ -23,10 +22,10 @@ Examples:
   lktrack clip.mp4 --export colmap=scene --report report.html
   lktrack frames/ --fps 24 --points points.csv --no-solve --out -)",
           [job](const Arguments& arguments) {
-            job->input = arguments.inputs[0];
-            if (job->output.result.empty()) job->output.result = clip_name(job->input) + ".tracks.csv";
-            options::resolve_outputs(*job);
-            return run_in_foreground(pipeline::run_clip_job, *job);
+            Options defaults;
+            if (job->output.result.empty())
+              defaults.set("out", clip_name(arguments.inputs[0]) + ".tracks.csv");
+            return run_in_foreground(track, arguments, defaults);
           }};
 }
 

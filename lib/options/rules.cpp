@@ -74,10 +74,23 @@ void resolve_solve_outputs(OutputOptions& output) {
 }  // namespace
 
 JobOptions make_job(JobKind kind, const std::filesystem::path& input, const std::vector<Setting>& settings) {
+  if (input.empty() && kind != JobKind::stream) throw UsageError("the name of an input is empty");
   JobOptions job(kind);
   job.input = input;
   apply_settings(schema(job), settings);
   if (kind == JobKind::solve) job.camera.loops = false;  // Files hold no descriptors.
+  resolve_outputs(job);
+  return job;
+}
+
+JobOptions with_other_outputs(JobOptions job, const std::vector<Setting>& settings) {
+  const OutputOptions earlier = std::exchange(job.output, {});
+  job.output.solve = earlier.solve;
+  job.output.segment = earlier.segment;
+  std::vector<OptionGroup> groups = schema(job);
+  std::erase_if(groups, [](const OptionGroup& group) { return group.role != OptionGroup::Role::outputs; });
+  apply_settings(groups, settings);
+  job.output.solve &= earlier.solve;
   resolve_outputs(job);
   return job;
 }

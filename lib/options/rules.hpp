@@ -10,6 +10,9 @@ namespace lktrack::options {
 /// A job from its settings, with its outputs resolved. It writes only the files that they name.
 JobOptions make_job(JobKind kind, const std::filesystem::path& input, const std::vector<Setting>& settings);
 
+/// `job` with the outputs that `settings` name in place of its own. Other options are refused.
+JobOptions with_other_outputs(JobOptions job, const std::vector<Setting>& settings);
+
 /// Turns --out, --trajectory, --no-solve and --no-tracks into the files to write.
 void resolve_outputs(JobOptions& job);
 

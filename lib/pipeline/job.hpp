@@ -5,7 +5,9 @@
 #include <functional>
 #include <memory>
 
+#include "core/camera_setup.hpp"
 #include "core/solution.hpp"
+#include "io/track_spool.hpp"
 #include "options/job_options.hpp"
 #include "pipeline/failure.hpp"
 #include "tracking/device.hpp"
@@ -22,14 +24,19 @@ struct Progress {
 };
 
 struct JobHooks {
-  /// Polled from any thread. Once it is true the job saves what it has and ends, but may leave the solver's
-  /// thread behind: the process should then end too.
+  /// Polled from any thread. Once it is true it must stay so, and the job saves what it has and ends.
   std::function<bool()> interrupted = [] { return false; };
   /// Called often, on the job's own thread.
   std::function<void(const Progress&)> progress = [](const Progress&) {};
   /// Lets jobs share an OpenCL context.
   std::function<std::shared_ptr<tracking::TrackerDevice>(const std::string&)> open_device =
       [](const std::string& choice) { return std::make_shared<tracking::TrackerDevice>(choice); };
+  /// Gets the story of the solve, line by line, on the solver's thread. Empty is silent.
+  std::function<void(std::string_view)> log{};
+  /// Gets each frame's final tracks, in order, on one of the job's threads.
+  std::function<void(const FrameTracks&)> tracked = [](const FrameTracks&) {};
+  /// The process ends after an interruption, so the job need not wait for the solver's thread.
+  bool process_ends = false;
 };
 
 /// The time that each stage was busy. Stages overlap, so they add up to more than the total.
@@ -47,6 +54,7 @@ struct StageSeconds {
 
 struct JobReport {
   video::ClipInfo clip;
+  CameraSetup setup;  ///< What the solver was told.
   std::int64_t frames = 0;
   std::int64_t tracks = 0;
   std::int64_t observations = 0;
@@ -62,6 +70,8 @@ struct JobReport {
   std::vector<std::string> warnings;
   std::vector<Failure> failures;  ///< The first decides the outcome.
 
+  /// Whether the job got as far as writing its results, even if it then failed a gate.
+  bool is_complete() const { return seconds.total > 0; }
   Outcome outcome() const { return failures.empty() ? Outcome::done : failures.front().outcome; }
   double solved_share() const { return frames == 0 ? 0 : static_cast<double>(solved_frames) / frames; }
 };
@@ -71,5 +81,10 @@ JobReport run_clip_job(const JobOptions& options, const JobHooks& hooks = {});
 
 /// Solves from a track file. Failures are reported, not thrown.
 JobReport run_solve_job(const JobOptions& options, const JobHooks& hooks = {});
+
+/// Writes the outputs of `options` from the report of a finished job, and from its tracks if it kept them.
+/// The report that comes back has the files and failures of this call.
+JobReport run_rewrite_job(const JobOptions& options, const JobHooks& hooks, JobReport report,
+                          io::TrackSpool* tracks);
 
 }  // namespace lktrack::pipeline

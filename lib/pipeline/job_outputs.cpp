@@ -35,21 +35,33 @@ bool has_one_segment_output(const options::OutputOptions& output) {
 void warn_of_other_segments(JobReport& report, const Solution& solution, int segment) {
   if (solution.segments.size() < 2) return;
   const Segment& chosen = solution.segments[segment];
-  report.warnings.push_back(fmt::format(
+  const std::string warning = fmt::format(
       "of {} segments, the largest is exported: segment {}, frames {}-{}; --segment picks another",
-      solution.segments.size(), segment, chosen.first_frame, chosen.last_frame));
+      solution.segments.size(), segment, chosen.first_frame, chosen.last_frame);
+  // A finished job that writes more files may have said so already.
+  if (std::ranges::count(report.warnings, warning) == 0) report.warnings.push_back(warning);
+}
+
+/// Empty if the job has no pictures that can be read twice.
+exports::ReopenClip clip_reopener(const JobOptions& options) {
+  if (options.kind != options::JobKind::track || is_stream_name(options.input)) return {};
+  return [&options] {
+    video::Options again = options.video;
+    again.mask.clear();
+    return video::Source(options.input, again);
+  };
 }
 
 }  // namespace
 
-JobOutputs::JobOutputs(const JobOptions& options, exports::ReopenClip reopen) : options_(options) {
+JobOutputs::JobOutputs(const JobOptions& options) : options_(options) {
   const options::OutputOptions& output = options.output;
   refuse_overwrites(options);
   if (!output.result.empty()) result_.emplace(output.result);
   if (!output.trajectory.empty()) trajectory_.emplace(output.trajectory);
   if (!output.camera.empty()) camera_.emplace(output.camera);
   if (!output.summary.empty()) summary_.emplace(output.summary);
-  if (!output.exports.empty()) exports_.emplace(output.exports, std::move(reopen));
+  if (!output.exports.empty()) exports_.emplace(output.exports, clip_reopener(options));
 }
 
 void JobOutputs::begin(const CameraSetup& setup) {
@@ -110,8 +122,9 @@ void JobOutputs::finish(JobReport& report, const JobHooks& hooks) {
   if (!exports_) return;
   const Stopwatch stopwatch(report.seconds.exports);
   const Solution unsolved;
-  const exports::ExportSource source{clip_name(options_.input), report.clip,
-                                     report.solution ? *report.solution : unsolved, segment, report.warnings};
+  const exports::ExportSource source{options_.input.empty() ? "frames" : clip_name(options_.input),
+                                     report.clip, report.solution ? *report.solution : unsolved, segment,
+                                     report.warnings};
   attempt(report, [&] {
     exports_->write(source, report.written, [&](std::int64_t frames) {
       hooks.progress({"exporting", frames, report.frames});

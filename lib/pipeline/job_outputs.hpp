@@ -10,11 +10,11 @@ namespace lktrack::pipeline {
 /// found at once, and get their names when it ends.
 class JobOutputs {
  public:
-  /// `reopen` gives the clip from its start, and is empty if it cannot be read twice.
-  JobOutputs(const JobOptions& options, exports::ReopenClip reopen);
+  explicit JobOutputs(const JobOptions& options);
 
   void begin(const CameraSetup& setup);
   void add(const FrameTracks& frame);
+  bool needs_tracks() const { return (result_ && options_.output.tracks) || exports_; }
 
   /// Writes and names every file. One that the solution cannot fill, such as KITTI for a path with gaps, adds
   /// a failure to the report and does not hold up the others.
@@ -24,6 +24,8 @@ class JobOutputs {
 
   /// Whether finish_partial() can save tracks, from which the path can be solved later.
   bool keeps_tracks() { return result_ && options_.output.tracks && !result_->file().is_stream(); }
+  /// Whether finish_partial() may have a file for the path.
+  bool keeps_path() const { return result_ || trajectory_; }
   /// Saves what there is as NAME.partial.*.
   void finish_partial(JobReport& report);
 

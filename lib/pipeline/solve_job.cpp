@@ -6,8 +6,9 @@
 
 #include "core/errors.hpp"
 #include "io/result_reader.hpp"
+#include "pipeline/camera_setup.hpp"
 #include "pipeline/gaps.hpp"
-#include "pipeline/job_frame.hpp"
+#include "pipeline/job_run.hpp"
 #include "pipeline/solve_stage.hpp"
 
 namespace lktrack::pipeline {
@@ -82,20 +83,21 @@ void count_tracks(const io::TrackTable& table, JobReport& report) {
 }  // namespace
 
 JobReport run_solve_job(const JobOptions& options, const JobHooks& hooks) {
-  return run_job(options, hooks, {}, [&](JobOutputs& outputs, JobReport& report) {
-    SolveStage solver(options, 64);
+  return run_job(options, hooks, [&](JobRun& run) {
+    JobReport& report = run.report;
+    SolveStage solver(options, hooks, 64);
     io::TrackTable table = timed(report.seconds.open_input, [&] { return load_tracks(options); });
-    CameraSetup setup = setup_for_tracks(options, table, report);
-    setup.close_loops = false;  // Files hold no descriptors.
+    report.setup = setup_for_tracks(options, table, report);
+    report.setup.close_loops = false;  // Files hold no descriptors.
     count_tracks(table, report);
-    solver.set_up(setup);
+    solver.set_up(report.setup);
     for (std::int64_t i = 0; i < report.frames && !hooks.interrupted(); ++i) {
-      outputs.add(table.frames[i]);
+      run.outputs.add(table.frames[i]);
+      hooks.tracked(table.frames[i]);
       solver.push(std::make_shared<const FrameTracks>(std::move(table.frames[i])));
       hooks.progress({"solving", i, report.frames});
     }
     solver.finish(report, hooks.interrupted);
-    return !hooks.interrupted();
   });
 }
 

@@ -11,15 +11,16 @@ using SharedTracks = std::shared_ptr<const FrameTracks>;
 /// Odometry on its own thread, which creates the solver's context at once.
 class SolveStage {
  public:
-  SolveStage(const JobOptions& options, std::size_t capacity);
+  SolveStage(const JobOptions& options, const JobHooks& hooks, std::size_t capacity);
 
   /// Call it before the first frame.
   void set_up(const CameraSetup& setup) { state_->setup = setup; }
   void push(SharedTracks frame) { stage_.push(std::move(frame)); }
 
-  /// Fills in the solution, the solver and its seconds, unless `give_up` comes true first.
-  void finish(JobReport& report, const std::function<bool()>& give_up);
-  void abandon() { stage_.abandon(); }
+  /// Fills in the solution, the solver and its seconds, unless `is_needless` comes true first.
+  void finish(JobReport& report, const std::function<bool()>& is_needless);
+  /// Drops the solve. Unless the process is about to end, the destructor waits for the step in progress.
+  void give_up() { process_ends_ ? stage_.abandon() : stage_.cancel(); }
 
  private:
   struct State {
@@ -29,6 +30,7 @@ class SolveStage {
     StageSeconds seconds;
   };
 
+  bool process_ends_;
   std::shared_ptr<State> state_ = std::make_shared<State>();
   Stage<SharedTracks> stage_;
 };

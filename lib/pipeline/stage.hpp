@@ -52,7 +52,7 @@ class Stage {
 
   ~Stage() { stop(); }
 
-  /// Unwinds the work at its next pop(), and waits for that.
+  /// Cancels, and waits for the work to end.
   void stop() {
     cancel();
     if (thread_.joinable()) thread_.join();
@@ -69,7 +69,7 @@ class Stage {
   }
 
   /// Ends the input and waits for the work, asking `give_up` now and then. False if it gave up, or the stage
-  /// was abandoned.
+  /// was cancelled.
   bool finish(const std::function<bool()>& give_up = [] { return false; }) {
     std::unique_lock lock(inbox_->mutex_);
     if (inbox_->cancelled_) return false;
@@ -84,8 +84,15 @@ class Stage {
     return true;
   }
 
-  /// Drops what is queued or pushed later, and no longer waits for the work, which must therefore own all
-  /// that it uses.
+  /// Drops what is queued or pushed later, and unwinds the work at its next pop().
+  void cancel() {
+    const std::lock_guard lock(inbox_->mutex_);
+    inbox_->closed_ = inbox_->cancelled_ = true;
+    inbox_->items_.clear();
+    inbox_->changed_.notify_all();
+  }
+
+  /// Cancels, and no longer waits for the work, which must therefore own all that it uses.
   void abandon() {
     cancel();
     if (thread_.joinable()) thread_.detach();
@@ -103,13 +110,6 @@ class Stage {
     if (!inbox.cancelled_) inbox.failure_ = std::move(failure);
     inbox.ended_ = true;
     inbox.changed_.notify_all();
-  }
-
-  void cancel() {
-    const std::lock_guard lock(inbox_->mutex_);
-    inbox_->closed_ = inbox_->cancelled_ = true;
-    inbox_->items_.clear();
-    inbox_->changed_.notify_all();
   }
 
   std::size_t capacity_;

@@ -4,20 +4,27 @@
 
 namespace lktrack::pipeline {
 
+/// The seconds since it was made.
+class Timer {
+ public:
+  double elapsed() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  Clock::time_point start_ = Clock::now();
+};
+
 /// Adds its own lifetime to a sum of seconds.
 class Stopwatch {
  public:
   explicit Stopwatch(double& sum) : sum_(sum) {}
   Stopwatch(const Stopwatch&) = delete;
   Stopwatch& operator=(const Stopwatch&) = delete;
-  ~Stopwatch() { sum_ += elapsed(); }
-
-  double elapsed() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
+  ~Stopwatch() { sum_ += timer_.elapsed(); }
 
  private:
-  using Clock = std::chrono::steady_clock;
   double& sum_;
-  Clock::time_point start_ = Clock::now();
+  Timer timer_;
 };
 
 template <class Work>

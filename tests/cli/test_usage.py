@@ -60,6 +60,20 @@ def test_the_command_line_overrides_a_config_file():
     assert "absent.toml" in refusal(3, WALK, "--config", "absent.toml")
 
 
+def test_a_second_v_adds_the_story_of_the_solve():
+    lktrack(*SHORT, "--max-features", 200, "--out", "result.json")
+
+    def story(*options):
+        lines = lktrack("solve", "result.json", *options).stderr.splitlines()
+        return [line for line in lines if "keyframe" in line]
+
+    Path("loud.toml").write_text("verbose = 2\n")
+    assert story("-vv") == story("-v", "-v") == story("--config", "loud.toml") != []
+    assert story("-v") == story("-vv", "-q") == []
+    lines = lktrack("batch", *SHORT, "--out-dir", "out", "-vv").stderr.splitlines()
+    assert {line.split(": ")[1] for line in lines if "keyframe" in line} == {"video"}
+
+
 def test_probe_reports_the_clip_and_its_camera():
     seen = json.loads(lktrack("probe", *SHORT, "--save-frame", "first.pgm").stdout)
     assert (seen["frames"], seen["width"], seen["height"]) == (25, 640, 360)

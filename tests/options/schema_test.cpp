@@ -15,7 +15,7 @@ namespace {
 using Paths = std::set<std::filesystem::path>;
 
 JobOptions checked(const std::vector<Setting>& settings, JobKind kind = JobKind::track) {
-  JobOptions job = make_job(kind, "", settings);
+  JobOptions job = make_job(kind, "-", settings);
   validate(job);
   return job;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
-// lktrack as a library: push gray frames, get their tracks and the camera path.
+// The shortest way to use lktrack as a library: push gray frames, get their tracks and the camera path.
+// lktrack/job.hpp has all that the command line's jobs can do.
 // Pixels and poses follow the conventions of lktrack's files. Failures are std::runtime_error.
 
 #include <array>
@@ -10,6 +11,7 @@
 #include <string>
 #include <vector>
 
+#pragma GCC visibility push(default)
 namespace lktrack {
 
 struct SessionOptions {
@@ -64,7 +66,7 @@ struct SessionResult {
 };
 
 /// One clip. Use it from one thread at a time.
-class __attribute__((visibility("default"))) Session {
+class Session {
  public:
   explicit Session(const SessionOptions& options);
   Session(Session&&) noexcept;
@@ -84,3 +86,4 @@ class __attribute__((visibility("default"))) Session {
 };
 
 }  // namespace lktrack
+#pragma GCC visibility pop

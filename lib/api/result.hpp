@@ -1,0 +1,27 @@
+#pragma once
+
+#include <mutex>
+
+#include "lktrack/job.hpp"
+#include "pipeline/job.hpp"
+
+namespace lktrack {
+namespace api {
+
+struct KeptTracks {
+  std::mutex mutex;  ///< A spool has one reading position.
+  io::TrackSpool spool;
+};
+
+/// The exception that is being handled, as the Error that users get.
+Error current_error();
+
+}  // namespace api
+
+struct Result::Impl {
+  options::JobOptions options;
+  pipeline::JobReport report;
+  std::shared_ptr<api::KeptTracks> tracks;  ///< Null if they were not kept.
+};
+
+}  // namespace lktrack

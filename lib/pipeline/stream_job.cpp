@@ -1,0 +1,88 @@
+#include "pipeline/stream_job.hpp"
+
+#include <fmt/core.h>
+
+#include <cstring>
+
+#include "core/errors.hpp"
+
+namespace lktrack::pipeline {
+
+StreamJob::StreamJob(const JobOptions& options, const JobHooks& hooks, int width, int height)
+    : run_(options, hooks, report_), chain_(std::make_unique<TrackingChain>(run_)) {
+  if (width < 1 || height < 1) throw UsageError("the frames' width and height must be given");
+  video::ClipInfo clip;
+  clip.width = width;
+  clip.height = height;
+  clip.fps = options.video.fps.value_or(0);
+  chain_->begin(clip);
+  if (!options.video.mask.empty()) masks_.emplace(options.video, clip, 0);
+  allocator_ = chain_->open_tracker();
+}
+
+std::vector<SharedTracks> StreamJob::push(const std::uint8_t* gray, std::size_t stride, double time) {
+  if (!chain_) throw UsageError("the job has failed, and takes no more frames");
+  std::vector<SharedTracks> done;
+  if (run_.hooks.interrupted()) return done;
+  Frame frame = make_frame(gray, stride, time);
+  try {
+    saving_tracks([&] { done = chain_->track(std::move(frame)); });
+  } catch (...) {
+    fail();
+    throw;
+  }
+  chain_->show_progress();
+  return done;
+}
+
+JobReport StreamJob::finish(std::vector<SharedTracks>& last) {
+  if (!chain_) return std::move(report_);
+  try {
+    saving_tracks([&] {
+      chain_->drop_needless_solve();
+      last = chain_->close_tracker();
+      chain_->finish();
+    });
+    chain_->warn_of_untracked_points();
+    chain_.reset();
+    run_.conclude();
+  } catch (...) {
+    fail();
+  }
+  return std::move(report_);
+}
+
+Frame StreamJob::make_frame(const std::uint8_t* gray, std::size_t stride, double time) {
+  const video::Options& video = run_.options.video;
+  if (gray == nullptr || stride < static_cast<std::size_t>(report_.clip.width)) {
+    throw UsageError("a frame needs pixels, in rows at least as long as the width");
+  }
+  if (video.fps) time = static_cast<double>(pushed_) / *video.fps;
+  if (!std::isfinite(time) || time < last_time_) throw UsageError("times must be finite and never decrease");
+  Frame frame{video.first_frame + pushed_, time, allocator_(report_.clip.width, report_.clip.height), {}};
+  if (masks_) frame.mask = masks_->at(pushed_);
+  if (masks_ && frame.mask.empty()) {
+    throw InputError(fmt::format("{} has no mask for frame {}", video.mask.string(), frame.index));
+  }
+  for (int y = 0; y < frame.image.height; ++y)
+    std::memcpy(frame.image.row(y), gray + y * stride, frame.image.width);
+  ++pushed_;
+  last_time_ = time;
+  return frame;
+}
+
+void StreamJob::saving_tracks(const std::function<void()>& step) {
+  try {
+    step();
+  } catch (const DeviceError&) {
+    chain_->save_tracks_so_far();
+    throw;
+  }
+}
+
+void StreamJob::fail() {
+  chain_.reset();
+  record_failure(report_, run_.hooks);
+}
+
+}  // namespace lktrack::pipeline

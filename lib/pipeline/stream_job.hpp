@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cmath>
+
+#include "pipeline/tracking_chain.hpp"
+#include "video/masks.hpp"
+
+namespace lktrack::pipeline {
+
+/// A job on frames that the caller pushes. They are tracked on the caller's thread, so timing never changes
+/// what push() returns.
+class StreamJob {
+ public:
+  /// Throws if the job cannot start. `options` and `hooks` must outlive it.
+  StreamJob(const JobOptions& options, const JobHooks& hooks, int width, int height);
+
+  /// Copies a frame, and returns those whose tracks have become final. A frame that is refused leaves the
+  /// job as it was; any other exception ends it, and finish() then reports that.
+  std::vector<SharedTracks> push(const std::uint8_t* gray, std::size_t stride, double time);
+
+  /// Call it once. `last` gets the frames that push() has not returned. Failures are reported, not thrown.
+  JobReport finish(std::vector<SharedTracks>& last);
+
+ private:
+  Frame make_frame(const std::uint8_t* gray, std::size_t stride, double time);
+  /// If a device fails during `step`, saves the tracks so far before the error goes on.
+  void saving_tracks(const std::function<void()>& step);
+  /// Ends the job on the exception that is being handled.
+  void fail();
+
+  JobReport report_;
+  JobRun run_;
+  std::unique_ptr<TrackingChain> chain_;  ///< Null once the job has ended, so that its threads have too.
+  std::optional<video::Masks> masks_;
+  ImageAllocator allocator_;
+  std::int64_t pushed_ = 0;
+  double last_time_ = -HUGE_VAL;
+};
+
+}  // namespace lktrack::pipeline

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <atomic>
+
+#include "pipeline/job_run.hpp"
+#include "pipeline/solve_stage.hpp"
+#include "tracking/tracker.hpp"
+
+namespace lktrack::pipeline {
+
+/// The way of every frame, whether it was decoded or pushed: tracking, and then solving and writing, which
+/// have a thread each.
+class TrackingChain {
+ public:
+  explicit TrackingChain(JobRun& run);
+
+  /// Call it before the first frame.
+  void begin(const video::ClipInfo& clip);
+
+  // These three belong to one thread, which need not be the job's. The last two return the frames whose
+  // tracks have become final.
+  ImageAllocator open_tracker();
+  std::vector<SharedTracks> track(Frame frame);
+  std::vector<SharedTracks> close_tracker();
+
+  /// Tells the hooks how many frames are tracked.
+  void show_progress() const;
+  /// After an interruption, spares the tracker from waiting for a solve that nobody needs.
+  void drop_needless_solve();
+  /// Waits for the writer and the solver, once the tracker is closed.
+  void finish();
+  /// Instead of finish(), once the tracker has stopped on a DeviceError.
+  void save_tracks_so_far();
+  void warn_of_untracked_points();
+
+ private:
+  bool solve_is_needless() const;
+  std::size_t queued_frames() const;
+  std::vector<SharedTracks> hand_on(std::vector<FrameTracks> frames);
+  void write(Stage<SharedTracks>::Inbox& inbox);
+
+  JobRun& run_;
+  JobReport& report_;  // Each stage writes its own fields.
+  const tracking::TrackerOptions tracker_options_;
+  std::atomic<std::int64_t> tracked_frames_ = 0;
+  std::int64_t first_frame_ = 0, last_frame_ = 0;
+  std::unique_ptr<SolveStage> solver_;
+  Stage<SharedTracks> writer_;
+  std::unique_ptr<tracking::Tracker> tracker_;
+};
+
+}  // namespace lktrack::pipeline
