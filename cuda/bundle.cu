@@ -20,17 +20,23 @@ constexpr int max_unknowns_for_one_block = 3 * tile_size;
 
 // The phases are not inlined, so that each has the registers to itself.
 
-template <int Block>
-__device__ __noinline__ void eliminate_points(const Workspace<Block>& w, int current, double damping) {
+template <class Shape>
+__device__ __noinline__ void eliminate_points(const Workspace<Shape>& w, int current, double damping) {
   const PointTeam team;
   for (int point = team.index(); point < w.point_count; point += team.count()) {
     eliminate_point(team, w, current, damping, point);
   }
 }
 
-/// The observation of the same point in an earlier `frame`, or −1.
-template <int Block>
-__device__ int find_partner(const Workspace<Block>& w, int observation, int frame) {
+template <class Shape>
+__device__ __noinline__ void linearise_pose_priors(const GridTeam& grid, const Workspace<Shape>& w,
+                                                   int current) {
+  linearise_priors(grid, w, current);
+}
+
+/// One of the observations of the same point in an earlier `frame`, or −1.
+template <class Shape>
+__device__ int find_partner(const Workspace<Shape>& w, int observation, int frame) {
   int low = w.point_start[w.point_of_observation[observation]], high = observation;
   while (low < high) {
     const int middle = (low + high) / 2, found = w.observations[middle].frame;
@@ -44,22 +50,27 @@ __device__ int find_partner(const Workspace<Block>& w, int observation, int fram
   return -1;
 }
 
-template <int Block, class Team>
-__device__ __noinline__ void sum_pair(const Workspace<Block>& w, int pair) {
+template <class Shape, class Team>
+__device__ __noinline__ void sum_pair(const Workspace<Shape>& w, int pair) {
   const Team team;
   const auto [row, col] = w.pairs[pair];
   const int frame = w.frame_of_row[row], other_frame = w.frame_of_row[col];
-  Matd<Block, Block> block;
+  typename Shape::FrameBlock block;
   for (int i = w.frame_start[frame] + team.rank(); i < w.frame_start[frame + 1]; i += team.size()) {
     const int own = w.frame_observations[i], partner = find_partner(w, own, other_frame);
-    if (partner >= 0) add_pair_term(block, w.rows[own], w.rows[partner]);
+    if (partner < 0) continue;
+    if constexpr (Shape::is_general) {
+      add_rig_terms(block, w, own, partner);
+    } else {
+      add_pair_term(block, w.rows[own], w.rows[partner]);
+    }
   }
   team.sum(block);
-  if (team.rank() == 0) store_block(w, block, row * Block, col * Block, w.pair_blocks, pair);
+  if (team.rank() == 0) store_pair(w, block, pair);
 }
 
-template <int Block>
-__device__ __noinline__ void sum_blocks(const Workspace<Block>& w, int current, double damping) {
+template <class Shape>
+__device__ __noinline__ void sum_blocks(const Workspace<Shape>& w, int current, double damping) {
   const BlockTeam block;
   for (int row = block.index(); row < w.row_count; row += block.count()) {
     sum_diagonal(block, w, current, damping, row);
@@ -70,16 +81,16 @@ __device__ __noinline__ void sum_blocks(const Workspace<Block>& w, int current, 
     sum_shared(block, w, frame);
   }
   if (w.pair_count <= 4 * block.count()) {
-    for (int pair = from_end; pair < w.pair_count; pair += block.count()) sum_pair<Block, BlockTeam>(w, pair);
+    for (int pair = from_end; pair < w.pair_count; pair += block.count()) sum_pair<Shape, BlockTeam>(w, pair);
   } else {
     const WarpTeam warp;
     for (int pair = warp.index(); pair < w.pair_count; pair += warp.count())
-      sum_pair<Block, WarpTeam>(w, pair);
+      sum_pair<Shape, WarpTeam>(w, pair);
   }
 }
 
-template <int Block>
-__device__ __noinline__ bool solve_system(const GridTeam& grid, const Workspace<Block>& w) {
+template <class Shape>
+__device__ __noinline__ bool solve_system(const GridTeam& grid, const Workspace<Shape>& w) {
   __shared__ SharedTile a, b;
   if (w.uses_pcg) {
     solve_by_pcg(grid, w);
@@ -94,10 +105,11 @@ __device__ __noinline__ bool solve_system(const GridTeam& grid, const Workspace<
   return team_total(grid, solved ? 0.0 : 1.0) == 0;
 }
 
-template <int Block>
-__device__ __noinline__ bool solve_for_step(const GridTeam& grid, const Workspace<Block>& w, int current,
+template <class Shape>
+__device__ __noinline__ bool solve_for_step(const GridTeam& grid, const Workspace<Shape>& w, int current,
                                             double damping) {
   eliminate_points(w, current, damping);
+  if constexpr (Shape::is_general) linearise_pose_priors(grid, w, current);
   clear_system(grid, w);
   grid.sync();
   sum_blocks(w, current, damping);
@@ -109,33 +121,33 @@ __device__ __noinline__ bool solve_for_step(const GridTeam& grid, const Workspac
   return solve_system(grid, w);
 }
 
-template <int Block>
-__device__ __noinline__ double starting_cost(const GridTeam& grid, const Workspace<Block>& w) {
+template <class Shape>
+__device__ __noinline__ double starting_cost(const GridTeam& grid, const Workspace<Shape>& w) {
   start_unknowns(grid, w);
   grid.sync();
   const PointTeam team;
-  double cost = intrinsics_cost(grid, w, 0);
+  double cost = priors_cost(grid, w, 0);
   for (int point = team.index(); point < w.point_count; point += team.count()) {
-    cost += point_cost(team, w, 0, point, w.points[point].uv_rho);
+    cost += point_cost(team, w, 0, point, w.point_values[0][point]);
   }
   return team_total(grid, cost);
 }
 
-template <int Block>
-__device__ __noinline__ double trial_cost(const GridTeam& grid, const Workspace<Block>& w, int current) {
+template <class Shape>
+__device__ __noinline__ double trial_cost(const GridTeam& grid, const Workspace<Shape>& w, int current) {
   step_frames(grid, w, current);
   grid.sync();
   const PointTeam team;
-  double cost = intrinsics_cost(grid, w, 1 - current);
+  double cost = priors_cost(grid, w, 1 - current);
   for (int point = team.index(); point < w.point_count; point += team.count()) {
     cost += step_point(team, w, current, point);
   }
   return team_total(grid, cost);
 }
 
-template <int Block>
+template <class Shape>
 __global__ void __launch_bounds__(block_threads, 1)
-    adjust_kernel(const __grid_constant__ Workspace<Block> w, double* grid_parts) {
+    adjust_kernel(const __grid_constant__ Workspace<Shape> w, double* grid_parts) {
   const GridTeam grid{grid_parts};
   const double cost = starting_cost(grid, w);
   TrustRegion region{.damping = w.options.initial_damping, .initial_cost = cost, .cost = cost};
@@ -154,7 +166,7 @@ __global__ void __launch_bounds__(block_threads, 1)
   }
 }
 
-template <int Block>
+template <class Shape>
 BundleStats adjust_on_device(DeviceMemory& memory, int max_blocks, BundleProblem& problem,
                              const BundleLayout& layout, const BundleOptions& options) {
   // A barrier costs more in a larger grid, so a small problem takes only the blocks that it can fill.
@@ -162,14 +174,14 @@ BundleStats adjust_on_device(DeviceMemory& memory, int max_blocks, BundleProblem
                                       layout.frame_of_row.size() + layout.pairs.size());
   const int blocks = static_cast<int>(std::min<std::size_t>(useful + 1, max_blocks));
   double* grid_parts = nullptr;
-  Workspace<Block> workspace = memory.upload([&] {
-    const Workspace<Block> placed = bind_workspace<Block>(memory, problem, layout, options);
+  Workspace<Shape> workspace = memory.upload([&] {
+    const Workspace<Shape> placed = bind_workspace<Shape>(memory, problem, layout, options);
     memory.scratch(grid_parts, 2 * blocks * max_grid_sum);
     return placed;
   });
   void* arguments[] = {&workspace, &grid_parts};
   check(
-      cudaLaunchCooperativeKernel(adjust_kernel<Block>, blocks, block_threads, arguments, 0, memory.stream()),
+      cudaLaunchCooperativeKernel(adjust_kernel<Shape>, blocks, block_threads, arguments, 0, memory.stream()),
       "starting an adjustment");
   memory.download();
   return read_results(workspace, memory, problem);
@@ -179,9 +191,9 @@ BundleStats adjust_on_device(DeviceMemory& memory, int max_blocks, BundleProblem
 
 BundleStats CudaSolver::adjust(BundleProblem& problem, const BundleOptions& options) {
   const BundleLayout layout = lay_out(problem, options);
-  const auto run =
-      layout.block_size == pose_size ? adjust_on_device<pose_size> : adjust_on_device<pose_size + lens_size>;
-  return run(memory_, multiprocessors_, problem, layout, options);
+  return with_shape(layout, [&](auto shape) {
+    return adjust_on_device<decltype(shape)>(memory_, multiprocessors_, problem, layout, options);
+  });
 }
 
 }  // namespace lktrack::solver::cuda

@@ -15,24 +15,27 @@ struct PoseJob {
   PoseFrame* refined;
 };
 
+template <bool General>
 __global__ void __launch_bounds__(block_threads) refine_poses_kernel(const __grid_constant__ PoseJob job) {
-  const PoseFrame frame = refined_pose(BlockTeam(), job.input, job.frames[blockIdx.x]);
+  const PoseFrame frame = refined_pose<General>(BlockTeam(), job.input, job.frames[blockIdx.x]);
   if (threadIdx.x == 0) job.refined[blockIdx.x] = frame;
 }
 
 }  // namespace
 
 void CudaSolver::refine_poses(PoseProblem& problem, const PoseOptions& options) {
+  check_cameras(problem.observations, problem.other_cameras);
   if (problem.frames.empty()) return;
   const PoseJob job = memory_.upload([&] {
-    PoseJob placed{
-        {problem.camera, options, memory_.input(problem.points), memory_.input(problem.observations)},
-        memory_.input(problem.frames),
-        nullptr};
+    PoseJob placed{{problem.camera, options, memory_.input(problem.points),
+                    memory_.input(problem.observations), memory_.input(problem.other_cameras)},
+                   memory_.input(problem.frames),
+                   nullptr};
     memory_.output(placed.refined, problem.frames.size());
     return placed;
   });
-  refine_poses_kernel<<<problem.frames.size(), block_threads, 0, memory_.stream()>>>(job);
+  const auto kernel = problem.is_general() ? refine_poses_kernel<true> : refine_poses_kernel<false>;
+  kernel<<<problem.frames.size(), block_threads, 0, memory_.stream()>>>(job);
   memory_.download();
   std::copy_n(memory_.fetched(job.refined), problem.frames.size(), problem.frames.begin());
 }

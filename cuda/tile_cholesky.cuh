@@ -73,8 +73,8 @@ __device__ inline double tile_times(const SharedTile& tile, const double* x) {
 
 /// Finishes column k: the tiles under the diagonal, and piece k of y = L⁻¹·b. Each block factors the
 /// diagonal tile for itself, which is quicker than a barrier.
-template <int Block, class Team>
-__device__ bool factor_column(const Team& team, const Workspace<Block>& w, int k, SharedTile& a,
+template <class Shape, class Team>
+__device__ bool factor_column(const Team& team, const Workspace<Shape>& w, int k, SharedTile& a,
                               SharedTile& inverse) {
   load_tile(a, w.tile(k, k));
   if (!invert_factor(a, inverse)) return false;
@@ -99,8 +99,8 @@ __device__ bool factor_column(const Team& team, const Workspace<Block>& w, int k
 }
 
 /// Subtracts column k's share from the tiles to its right, and from the right side.
-template <int Block, class Team>
-__device__ void update_trailing(const Team& team, const Workspace<Block>& w, int k, SharedTile& a,
+template <class Shape, class Team>
+__device__ void update_trailing(const Team& team, const Workspace<Shape>& w, int k, SharedTile& a,
                                 SharedTile& b) {
   const int* rows = w.below_rows + w.below_start[k];
   const int count = w.below_start[k + 1] - w.below_start[k];
@@ -139,8 +139,8 @@ __device__ inline double sum_over_warps(double part, SharedTile& parts) {
 }
 
 /// step = L⁻ᵀ·y, by one block.
-template <int Block>
-__device__ void substitute_backwards(const Workspace<Block>& w, SharedTile& a, SharedTile& b) {
+template <class Shape>
+__device__ void substitute_backwards(const Workspace<Shape>& w, SharedTile& a, SharedTile& b) {
   for (int k = w.unknowns / tile_size - 1; k >= 0; --k) {
     double* piece = w.step + k * tile_size;
     double part = 0;
@@ -158,8 +158,8 @@ __device__ void substitute_backwards(const Workspace<Block>& w, SharedTile& a, S
 }
 
 /// Solves S·step = right_side. The team is one block or the grid, and must sync before it reads the step.
-template <int Block, class Team>
-__device__ __noinline__ bool solve_by_tiles(const Team& team, const Workspace<Block>& w, SharedTile& a,
+template <class Shape, class Team>
+__device__ __noinline__ bool solve_by_tiles(const Team& team, const Workspace<Shape>& w, SharedTile& a,
                                             SharedTile& b) {
   for (int k = 0; k < w.unknowns / tile_size; ++k) {
     if (!factor_column(team, w, k, a, b)) return false;

@@ -3,15 +3,18 @@
 #include <array>
 #include <cmath>
 #include <cstdint>
+#include <numbers>
 #include <string_view>
 
 #include "math/angles.hpp"
 
 namespace lktrack::inline camera {
 
-enum class CameraModel : std::uint8_t { pinhole, opencv, fisheye };
+/// `equirectangular` is a 360° picture, whose (x − cx)/fx is the longitude and (y − cy)/fy the latitude. Only
+/// bearing.hpp and the solver take it.
+enum class CameraModel : std::uint8_t { pinhole, opencv, fisheye, equirectangular };
 
-/// In the order of CameraModel.
+/// The models that files can hold, in the order of CameraModel.
 inline constexpr std::array<std::string_view, 3> camera_model_names = {"pinhole", "opencv", "fisheye"};
 
 /// Intrinsics in OpenCV's conventions: pixel (0, 0) is the centre of the top-left pixel.
@@ -31,6 +34,17 @@ struct Camera {
 /// height.
 inline Camera centred_camera(int width, int height, double focal, double pixel_aspect = 1) {
   return {CameraModel::pinhole, width, height, focal, focal * pixel_aspect, (width - 1) / 2.0,
+          (height - 1) / 2.0};
+}
+
+/// A picture of the whole sphere, whose middle looks along z.
+inline Camera equirectangular_camera(int width, int height) {
+  return {CameraModel::equirectangular,
+          width,
+          height,
+          width / (2 * std::numbers::pi),
+          height / std::numbers::pi,
+          (width - 1) / 2.0,
           (height - 1) / 2.0};
 }
 

@@ -38,6 +38,15 @@ LKTRACK_HD Vec3<T> to_rotation_vector(const Quaternion<T>& q) {
   return rotation.angle * rotation.axis;
 }
 
+/// The J⁻¹ with log(exp(δ)·exp(ω)) ≈ ω + J⁻¹·δ: I − [ω]ₓ/2 + (1 − (θ/2)·cot(θ/2))/θ²·[ω]ₓ².
+template <class T>
+LKTRACK_HD Mat3<T> inverse_left_jacobian(const Vec3<T>& omega) {
+  const T squared = squared_norm(omega), half = std::sqrt(squared) / 2;
+  const T second =
+      squared < T(1e-4) ? T(1) / 12 + squared / 720 : (1 - std::cos(half) / sinc(half)) / squared;
+  return Mat3<T>::identity() - skew(omega) / T(2) + second * skew(omega) * skew(omega);
+}
+
 /// The angle of the rotation that takes a to b, in radians.
 template <class T>
 LKTRACK_HD T angle_between(const Quaternion<T>& a, const Quaternion<T>& b) {

@@ -11,6 +11,7 @@ struct KeyframeObservation {
   /// A global shutter would have seen (x, y) − readout·slip.
   float slip_x = 0;
   float slip_y = 0;
+  int camera = 0;  ///< Of the rig.
 };
 
 }  // namespace lktrack::scene

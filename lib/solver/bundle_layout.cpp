@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <stdexcept>
 
 namespace lktrack::solver {
 namespace {
@@ -19,6 +20,37 @@ void group_by(int count, int keys, KeyOf key_of, std::vector<int>& start, std::v
   std::vector<int> next = start;
   items.resize(count);
   for (int i = 0; i < count; ++i) items[next[key_of(i)]++] = i;
+}
+
+void check_indices(const BundleProblem& problem) {
+  const auto is_frame = [&](int frame) { return frame >= 0 && frame < std::ssize(problem.frames); };
+  for (const PosePrior& prior : problem.priors) {
+    if (!is_frame(prior.frame) || prior.frame == prior.reference ||
+        (prior.is_relative() && !is_frame(prior.reference))) {
+      throw std::invalid_argument("a pose prior needs one frame of its problem, or two different ones");
+    }
+  }
+  check_cameras(problem.observations, problem.other_cameras);
+}
+
+bool is_general(const BundleProblem& problem) {
+  return !problem.other_cameras.empty() || !problem.priors.empty() ||
+         problem.intrinsics.camera.model == CameraModel::equirectangular ||
+         (problem.intrinsics.free & bit(pixel_aspect)) != 0 ||
+         std::any_of(problem.points.begin(), problem.points.end(),
+                     [](const BundlePoint& point) { return !point.is_on_plane(); });
+}
+
+/// The ends in the world are grouped after the last frame's, where nothing reads them.
+void index_priors(const BundleProblem& problem, BundleLayout& layout) {
+  const int frame_count = static_cast<int>(problem.frames.size());
+  const auto frame_of = [&](int end) {
+    const PosePrior& prior = problem.priors[end / 2];
+    if (end % 2 == 0) return prior.frame;
+    return prior.is_relative() ? prior.reference : frame_count;
+  };
+  group_by(2 * static_cast<int>(problem.priors.size()), frame_count + 1, frame_of, layout.prior_start,
+           layout.prior_ends);
 }
 
 void number_unknowns(const BundleProblem& problem, BundleLayout& layout) {
@@ -59,12 +91,18 @@ void find_pairs(const BundleProblem& problem, BundleLayout& layout) {
     std::size_t before_run = 0;
     for (int i = problem.point_start[point]; i < problem.point_start[point + 1]; ++i) {
       const int row = layout.row_of_frame[problem.observations[i].frame];
-      if (row < 0) continue;
+      if (row < 0 || (!earlier.empty() && earlier.back() == row)) continue;
       if (!earlier.empty() && earlier.back() != row - 1) before_run = earlier.size();
       earlier.push_back(row);
       reach[row] = std::min(reach[row], earlier[before_run]);
       if (before_run > 0) partners[row].insert(partners[row].end(), &earlier[0], &earlier[before_run]);
     }
+  }
+  for (const PosePrior& prior : problem.priors) {
+    if (!prior.is_relative()) continue;
+    const auto [col, row] =
+        std::minmax(layout.row_of_frame[prior.frame], layout.row_of_frame[prior.reference]);
+    if (col >= 0) partners[row].push_back(col);
   }
   std::vector<int> listed_for(frame_count, -1);
   layout.pair_start = {0};
@@ -123,7 +161,10 @@ void place_tiles(const std::vector<int>& first, BundleLayout& layout) {
 }  // namespace
 
 BundleLayout lay_out(const BundleProblem& problem, const BundleOptions& options) {
+  check_indices(problem);
   BundleLayout layout;
+  layout.is_general = is_general(problem);
+  if (layout.is_general) index_priors(problem, layout);
   number_unknowns(problem, layout);
   index_observations(problem, layout);
   find_pairs(problem, layout);

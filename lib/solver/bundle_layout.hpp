@@ -10,7 +10,7 @@ namespace lktrack::solver {
 inline constexpr int tile_size = 32;
 inline constexpr int tile_area = tile_size * tile_size;
 
-/// Two rows of blocks of the reduced system whose frames share a point. row > col.
+/// Two rows of blocks of the reduced system whose frames share a point or a prior. row > col.
 struct BlockPair {
   int row = 0;
   int col = 0;
@@ -21,6 +21,9 @@ struct BlockPair {
 /// Each frame with an unknown has one row of blocks. The shared intrinsics come last.
 struct BundleLayout {
   int block_size = pose_size;  ///< pose_size, plus lens_size if any frame has a lens of its own.
+  /// The problem has a rig, a pose prior, a bearing off the plane z = 1, a 360° camera or a free pixel
+  /// aspect.
+  bool is_general = false;
   bool has_shared = false;
   bool uses_pcg = false;
   int shared_offset = 0;  ///< The first unknown after the frames', on a tile's edge.
@@ -34,6 +37,10 @@ struct BundleLayout {
   std::vector<int> pair_start;  ///< Into pairs, by row.
   std::vector<BlockPair> pairs;
 
+  // For a general problem. Prior p has the end 2·p at its frame, and 2·p + 1 at its reference.
+  std::vector<int> prior_start;  ///< Into prior_ends, by frame.
+  std::vector<int> prior_ends;
+
   // For PCG: the pairs again, by column.
   std::vector<int> column_start;
   std::vector<int> column_pairs;
@@ -46,6 +53,7 @@ struct BundleLayout {
   int tile_count = 0;
 };
 
+/// Throws std::invalid_argument for a camera or a prior's frame that the problem does not have.
 BundleLayout lay_out(const BundleProblem& problem, const BundleOptions& options);
 
 }  // namespace lktrack::solver

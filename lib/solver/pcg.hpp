@@ -25,54 +25,58 @@ LKTRACK_HD double column_times(const Matd<Rows, Cols>& block, int col, const dou
 }
 
 /// Element `unknown` of S·x, for a frame's unknown.
-template <int Block>
-LKTRACK_HD double system_times(const Workspace<Block>& w, int unknown, const double* x) {
-  const int row = unknown / Block, within = unknown % Block;
-  double total = row_times(w.diagonal_blocks[row], within, x + row * Block);
+template <class Shape>
+LKTRACK_HD double system_times(const Workspace<Shape>& w, int unknown, const double* x) {
+  const int row = unknown / Shape::block, within = unknown % Shape::block;
+  double total = row_times(w.diagonal_blocks[row], within, x + row * Shape::block);
   for (int pair = w.pair_start[row]; pair < w.pair_start[row + 1]; ++pair) {
-    total += row_times(w.pair_blocks[pair], within, x + w.pairs[pair].col * Block);
+    total += row_times(w.pair_blocks[pair], within, x + w.pairs[pair].col * Shape::block);
   }
   for (int i = w.column_start[row]; i < w.column_start[row + 1]; ++i) {
     const int pair = w.column_pairs[i];
-    total += column_times(w.pair_blocks[pair], within, x + w.pairs[pair].row * Block);
+    total += column_times(w.pair_blocks[pair], within, x + w.pairs[pair].row * Shape::block);
   }
   if (w.has_shared) total += column_times(w.shared_blocks[row], within, x + w.shared_offset);
   return total;
 }
 
 /// product = S·x. Returns xᵀ·S·x.
-template <int Block, class Team>
-LKTRACK_HD double multiply_system(const Team& team, const Workspace<Block>& w, const double* x,
+template <class Shape, class Team>
+LKTRACK_HD double multiply_system(const Team& team, const Workspace<Shape>& w, const double* x,
                                   double* product) {
-  Matd<7, 1> sums;  // The shared rows, then xᵀ·S·x over the frames' rows.
-  for (int i = team.rank(); i < w.row_count * Block; i += team.size()) {
+  constexpr int count = Shape::shared;
+  Matd<count + 1, 1> sums;  // The shared rows, then xᵀ·S·x over the frames' rows.
+  for (int i = team.rank(); i < w.row_count * Shape::block; i += team.size()) {
     product[i] = system_times(w, i, x);
-    sums[6] += x[i] * product[i];
+    sums[count] += x[i] * product[i];
     if (!w.has_shared) continue;
     LKTRACK_UNROLL
-    for (int k = 0; k < 6; ++k) sums[k] += w.shared_blocks[i / Block](k, i % Block) * x[i];
+    for (int k = 0; k < count; ++k) sums[k] += w.shared_blocks[i / Shape::block](k, i % Shape::block) * x[i];
   }
   team.sum(sums);
-  if (!w.has_shared) return sums[6];
-  const Vec6d shared_x = segment_of<6>(x, w.shared_offset);
-  const Vec6d shared = sums.template block<6, 1>(0, 0) + w.shared_corner[0] * shared_x;
+  if (!w.has_shared) return sums[count];
+  const Matd<count, 1> shared_x = segment_of<count>(x, w.shared_offset);
+  const Matd<count, 1> shared = sums.template block<count, 1>(0, 0) + w.shared_corner[0] * shared_x;
   LKTRACK_UNROLL
-  for (int k = 0; k < 6; ++k) {
+  for (int k = 0; k < count; ++k) {
     if ((w.shared_offset + k) % team.size() == team.rank()) product[w.shared_offset + k] = shared[k];
   }
-  return sums[6] + dot(shared, shared_x);
+  return sums[count] + dot(shared, shared_x);
 }
 
 /// z = M⁻¹·r. Returns rᵀ·z.
-template <int Block, class Team>
-LKTRACK_HD double precondition(const Team& team, const Workspace<Block>& w, const double* r, double* z) {
+template <class Shape, class Team>
+LKTRACK_HD double precondition(const Team& team, const Workspace<Shape>& w, const double* r, double* z) {
   double total = 0;
   for (int i = team.rank(); i < w.unknowns; i += team.size()) {
     const int shared = i - w.shared_offset;
-    if (i < w.row_count * Block) {
-      z[i] = row_times(w.preconditioner[i / Block], i % Block, r + i / Block * Block);
+    if (i < w.row_count * Shape::block) {
+      z[i] = row_times(w.preconditioner[i / Shape::block], i % Shape::block,
+                       r + i / Shape::block * Shape::block);
     } else {
-      z[i] = shared >= 0 && shared < 6 ? row_times(w.shared_corner[1], shared, r + w.shared_offset) : 0;
+      z[i] = shared >= 0 && shared < Shape::shared
+                 ? row_times(w.shared_corner[1], shared, r + w.shared_offset)
+                 : 0;
     }
     total += r[i] * z[i];
   }
@@ -80,8 +84,8 @@ LKTRACK_HD double precondition(const Team& team, const Workspace<Block>& w, cons
 }
 
 /// Solves S·step = right_side, starting from step = 0 and consuming right_side as the residual.
-template <int Block, class Team>
-LKTRACK_HD void solve_by_pcg(const Team& team, const Workspace<Block>& w) {
+template <class Shape, class Team>
+LKTRACK_HD void solve_by_pcg(const Team& team, const Workspace<Shape>& w) {
   double *r = w.right_side, *z = w.pcg_vectors, *direction = z + w.unknowns,
          *product = direction + w.unknowns;
   for (int row = team.rank(); row < w.row_count; row += team.size()) {

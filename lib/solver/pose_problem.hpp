@@ -23,6 +23,7 @@ struct PoseObservation {
   int point = 0;
   float x = 0;
   float y = 0;
+  int camera = 0;
 };
 
 struct PoseFit {
@@ -33,7 +34,7 @@ struct PoseFit {
 
 struct PoseFrame {
   SE3d cam_from_world;
-  double focal = 0;
+  double focal = 0;           ///< Of camera 0. The other cameras differ from their own by as much.
   FreeMask free = free_pose;  ///< May include free_own_focal.
   int first_observation = 0;
   int observation_count = 0;
@@ -45,6 +46,13 @@ struct PoseProblem {
   std::vector<PosePoint> points;
   std::vector<PoseFrame> frames;
   std::vector<PoseObservation> observations;
+  std::vector<RigCamera> other_cameras;  ///< Cameras 1, 2, …, as in BundleProblem.
+  bool sees_behind = false;              ///< Camera 0 is a fisheye whose observations count beyond 88° too.
+
+  /// Whether it needs reproject_in_rig.
+  bool is_general() const {
+    return sees_behind || !other_cameras.empty() || camera.model == CameraModel::equirectangular;
+  }
 };
 
 struct PoseOptions {

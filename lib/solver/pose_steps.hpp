@@ -4,7 +4,7 @@
 
 #include "solver/increment.hpp"
 #include "solver/pose_problem.hpp"
-#include "solver/reprojection.hpp"
+#include "solver/rig_reprojection.hpp"
 #include "solver/team.hpp"
 
 namespace lktrack::solver {
@@ -14,6 +14,7 @@ struct PoseInput {
   PoseOptions options;
   const PosePoint* points = nullptr;
   const PoseObservation* observations = nullptr;
+  const RigCamera* other_cameras = nullptr;
 };
 
 inline constexpr int pose_unknowns = pose_size + 1;  // With the focal length.
@@ -31,20 +32,33 @@ LKTRACK_HD Mat2d depth_whitening(const Vec2d& smear) {
   return Mat2d::identity() - smear * transpose(smear) / (spread * (spread + 1));
 }
 
-template <class Team>
+template <bool General>
+LKTRACK_HD auto reproject_observation(const PoseInput& input, const View& view, const PosePoint& point,
+                                      const PoseObservation& seen) {
+  if constexpr (General) {
+    const RigCamera observer = seen.camera == 0 ? RigCamera{view.camera, {}}
+                                                : with_own_lens(input.other_cameras[seen.camera - 1],
+                                                                {view.camera.fx - input.camera.fx, 0, 0});
+    return reproject_in_rig(view, observer, point.origin, point.direction, point.rho, {seen.x, seen.y});
+  } else {
+    return reproject(view, point.origin, point.direction, point.rho);
+  }
+}
+
+template <bool General, class Team>
 LKTRACK_HD PoseSums sum_pose_terms(const Team& team, const PoseInput& input, const PoseFrame& frame,
                                    const View& view, Loss loss) {
   PoseSums sums;
   for (int i = team.rank(); i < frame.observation_count; i += team.size()) {
     const PoseObservation seen = input.observations[frame.first_observation + i];
     const PosePoint& point = input.points[seen.point];
-    const Reprojection at = reproject(view, point.origin, point.direction, point.rho);
-    if (!is_in_front(at.scaled_point)) continue;
-    const Mat2d whitening = depth_whitening(at.d_pixel_d_rho * double{point.rho_sigma});
-    const Vec2d residual = whitening * (at.pixel - Vec2d{seen.x, seen.y});
+    const auto at = reproject_observation<General>(input, view, point, seen);
+    if (!at.is_seen()) continue;
+    const Mat2d whitening = depth_whitening(at.d_res_d_rho * double{point.rho_sigma});
+    const Vec2d residual = whitening * at.residual({seen.x, seen.y});
     Matd<2, pose_unknowns> jacobian;
-    jacobian.set_block(0, 0, at.d_pixel_d_pose);
-    jacobian.set_block(0, pose_size, at.d_pixel_d_intrinsics.block<2, 1>(0, focal_length));
+    jacobian.set_block(0, 0, at.d_res_d_pose);
+    jacobian.set_block(0, pose_size, at.d_res_d_intrinsics.template block<2, 1>(0, focal_length));
     jacobian = whitening * jacobian;
     const double squared = squared_norm(residual);
     const double weight = point.weight * loss.slope(point.weight * squared);
@@ -88,7 +102,8 @@ LKTRACK_HD PoseFit describe_fit(const PoseSums& sums, FreeMask free) {
 
 /// Every member returns the same result. The weights depend on the pose, so there is no fixed cost to
 /// test steps against: this is plain reweighted Gauss-Newton under a narrowing loss.
-template <class Team>
+/// `General` is PoseProblem::is_general.
+template <bool General, class Team>
 LKTRACK_HD PoseFrame refined_pose(const Team& team, const PoseInput& input, PoseFrame frame) {
   const PoseOptions& options = input.options;
   const Vec3d pivot = centre_of(frame.cam_from_world);
@@ -98,7 +113,7 @@ LKTRACK_HD PoseFrame refined_pose(const Team& team, const PoseInput& input, Pose
   for (int iteration = 0;; ++iteration) {
     const View view{to_matrix3(cam_from_pivot.rotation), cam_from_pivot.translation, pivot,
                     with_focal(input.camera, frame.focal)};
-    PoseSums sums = sum_pose_terms(team, input, frame, view, loss);
+    PoseSums sums = sum_pose_terms<General>(team, input, frame, view, loss);
     constrain_pose(sums, frame.free, options.own_focal_weight, frame.focal - first_focal);
     Matd<pose_unknowns, 1> step;
     const bool solved = solve_positive_definite(sums.hessian, -sums.gradient, step);

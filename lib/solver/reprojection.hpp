@@ -1,6 +1,6 @@
 #pragma once
 
-// The residual of one observation, its Jacobians and its loss.
+// The residual of one observation by one camera, its Jacobians and its loss.
 //
 // A point is origin + direction/ρ. Projection ignores scale, so the solver projects ρ times the point,
 // which stays finite at infinity:
@@ -33,10 +33,13 @@ LKTRACK_HD SE3d cam_from_world_of(const SE3d& cam_from_pivot, const Vec3d& pivot
 struct Reprojection {
   Vec3d scaled_point;  ///< p. The point is in front of the camera if p's z is positive.
   Vec2d pixel;
-  Matd<2, 6> d_pixel_d_pose;
-  Matd<2, 3> d_pixel_d_direction;
-  Vec2d d_pixel_d_rho;
-  Matd<2, 5> d_pixel_d_intrinsics;  ///< By Intrinsic, without the readout.
+  Matd<2, 6> d_res_d_pose;
+  Matd<2, 3> d_res_d_direction;
+  Vec2d d_res_d_rho;
+  Matd<2, 5> d_res_d_intrinsics;  ///< By Intrinsic, up to the principal point.
+
+  LKTRACK_HD bool is_seen() const { return is_in_front(scaled_point); }
+  LKTRACK_HD Vec2d residual(const Vec2d& observed) const { return pixel - observed; }
 };
 
 /// Callers that read only some fields pay only for those: the function is always inlined.
@@ -51,24 +54,24 @@ LKTRACK_HD Reprojection reproject(const View& view, const Vec3d& origin, const V
   const DistortedPoint lens = distort(camera, normalised);
   result.pixel = {camera.fx * lens.point[0] + camera.cx, camera.fy * lens.point[1] + camera.cy};
 
-  Matd<2, 3> d_pixel_d_p;
+  Matd<2, 3> d_res_d_p;
   LKTRACK_UNROLL
   for (int row = 0; row < 2; ++row) {
     const double focal = row == 0 ? camera.fx : camera.fy;
     const double by_x = focal * inverse_z * lens.d_point_d_normalised(row, 0);
     const double by_y = focal * inverse_z * lens.d_point_d_normalised(row, 1);
     const Vec3d gradient{by_x, by_y, -by_x * normalised[0] - by_y * normalised[1]};
-    d_pixel_d_p.set_block(row, 0, transpose(gradient));
+    d_res_d_p.set_block(row, 0, transpose(gradient));
     // dp = ω × turned + ρ·τ
-    result.d_pixel_d_pose.set_block(row, 0, transpose(cross(turned, gradient)));
-    result.d_pixel_d_pose.set_block(row, 3, transpose(rho * gradient));
-    result.d_pixel_d_intrinsics(row, focal_length) = lens.point[row] * focal / camera.fx;
-    result.d_pixel_d_intrinsics(row, radial_k1) = focal * lens.d_point_d_k1[row];
-    result.d_pixel_d_intrinsics(row, radial_k2) = focal * lens.d_point_d_k2[row];
-    result.d_pixel_d_intrinsics(row, principal_x + row) = 1;
+    result.d_res_d_pose.set_block(row, 0, transpose(cross(turned, gradient)));
+    result.d_res_d_pose.set_block(row, 3, transpose(rho * gradient));
+    result.d_res_d_intrinsics(row, focal_length) = lens.point[row] * focal / camera.fx;
+    result.d_res_d_intrinsics(row, radial_k1) = focal * lens.d_point_d_k1[row];
+    result.d_res_d_intrinsics(row, radial_k2) = focal * lens.d_point_d_k2[row];
+    result.d_res_d_intrinsics(row, principal_x + row) = 1;
   }
-  result.d_pixel_d_direction = d_pixel_d_p * view.rotation;
-  result.d_pixel_d_rho = d_pixel_d_p * (offset + view.translation);
+  result.d_res_d_direction = d_res_d_p * view.rotation;
+  result.d_res_d_rho = d_res_d_p * (offset + view.translation);
   return result;
 }
 
@@ -90,12 +93,12 @@ struct Loss {
 };
 
 /// Zeroes the columns of unknowns that are fixed.
-template <int Cols>
-LKTRACK_HD void keep_free_columns(Matd<2, Cols>& jacobian, FreeMask free) {
+template <int Rows, int Cols>
+LKTRACK_HD void keep_free_columns(Matd<Rows, Cols>& jacobian, FreeMask free) {
   if (free == bit(Cols) - 1) return;
   LKTRACK_UNROLL
   for (int col = 0; col < Cols; ++col) {
-    if ((free & bit(col)) == 0) jacobian(0, col) = jacobian(1, col) = 0;
+    if ((free & bit(col)) == 0) jacobian.set_block(0, col, Matd<Rows, 1>{});
   }
 }
 

@@ -11,6 +11,7 @@
 //     S(k, k) = Σ K̃_aᵀ·K_a
 //
 // with the right side −Σ Fᵀr̃ and −Σ Kᵀr̃. Each block gathers its own terms, so no sum needs atomics.
+// In a rig, a and b can be different observations in one frame, and then belong to S(i, i).
 
 #include "solver/state_steps.hpp"
 
@@ -29,37 +30,39 @@ LKTRACK_HD Mat3d inverse_cholesky(const Mat3d& h) {
   return {a, 0, 0, -l10 * a * b, b, 0, (l10 * l21 * b - l20) * a * c, -l21 * b * c, c};
 }
 
-template <int Block>
-LKTRACK_HD void linearise_observation(const Workspace<Block>& w, int current, const WorldRay& ray,
+template <class Shape>
+LKTRACK_HD void linearise_observation(const Workspace<Shape>& w, int current, const WorldRay& ray,
                                       double point_weight, int index) {
   const BundleObservation& seen = w.observations[index];
-  const Reprojection at = ray.seen_from(w.views[current][seen.frame]);
+  const auto at = reproject_observation(w, current, ray, seen, (*w.shared_values[current])[readout_time]);
   if (!counts(at, w.loss())) {
     w.rows[index] = {};
     if (w.has_shared) w.shared_rows[index] = {};
     return;
   }
-  const Vec2d residual = residual_of(at, seen, (*w.shared_values[current])[readout_time]);
+  const Vec2d residual = at.residual(global_shutter_pixel(seen, (*w.shared_values[current])[readout_time]));
   const double root = std::sqrt(point_weight * w.loss().slope(point_weight * squared_norm(residual)));
-  Matd<2, Block> by_frame;
-  by_frame.set_block(0, 0, at.d_pixel_d_pose);
-  if constexpr (Block > pose_size)
-    by_frame.set_block(0, pose_size, at.d_pixel_d_intrinsics.block<2, 3>(0, 0));
+  Matd<2, Shape::block> by_frame;
+  by_frame.set_block(0, 0, at.d_res_d_pose);
+  if constexpr (Shape::block > pose_size)
+    by_frame.set_block(0, pose_size, at.d_res_d_intrinsics.template block<2, 3>(0, 0));
   keep_free_columns(by_frame, w.frames[seen.frame].free);
-  w.rows[index] = {root * by_frame, root * ray.d_pixel_d_point(at), root * residual};
+  w.rows[index] = {root * by_frame, root * ray.d_res_d_point(at), root * residual};
   if (!w.has_shared) return;
-  Matd<2, 6> by_shared;
-  by_shared.set_block(0, 0, at.d_pixel_d_intrinsics);
+  Matd<2, Shape::shared> by_shared;
+  by_shared.set_block(0, 0, at.d_res_d_intrinsics);
   by_shared.set_block(0, readout_time, Vec2d{seen.slip_x, seen.slip_y});
-  keep_free_columns(by_shared, w.intrinsics.free);
+  const bool has_intrinsics =
+      !Shape::is_general || (seen.camera == 0 && w.intrinsics.camera.model != CameraModel::equirectangular);
+  keep_free_columns(by_shared, has_intrinsics ? w.intrinsics.free : 0);
   w.shared_rows[index] = root * by_shared;
 }
 
-template <int Block, class Team>
-LKTRACK_HD void eliminate_point(const Team& team, const Workspace<Block>& w, int current, double damping,
+template <class Shape, class Team>
+LKTRACK_HD void eliminate_point(const Team& team, const Workspace<Shape>& w, int current, double damping,
                                 int point) {
   const BundlePoint& given = w.points[point];
-  const WorldRay ray(w.anchors[given.anchor], w.point_values[current][point]);
+  const WorldRay ray(w.anchor_of(point), w.point_values[current][point]);
   const int first = w.point_start[point] + team.rank(), end = w.point_start[point + 1];
   Mat3d hessian;
   Vec3d gradient;
@@ -78,7 +81,7 @@ LKTRACK_HD void eliminate_point(const Team& team, const Workspace<Block>& w, int
   const Mat3d inverse_factor = inverse_cholesky(hessian);
   gradient = inverse_factor * gradient;
   if (team.rank() == 0) w.point_factors[point] = {inverse_factor, gradient};
-  Matd<3, 6> coupling;
+  Matd<3, Shape::shared> coupling;
   for (int i = first; i < end; i += team.size()) {
     const Matd<2, 3> q = w.rows[i].point * transpose(inverse_factor);
     w.rows[i].point = q;
@@ -91,8 +94,8 @@ LKTRACK_HD void eliminate_point(const Team& team, const Workspace<Block>& w, int
 }
 
 /// Prepares the tiles and the right side. Unknowns that only pad a tile get the equation x = 0.
-template <int Block, class Team>
-LKTRACK_HD void clear_system(const Team& team, const Workspace<Block>& w) {
+template <class Shape, class Team>
+LKTRACK_HD void clear_system(const Team& team, const Workspace<Shape>& w) {
   for (int i = team.rank(); i < w.unknowns; i += team.size()) w.right_side[i] = w.step[i] = 0;
   if (w.uses_pcg) return;
   for (int i = team.rank(); i < w.tile_count * tile_area; i += team.size()) w.tiles[i] = 0;
@@ -101,8 +104,8 @@ LKTRACK_HD void clear_system(const Team& team, const Workspace<Block>& w) {
 }
 
 /// Writes a block to `sparse` for PCG, or else its part on and under the diagonal to the tiles.
-template <int Block, int Rows, int Cols>
-LKTRACK_HD void store_block(const Workspace<Block>& w, const Matd<Rows, Cols>& block, int first_row,
+template <class Shape, int Rows, int Cols>
+LKTRACK_HD void store_block(const Workspace<Shape>& w, const Matd<Rows, Cols>& block, int first_row,
                             int first_col, Matd<Rows, Cols>* sparse, int index) {
   if (w.uses_pcg) {
     sparse[index] = block;
@@ -136,50 +139,73 @@ LKTRACK_HD void add_curvature(Matd<Size, 1>& curvature, const Matd<2, Size>& jac
     curvature[i] += jacobian(0, i) * jacobian(0, i) + jacobian(1, i) * jacobian(1, i);
 }
 
+/// One term of S(i, j) for a ≠ b.
+template <class Shape>
+LKTRACK_HD void add_pair_term(typename Shape::FrameBlock& block, const ObservationRows<Shape>& a,
+                              const ObservationRows<Shape>& b) {
+  add_product(block, a.frame, -(a.point * transpose(b.point)) * b.frame);
+}
+
+/// The terms of observation `own` with each other observation of its point in the frame of `partner`, which
+/// is any of them. They lie side by side.
+template <class Shape>
+LKTRACK_HD void add_rig_terms(typename Shape::FrameBlock& block, const Workspace<Shape>& w, int own,
+                              int partner) {
+  const int point = w.point_of_observation[own], frame = w.observations[partner].frame;
+  while (partner > w.point_start[point] && w.observations[partner - 1].frame == frame) --partner;
+  for (; partner < w.point_start[point + 1] && w.observations[partner].frame == frame; ++partner) {
+    if (partner != own) add_pair_term(block, w.rows[own], w.rows[partner]);
+  }
+}
+
+/// Stores S(i, j), given the sum of its points' terms.
+template <class Shape>
+LKTRACK_HD void store_pair(const Workspace<Shape>& w, typename Shape::FrameBlock& block, int pair) {
+  const int row = w.pairs[pair].row, col = w.pairs[pair].col;
+  if constexpr (Shape::is_general) add_prior_coupling(w, w.frame_of_row[row], w.frame_of_row[col], block);
+  store_block(w, block, row * Shape::block, col * Shape::block, w.pair_blocks, pair);
+}
+
 /// S(i, i) and frame i's right side.
-template <int Block, class Team>
-LKTRACK_HD void sum_diagonal(const Team& team, const Workspace<Block>& w, int current, double damping,
+template <class Shape, class Team>
+LKTRACK_HD void sum_diagonal(const Team& team, const Workspace<Shape>& w, int current, double damping,
                              int row) {
   const int frame = w.frame_of_row[row];
-  Matd<Block, Block> block;
-  Matd<Block, 1> gradient, curvature;
+  typename Shape::FrameBlock block;
+  Matd<Shape::block, 1> gradient, curvature;
   for (int i = w.frame_start[frame] + team.rank(); i < w.frame_start[frame + 1]; i += team.size()) {
-    const ObservationRows<Block>& a = w.rows[w.frame_observations[i]];
+    const int index = w.frame_observations[i];
+    const ObservationRows<Shape>& a = w.rows[index];
     add_product(block, a.frame, (Mat2d::identity() - a.point * transpose(a.point)) * a.frame);
     add_product(gradient, a.frame, a.residual);
     add_curvature(curvature, a.frame);
+    if constexpr (Shape::is_general) add_rig_terms(block, w, index, index);
   }
   team.sum(block);
   team.sum(gradient);
   team.sum(curvature);
   if (team.rank() != 0) return;
-  if constexpr (Block > pose_size) {
+  if constexpr (Shape::block > pose_size) {
     const double change =
         w.frame_values[current][frame].lens[focal_length] - w.frames[frame].lens[focal_length];
     block(pose_size, pose_size) += w.own_focal_weight;
     gradient[pose_size] += w.own_focal_weight * change;
   }
-  damp(block, curvature, damping, gradient, w.right_side + row * Block);
-  store_block(w, block, row * Block, row * Block, w.diagonal_blocks, row);
-}
-
-/// One term of S(i, j) for i ≠ j.
-template <int Block>
-LKTRACK_HD void add_pair_term(Matd<Block, Block>& block, const ObservationRows<Block>& a,
-                              const ObservationRows<Block>& b) {
-  add_product(block, a.frame, -(a.point * transpose(b.point)) * b.frame);
+  if constexpr (Shape::is_general) add_prior_diagonal(w, frame, block, gradient, curvature);
+  damp(block, curvature, damping, gradient, w.right_side + row * Shape::block);
+  store_block(w, block, row * Shape::block, row * Shape::block, w.diagonal_blocks, row);
 }
 
 /// S(k, i), and this frame's part of S(k, k).
-template <int Block, class Team>
-LKTRACK_HD void sum_shared(const Team& team, const Workspace<Block>& w, int frame) {
-  Matd<6, Block> block;
-  SharedSums sums;
+template <class Shape, class Team>
+LKTRACK_HD void sum_shared(const Team& team, const Workspace<Shape>& w, int frame) {
+  Matd<Shape::shared, Shape::block> block;
+  SharedSums<Shape> sums;
   for (int i = w.frame_start[frame] + team.rank(); i < w.frame_start[frame + 1]; i += team.size()) {
     const int index = w.frame_observations[i];
-    const ObservationRows<Block>& a = w.rows[index];
-    const Matd<2, 6>& k = w.shared_rows[index];
-    const Matd<2, 6> projected = k - a.point * w.point_coupling[w.point_of_observation[index]];
+    const ObservationRows<Shape>& a = w.rows[index];
+    const Matd<2, Shape::shared>& k = w.shared_rows[index];
+    const Matd<2, Shape::shared> projected = k - a.point * w.point_coupling[w.point_of_observation[index]];
     add_product(block, projected, a.frame);
     add_product(sums.hessian, projected, k);
     add_product(sums.gradient, k, a.residual);
@@ -192,13 +218,13 @@ LKTRACK_HD void sum_shared(const Team& team, const Workspace<Block>& w, int fram
   if (team.rank() != 0) return;
   w.shared_sums[frame] = sums;
   const int row = w.row_of_frame[frame];
-  if (row >= 0) store_block(w, block, w.shared_offset, row * Block, w.shared_blocks, row);
+  if (row >= 0) store_block(w, block, w.shared_offset, row * Shape::block, w.shared_blocks, row);
 }
 
 /// S(k, k) and its right side, from the frames' parts and the priors.
-template <int Block, class Team>
-LKTRACK_HD void sum_shared_corner(const Team& team, const Workspace<Block>& w, int current, double damping) {
-  SharedSums sums;
+template <class Shape, class Team>
+LKTRACK_HD void sum_shared_corner(const Team& team, const Workspace<Shape>& w, int current, double damping) {
+  SharedSums<Shape> sums;
   for (int frame = team.rank(); frame < w.frame_count; frame += team.size()) {
     sums.hessian += w.shared_sums[frame].hessian;
     sums.gradient += w.shared_sums[frame].gradient;
@@ -209,7 +235,7 @@ LKTRACK_HD void sum_shared_corner(const Team& team, const Workspace<Block>& w, i
   team.sum(sums.curvature);
   if (team.rank() != 0) return;
   LKTRACK_UNROLL
-  for (int i = 0; i < intrinsic_count; ++i) {
+  for (int i = 0; i < Shape::shared; ++i) {
     const double weight = (w.intrinsics.free & bit(i)) != 0 ? w.intrinsics.prior_weight[i] : 0;
     sums.hessian(i, i) += weight;
     sums.curvature[i] += weight;
@@ -219,9 +245,10 @@ LKTRACK_HD void sum_shared_corner(const Team& team, const Workspace<Block>& w, i
   store_block(w, sums.hessian, w.shared_offset, w.shared_offset, w.shared_corner, 0);
 }
 
-/// After the dense solver has run, the last tile holds what eliminating all frames left of S(k, k).
-template <int Block>
-LKTRACK_HD void read_information(const Workspace<Block>& w) {
+/// After the dense solver has run, the last tile holds what eliminating all frames left of S(k, k). An
+/// intrinsic that has no row reads as padding, which is what a fixed one looks like.
+template <class Shape>
+LKTRACK_HD void read_information(const Workspace<Shape>& w) {
   for (int row = 0; row < intrinsic_count; ++row) {
     for (int col = 0; col <= row; ++col) {
       (*w.information)(row, col) = (*w.information)(col, row) =

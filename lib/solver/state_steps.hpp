@@ -3,12 +3,13 @@
 // The steps of a bundle adjustment that set, move, cost and return its unknowns. `copy` is 0 or 1.
 
 #include "solver/increment.hpp"
+#include "solver/prior_steps.hpp"
 #include "solver/team.hpp"
 #include "solver/workspace.hpp"
 
 namespace lktrack::solver {
 
-/// A point in the form that reproject takes.
+/// A point in the form that the residuals take.
 struct WorldRay {
   const Anchor& anchor;
   Vec3d direction;
@@ -17,38 +18,64 @@ struct WorldRay {
   LKTRACK_HD WorldRay(const Anchor& from, const Vec3d& uv_rho)
       : anchor(from), direction(from.world_from_cam * Vec3d{uv_rho[0], uv_rho[1], 1}), rho(uv_rho[2]) {}
 
-  LKTRACK_HD Reprojection seen_from(const View& view) const {
-    return reproject(view, anchor.centre, direction, rho);
-  }
-  LKTRACK_HD Matd<2, 3> d_pixel_d_point(const Reprojection& at) const {
+  template <class AnyReprojection>
+  LKTRACK_HD Matd<2, 3> d_res_d_point(const AnyReprojection& at) const {
     Matd<2, 3> jacobian;
-    jacobian.set_block(0, 0, at.d_pixel_d_direction * anchor.world_from_cam.block<3, 2>(0, 0));
-    jacobian.set_block(0, 2, at.d_pixel_d_rho);
+    jacobian.set_block(0, 0, at.d_res_d_direction * anchor.world_from_cam.block<3, 2>(0, 0));
+    jacobian.set_block(0, 2, at.d_res_d_rho);
     return jacobian;
   }
 };
 
-LKTRACK_HD Vec2d residual_of(const Reprojection& at, const BundleObservation& seen, double readout) {
-  return at.pixel - Vec2d{seen.x - readout * seen.slip_x, seen.y - readout * seen.slip_y};
+/// Axes whose third is the bearing and whose first two are unit tangents, so that (u, v) move it on the
+/// sphere wherever it points. The identity for a bearing on the plane z = 1, whose own u and v are its
+/// unknowns.
+LKTRACK_HD Mat3d axes_facing(const BundlePoint& point) {
+  if (point.is_on_plane()) return Mat3d::identity();
+  const Vec3d& z = point.bearing;
+  const Vec3d x = normalized(cross(std::abs(z[0]) < std::abs(z[1]) ? Vec3d{1, 0, 0} : Vec3d{0, 1, 0}, z));
+  const Vec3d y = normalized(cross(z, x));
+  return {x[0], y[0], z[0], x[1], y[1], z[1], x[2], y[2], z[2]};
+}
+
+LKTRACK_HD Vec2d global_shutter_pixel(const BundleObservation& seen, double readout) {
+  return {seen.x - readout * seen.slip_x, seen.y - readout * seen.slip_y};
+}
+
+/// `readout` is camera 0's.
+template <class Shape>
+LKTRACK_HD auto reproject_observation(const Workspace<Shape>& w, int copy, const WorldRay& ray,
+                                      const BundleObservation& seen, double readout) {
+  const View& view = w.views[copy][seen.frame];
+  if constexpr (Shape::is_general) {
+    const RigCamera observer = seen.camera == 0 ? RigCamera{view.camera, {}, readout}
+                                                : with_own_lens(w.other_cameras[seen.camera - 1],
+                                                                w.frame_values[copy][seen.frame].lens);
+    return reproject_in_rig(view, observer, ray.anchor.centre, ray.direction, ray.rho,
+                            global_shutter_pixel(seen, observer.readout));
+  } else {
+    return reproject(view, ray.anchor.centre, ray.direction, ray.rho);
+  }
 }
 
 /// Plain least squares has no notion of an outlier, and takes points behind the camera as they project.
-LKTRACK_HD bool counts(const Reprojection& at, Loss loss) {
-  return !loss.is_robust() || is_in_front(at.scaled_point);
+template <class AnyReprojection>
+LKTRACK_HD bool counts(const AnyReprojection& at, Loss loss) {
+  return !loss.is_robust() || at.is_seen();
 }
 
-template <int Block>
-LKTRACK_HD void set_frame(const Workspace<Block>& w, int copy, int frame, const FrameUnknowns& values,
-                          Vec6d intrinsics) {
+template <class Shape>
+LKTRACK_HD void set_frame(const Workspace<Shape>& w, int copy, int frame, const FrameUnknowns& values,
+                          IntrinsicVector intrinsics) {
   intrinsics.set_block(0, 0, intrinsics.block<3, 1>(0, 0) + values.lens);
   w.frame_values[copy][frame] = values;
   w.views[copy][frame] = {to_matrix3(values.cam_from_pivot.rotation), values.cam_from_pivot.translation,
                           w.anchors[frame].centre, with_intrinsics(w.intrinsics.camera, intrinsics)};
 }
 
-template <int Block, class Team>
-LKTRACK_HD void start_unknowns(const Team& team, const Workspace<Block>& w) {
-  const Vec6d intrinsics = intrinsic_values(w.intrinsics.camera, w.intrinsics.readout);
+template <class Shape, class Team>
+LKTRACK_HD void start_unknowns(const Team& team, const Workspace<Shape>& w) {
+  const IntrinsicVector intrinsics = intrinsic_values(w.intrinsics.camera, w.intrinsics.readout);
   if (team.rank() == 0) {
     *w.shared_values[0] = intrinsics;
     *w.information = {};
@@ -59,7 +86,15 @@ LKTRACK_HD void start_unknowns(const Team& team, const Workspace<Block>& w) {
     set_frame(w, 0, frame, {{pose.rotation, {}}, w.frames[frame].lens}, intrinsics);
   }
   for (int point = team.rank(); point < w.point_count; point += team.size()) {
-    w.point_values[0][point] = w.points[point].uv_rho;
+    const BundlePoint& given = w.points[point];
+    w.point_values[0][point] = given.is_on_plane()
+                                   ? Vec3d{given.bearing[0], given.bearing[1], given.inverse_depth}
+                                   : Vec3d{0, 0, given.inverse_depth};
+    if constexpr (Shape::is_general) {
+      // Not from w.anchors, which other members are still writing.
+      const SE3d& pose = w.frames[given.anchor].cam_from_world;
+      w.point_anchors[point] = {to_matrix3(conjugate(pose.rotation)) * axes_facing(given), centre_of(pose)};
+    }
   }
 }
 
@@ -71,9 +106,9 @@ LKTRACK_HD Vector<double, Size> segment_of(const double* values, int first) {
   return result;
 }
 
-template <int Block>
-LKTRACK_HD Vec6d shared_step(const Workspace<Block>& w) {
-  return w.has_shared ? segment_of<6>(w.step, w.shared_offset) : Vec6d{};
+template <class Shape>
+LKTRACK_HD Matd<Shape::shared, 1> shared_step(const Workspace<Shape>& w) {
+  return w.has_shared ? segment_of<Shape::shared>(w.step, w.shared_offset) : Matd<Shape::shared, 1>{};
 }
 
 /// The change in f for a step that is taken in 1/f. Rays, turns and sideways moves all scale with 1/f, so
@@ -83,18 +118,19 @@ LKTRACK_HD double focal_change(double focal, double step) {
 }
 
 /// The trial's frames and intrinsics: the batched SE(3) increment and the vector add.
-template <int Block, class Team>
-LKTRACK_HD void step_frames(const Team& team, const Workspace<Block>& w, int current) {
-  Vec6d change = shared_step(w);
+template <class Shape, class Team>
+LKTRACK_HD void step_frames(const Team& team, const Workspace<Shape>& w, int current) {
+  IntrinsicVector change;
+  change.set_block(0, 0, shared_step(w));
   change[focal_length] = focal_change((*w.shared_values[current])[focal_length], change[focal_length]);
-  const Vec6d intrinsics = *w.shared_values[current] + change;
+  const IntrinsicVector intrinsics = *w.shared_values[current] + change;
   if (team.rank() == 0) *w.shared_values[1 - current] = intrinsics;
   for (int frame = team.rank(); frame < w.frame_count; frame += team.size()) {
     FrameUnknowns values = w.frame_values[current][frame];
     if (const int row = w.row_of_frame[frame]; row >= 0) {
-      values.cam_from_pivot = incremented(values.cam_from_pivot, segment_of<6>(w.step, row * Block));
-      if constexpr (Block > pose_size) {
-        Vec3d lens_change = segment_of<3>(w.step, row * Block + pose_size);
+      values.cam_from_pivot = incremented(values.cam_from_pivot, segment_of<6>(w.step, row * Shape::block));
+      if constexpr (Shape::block > pose_size) {
+        Vec3d lens_change = segment_of<3>(w.step, row * Shape::block + pose_size);
         lens_change[focal_length] =
             focal_change(w.views[current][frame].camera.fx, lens_change[focal_length]);
         values.lens += lens_change;
@@ -105,18 +141,19 @@ LKTRACK_HD void step_frames(const Team& team, const Workspace<Block>& w, int cur
 }
 
 /// This member's share of the cost of a point at `uv_rho`.
-template <int Block, class Team>
-LKTRACK_HD double point_cost(const Team& team, const Workspace<Block>& w, int copy, int point,
+template <class Shape, class Team>
+LKTRACK_HD double point_cost(const Team& team, const Workspace<Shape>& w, int copy, int point,
                              const Vec3d& uv_rho) {
   const BundlePoint& given = w.points[point];
-  const WorldRay ray(w.anchors[given.anchor], uv_rho);
+  const WorldRay ray(w.anchor_of(point), uv_rho);
   const double readout = (*w.shared_values[copy])[readout_time];
   const double off_prior = ray.rho - given.rho_prior;
   double total = team.rank() == 0 ? given.rho_prior_weight * off_prior * off_prior : 0;
   for (int i = w.point_start[point] + team.rank(); i < w.point_start[point + 1]; i += team.size()) {
-    const Reprojection at = ray.seen_from(w.views[copy][w.observations[i].frame]);
-    const double squared = counts(at, w.loss()) ? squared_norm(residual_of(at, w.observations[i], readout))
-                                                : unseen_distance * unseen_distance;
+    const auto at = reproject_observation(w, copy, ray, w.observations[i], readout);
+    const double squared = counts(at, w.loss())
+                               ? squared_norm(at.residual(global_shutter_pixel(w.observations[i], readout)))
+                               : unseen_distance * unseen_distance;
     total += w.loss().value(given.weight * squared);
   }
   return total / 2;
@@ -124,19 +161,19 @@ LKTRACK_HD double point_cost(const Team& team, const Workspace<Block>& w, int co
 
 /// One Gauss-Newton step on the point alone. When intrinsics change, a linear step leaves the points off by
 /// the square of that change, and a good step would be rejected for it.
-template <int Block, class Team>
-LKTRACK_HD Vec3d refitted_point(const Team& team, const Workspace<Block>& w, int copy, int point,
+template <class Shape, class Team>
+LKTRACK_HD Vec3d refitted_point(const Team& team, const Workspace<Shape>& w, int copy, int point,
                                 const Vec3d& uv_rho) {
   const BundlePoint& given = w.points[point];
-  const WorldRay ray(w.anchors[given.anchor], uv_rho);
+  const WorldRay ray(w.anchor_of(point), uv_rho);
   const double readout = (*w.shared_values[copy])[readout_time];
   Mat3d hessian;
   Vec3d gradient, step;
   for (int i = w.point_start[point] + team.rank(); i < w.point_start[point + 1]; i += team.size()) {
-    const Reprojection at = ray.seen_from(w.views[copy][w.observations[i].frame]);
+    const auto at = reproject_observation(w, copy, ray, w.observations[i], readout);
     if (!counts(at, w.loss())) continue;
-    const Vec2d residual = residual_of(at, w.observations[i], readout);
-    const Matd<2, 3> jacobian = ray.d_pixel_d_point(at);
+    const Vec2d residual = at.residual(global_shutter_pixel(w.observations[i], readout));
+    const Matd<2, 3> jacobian = ray.d_res_d_point(at);
     const Matd<2, 3> weighted =
         given.weight * w.loss().slope(given.weight * squared_norm(residual)) * jacobian;
     add_product(hessian, weighted, jacobian);
@@ -151,19 +188,20 @@ LKTRACK_HD Vec3d refitted_point(const Team& team, const Workspace<Block>& w, int
 
 /// Back-substitutes for the trial's point, δp = −L⁻ᵀ·(g + Qᵀ·F·δf + Qᵀ·K·δk), and returns this member's
 /// share of its cost.
-template <int Block, class Team>
-LKTRACK_HD double step_point(const Team& team, const Workspace<Block>& w, int current, int point) {
+template <class Shape, class Team>
+LKTRACK_HD double step_point(const Team& team, const Workspace<Shape>& w, int current, int point) {
   Vec3d pull;
   for (int i = w.point_start[point] + team.rank(); i < w.point_start[point + 1]; i += team.size()) {
     const int row = w.row_of_frame[w.observations[i].frame];
     if (row >= 0)
-      add_product(pull, w.rows[i].point, w.rows[i].frame * segment_of<Block>(w.step, row * Block));
+      add_product(pull, w.rows[i].point,
+                  w.rows[i].frame * segment_of<Shape::block>(w.step, row * Shape::block));
   }
   team.sum(pull);
   if (w.has_shared) pull += w.point_coupling[point] * shared_step(w);
   const PointFactor& factor = w.point_factors[point];
   Vec3d uv_rho = w.point_values[current][point] - transpose(factor.inverse_factor) * (factor.gradient + pull);
-  if (Block > pose_size || (w.intrinsics.free & ~bit(readout_time)) != 0) {
+  if (Shape::block > pose_size || (w.intrinsics.free & ~bit(readout_time)) != 0) {
     uv_rho = refitted_point(team, w, 1 - current, point, uv_rho);
   }
   if (team.rank() == 0) w.point_values[1 - current][point] = uv_rho;
@@ -171,25 +209,33 @@ LKTRACK_HD double step_point(const Team& team, const Workspace<Block>& w, int cu
 }
 
 /// This member's share of the cost of the priors on intrinsics.
-template <int Block, class Team>
-LKTRACK_HD double intrinsics_cost(const Team& team, const Workspace<Block>& w, int copy) {
+template <class Shape, class Team>
+LKTRACK_HD double intrinsics_cost(const Team& team, const Workspace<Shape>& w, int copy) {
   double total = 0;
   for (int frame = team.rank(); frame < w.frame_count; frame += team.size()) {
     const double change = w.frame_values[copy][frame].lens[focal_length] - w.frames[frame].lens[focal_length];
     total += w.own_focal_weight * change * change;
   }
   if (team.rank() != 0) return total / 2;
-  const Vec6d off_prior = *w.shared_values[copy] - w.intrinsics.prior;
+  const IntrinsicVector off_prior = *w.shared_values[copy] - w.intrinsics.prior;
   LKTRACK_UNROLL
-  for (int i = 0; i < intrinsic_count; ++i) {
+  for (int i = 0; i < Shape::shared; ++i) {
     if ((w.intrinsics.free & bit(i)) != 0)
       total += w.intrinsics.prior_weight[i] * off_prior[i] * off_prior[i];
   }
   return total / 2;
 }
 
-template <int Block, class Team>
-LKTRACK_HD void finish_frames(const Team& team, const Workspace<Block>& w, int current) {
+/// This member's share of the cost that belongs to no point.
+template <class Shape, class Team>
+LKTRACK_HD double priors_cost(const Team& team, const Workspace<Shape>& w, int copy) {
+  double total = intrinsics_cost(team, w, copy);
+  if constexpr (Shape::is_general) total += pose_priors_cost(team, w, copy);
+  return total;
+}
+
+template <class Shape, class Team>
+LKTRACK_HD void finish_frames(const Team& team, const Workspace<Shape>& w, int current) {
   if (team.rank() == 0) *w.solved_intrinsics = *w.shared_values[current];
   for (int frame = team.rank(); frame < w.frame_count; frame += team.size()) {
     const FrameUnknowns& values = w.frame_values[current][frame];
@@ -202,18 +248,18 @@ LKTRACK_HD void finish_frames(const Team& team, const Workspace<Block>& w, int c
 }
 
 /// Measures the point's errors and depth information, and restates it from its anchor's new pose.
-template <int Block, class Team>
-LKTRACK_HD void finish_point(const Team& team, const Workspace<Block>& w, int current, int point) {
+template <class Shape, class Team>
+LKTRACK_HD void finish_point(const Team& team, const Workspace<Shape>& w, int current, int point) {
   const BundlePoint& given = w.points[point];
-  const WorldRay ray(w.anchors[given.anchor], w.point_values[current][point]);
+  const WorldRay ray(w.anchor_of(point), w.point_values[current][point]);
   const double readout = (*w.shared_values[current])[readout_time];
   Mat3d h;
   for (int i = w.point_start[point] + team.rank(); i < w.point_start[point + 1]; i += team.size()) {
-    const Reprojection at = ray.seen_from(w.views[current][w.observations[i].frame]);
+    const auto at = reproject_observation(w, current, ray, w.observations[i], readout);
     double squared = unseen_distance * unseen_distance;
     if (counts(at, w.loss())) {
-      squared = squared_norm(residual_of(at, w.observations[i], readout));
-      const Matd<2, 3> jacobian = ray.d_pixel_d_point(at);
+      squared = squared_norm(at.residual(global_shutter_pixel(w.observations[i], readout)));
+      const Matd<2, 3> jacobian = ray.d_res_d_point(at);
       add_product(h, given.weight * w.loss().slope(given.weight * squared) * jacobian, jacobian);
     }
     w.errors[i] = static_cast<float>(std::sqrt(squared));
@@ -225,8 +271,13 @@ LKTRACK_HD void finish_point(const Team& team, const Workspace<Block>& w, int cu
   const bool is_seen = solve_positive_definite(h.block<2, 2>(0, 0), coupling, explained);
   w.rho_information[point] =
       is_seen ? static_cast<float>(std::fmax(h(2, 2) - dot(coupling, explained), 0.0)) : 0;
-  const Vec3d p = ray.seen_from(w.views[current][given.anchor]).scaled_point;
-  w.solved_points[point] = p[2] != 0 ? Vec3d{p[0], p[1], ray.rho} / p[2] : given.uv_rho;
+  const Vec3d p =
+      reproject(w.views[current][given.anchor], ray.anchor.centre, ray.direction, ray.rho).scaled_point;
+  const double length = !Shape::is_general || given.is_on_plane() ? p[2] : norm(p);
+  SolvedPoint solved{given.bearing, given.inverse_depth};
+  if (length != 0) solved = {p / length, ray.rho * (1 / length)};
+  if (given.is_on_plane()) solved.bearing[2] = 1;
+  w.solved_points[point] = solved;
 }
 
 }  // namespace lktrack::solver

@@ -13,8 +13,8 @@
 
 namespace lktrack::solver {
 
-template <int Block, class Memory>
-void bind_inputs(Workspace<Block>& w, Memory& memory, const BundleProblem& problem,
+template <class Shape, class Memory>
+void bind_inputs(Workspace<Shape>& w, Memory& memory, const BundleProblem& problem,
                  const BundleLayout& layout) {
   w.frames = memory.input(problem.frames);
   w.points = memory.input(problem.points);
@@ -32,10 +32,14 @@ void bind_inputs(Workspace<Block>& w, Memory& memory, const BundleProblem& probl
   w.tile_row_base = memory.input(layout.tile_row_base);
   w.below_start = memory.input(layout.below_start);
   w.below_rows = memory.input(layout.below_rows);
+  w.other_cameras = memory.input(problem.other_cameras);
+  w.priors = memory.input(problem.priors);
+  w.prior_start = memory.input(layout.prior_start);
+  w.prior_ends = memory.input(layout.prior_ends);
 }
 
-template <int Block, class Memory>
-void bind_scratch(Workspace<Block>& w, Memory& memory, std::size_t observations) {
+template <class Shape, class Memory>
+void bind_scratch(Workspace<Shape>& w, Memory& memory, std::size_t observations) {
   memory.scratch(w.anchors, w.frame_count);
   for (int copy = 0; copy < 2; ++copy) {
     memory.scratch(w.frame_values[copy], w.frame_count);
@@ -47,6 +51,10 @@ void bind_scratch(Workspace<Block>& w, Memory& memory, std::size_t observations)
   memory.scratch(w.point_factors, w.point_count);
   memory.scratch(w.right_side, w.unknowns);
   memory.scratch(w.step, w.unknowns);
+  if (Shape::is_general) {
+    memory.scratch(w.point_anchors, w.point_count);
+    memory.scratch(w.prior_terms, 2 * w.prior_count);
+  }
   if (w.has_shared) {
     memory.scratch(w.shared_rows, observations);
     memory.scratch(w.point_coupling, w.point_count);
@@ -65,10 +73,10 @@ void bind_scratch(Workspace<Block>& w, Memory& memory, std::size_t observations)
   }
 }
 
-template <int Block, class Memory>
-Workspace<Block> bind_workspace(Memory& memory, const BundleProblem& problem, const BundleLayout& layout,
+template <class Shape, class Memory>
+Workspace<Shape> bind_workspace(Memory& memory, const BundleProblem& problem, const BundleLayout& layout,
                                 const BundleOptions& options) {
-  Workspace<Block> w{};
+  Workspace<Shape> w{};
   w.intrinsics = problem.intrinsics;
   w.options = options;
   w.own_focal_weight = problem.own_focal_weight;
@@ -76,6 +84,7 @@ Workspace<Block> bind_workspace(Memory& memory, const BundleProblem& problem, co
   w.point_count = static_cast<int>(problem.points.size());
   w.row_count = static_cast<int>(layout.frame_of_row.size());
   w.pair_count = static_cast<int>(layout.pairs.size());
+  w.prior_count = static_cast<int>(problem.priors.size());
   w.shared_offset = layout.shared_offset;
   w.unknowns = layout.unknowns;
   w.tile_count = layout.tile_count;
@@ -93,14 +102,17 @@ Workspace<Block> bind_workspace(Memory& memory, const BundleProblem& problem, co
   return w;
 }
 
-template <int Block, class Memory>
-BundleStats read_results(const Workspace<Block>& w, const Memory& memory, BundleProblem& problem) {
-  const Vec6d& intrinsics = *memory.fetched(w.solved_intrinsics);
+template <class Shape, class Memory>
+BundleStats read_results(const Workspace<Shape>& w, const Memory& memory, BundleProblem& problem) {
+  const IntrinsicVector& intrinsics = *memory.fetched(w.solved_intrinsics);
   problem.intrinsics.camera = with_intrinsics(problem.intrinsics.camera, intrinsics);
   problem.intrinsics.readout = intrinsics[readout_time];
   std::copy_n(memory.fetched(w.solved_frames), w.frame_count, problem.frames.begin());
-  const Vec3d* points = memory.fetched(w.solved_points);
-  for (int point = 0; point < w.point_count; ++point) problem.points[point].uv_rho = points[point];
+  const SolvedPoint* points = memory.fetched(w.solved_points);
+  for (int point = 0; point < w.point_count; ++point) {
+    problem.points[point].bearing = points[point].bearing;
+    problem.points[point].inverse_depth = points[point].inverse_depth;
+  }
 
   const TrustRegion& region = *memory.fetched(w.region);
   const float* errors = memory.fetched(w.errors);

@@ -66,7 +66,7 @@ BundleProblem to_bundle(const BalProblem& bal) {
     const auto& [x, y, z] = bal.points[point];
     const Vec3d local = problem.frames[track[0].frame].cam_from_world * Vec3d{x, y, z};
     problem.observations.insert(problem.observations.end(), track.begin(), track.end());
-    problem.close_point({Vec3d{local[0], local[1], 1} / local[2], track[0].frame});
+    problem.close_point({{local[0] / local[2], local[1] / local[2], 1}, 1 / local[2], track[0].frame});
   }
   return problem;
 }

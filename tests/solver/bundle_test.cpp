@@ -76,12 +76,46 @@ LKTRACK_SOLVER_TEST(check_shared, "shared intrinsics and the readout time are re
     seen.x += 0.02F * seen.slip_x;
     seen.y += 0.02F * seen.slip_y;
   }
-  const Vec6d truth = intrinsic_values(shot.camera, 0.02);
-  problem.intrinsics.camera = with_intrinsics(shot.camera, truth + Vec6d{25, 0.05, -0.02, 4, -4, 0});
+  const IntrinsicVector truth = intrinsic_values(shot.camera, 0.02);
+  problem.intrinsics.camera =
+      with_intrinsics(shot.camera, truth + IntrinsicVector{25, 0.05, -0.02, 4, -4, 0});
   problem.intrinsics.free = all_but_readout | bit(readout_time);
   solver.adjust(problem, thorough);
   CHECK(norm(intrinsic_values(problem.intrinsics.camera, problem.intrinsics.readout) - truth) < 1e-2);
   CHECK(problem.intrinsics.readout == Approx(0.02));
+}
+
+LKTRACK_SOLVER_TEST(check_aspect, "a squeeze of 1.33 is recovered as the pixel aspect") {
+  Shot shot = handheld_shot(12, 400);
+  shot.camera = centred_camera(640, 480, 400, 1.33);
+  BundleProblem start = disturbed(true_bundle(shot));
+  start.intrinsics.camera = centred_camera(640, 480, 450);
+  start.intrinsics.free = bit(focal_length) | bit(pixel_aspect);
+  for (const LinearSolver linear_solver : {LinearSolver::dense, LinearSolver::pcg}) {
+    BundleProblem problem = start;
+    solver.adjust(problem, solving_with(linear_solver));
+    CHECK(problem.intrinsics.camera.fx == Approx(400));
+    CHECK(problem.intrinsics.camera.fy == Approx(400 * 1.33));
+  }
+  start.intrinsics.prior[pixel_aspect] = 1.2;
+  start.intrinsics.prior_weight[pixel_aspect] = 1e14;
+  solver.adjust(start, thorough);
+  CHECK(start.intrinsics.camera.fy / start.intrinsics.camera.fx == Approx(1.2));
+}
+
+LKTRACK_SOLVER_TEST(check_aspect_information,
+                    "the pixel aspect has information only where the camera turns") {
+  const auto information = [&](const Shot& shot, FreeMask free) {
+    BundleProblem problem = true_bundle(shot);
+    problem.intrinsics.free = free;
+    return solver.adjust(problem, {.max_iterations = 0, .intrinsics_information = true})
+        .intrinsics_information(pixel_aspect, pixel_aspect);
+  };
+  Shot shot = handheld_shot(10, 400);
+  CHECK(1 / std::sqrt(information(shot, bit(pixel_aspect))) < 0.01);
+  CHECK(information(shot, bit(focal_length)) == 1);
+  shot.path = [](double frame) { return placed({0.2 * frame, 0, 0.05 * frame}, {}); };
+  CHECK(1 / std::sqrt(information(shot, bit(pixel_aspect))) > 1);
 }
 
 LKTRACK_SOLVER_TEST(check_own_focal, "each frame's own focal length is recovered") {

@@ -46,7 +46,7 @@ inline BundleProblem true_bundle(const Shot& shot) {
     if (observations.size() < 3) continue;
     const Vec3d local = problem.frames[observations[0].frame].cam_from_world * shot.points[point];
     problem.observations.insert(problem.observations.end(), observations.begin(), observations.end());
-    problem.close_point({Vec3d{local[0], local[1], 1} / local[2], observations[0].frame});
+    problem.close_point({{local[0] / local[2], local[1] / local[2], 1}, 1 / local[2], observations[0].frame});
   }
   return problem;
 }
@@ -56,7 +56,12 @@ inline BundleProblem disturbed(BundleProblem problem) {
   for (BundleFrame& frame : problem.frames) {
     if (frame.free != 0) frame.cam_from_world = random.pose(0.003, 0.01) * frame.cam_from_world;
   }
-  for (BundlePoint& point : problem.points) point.uv_rho += random.vector<3>(0.003);
+  for (BundlePoint& point : problem.points) {
+    const Vec3d change = random.vector<3>(0.003);
+    const Vec3d moved = point.bearing + Vec3d{change[0], change[1], 0};
+    point.bearing = point.is_on_plane() ? moved : normalized(moved);
+    point.inverse_depth += change[2];
+  }
   return problem;
 }
 

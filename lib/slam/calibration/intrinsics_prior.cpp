@@ -10,24 +10,26 @@ FreeMask unknown_intrinsics(const CameraSetup& setup) {
   return mask;
 }
 
-Vec6d prior_intrinsics(const Context& context, const Map& map) {
-  Vec6d prior = intrinsic_values(context.setup.camera, context.setup.readout_seconds.value_or(0));
+IntrinsicVector prior_intrinsics(const Context& context, const Map& map) {
+  IntrinsicVector prior = intrinsic_values(context.setup.camera, context.setup.readout_seconds.value_or(0));
   if (map.camera.model == CameraModel::fisheye && context.setup.known != KnownIntrinsics::all) {
     prior[radial_k1] = 0.1;
   }
   return prior;
 }
 
-Vec6d prior_sigma(const Context& context) {
+IntrinsicVector prior_sigma(const Context& context) {
   const CalibrationOptions& options = context.options.calibration;
   const Camera& camera = context.setup.camera;
+  constexpr double aspect_share = 0.5;  // Wide enough for the squeezes of anamorphic lenses, 1.33 to 2.
   const double off_centre = options.principal_point_prior_share * std::max(camera.width, camera.height);
   return {options.focal_prior_share * camera.fx,
           options.k1_prior,
           options.k2_prior,
           off_centre,
           off_centre,
-          std::min(context.frames.frame_period(), 0.04) / 2};
+          std::min(context.frames.frame_period(), 0.04) / 2,
+          aspect_share * camera.fy / camera.fx};
 }
 
 solver::SharedIntrinsics shared_intrinsics(const Context& context, const Map& map, FreeMask free) {
@@ -42,10 +44,10 @@ double own_focal_weight(const Map& map) {
   return std::pow(map.noise / (0.1 * map.camera.fx), 2);
 }
 
-Vec6d intrinsics_sigma(const Context& context, const Map& map, const Matrix<double, 6, 6>& information) {
-  Matrix<double, 6, 6> covariance;
-  const bool is_regular = solve_positive_definite(information, Matrix<double, 6, 6>::identity(), covariance);
-  Vec6d sigma;
+IntrinsicVector intrinsics_sigma(const Context& context, const Map& map, const IntrinsicMatrix& information) {
+  IntrinsicMatrix covariance;
+  const bool is_regular = solve_positive_definite(information, IntrinsicMatrix::identity(), covariance);
+  IntrinsicVector sigma;
   for (int i = 0; i < intrinsic_count; ++i) {
     sigma[i] = is_regular
                    ? context.options.calibration.noise_inflation * map.noise * std::sqrt(covariance(i, i))

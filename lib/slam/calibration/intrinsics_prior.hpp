@@ -13,8 +13,8 @@ inline constexpr FreeMask principal_point_mask = bit(principal_x) | bit(principa
 inline constexpr FreeMask distortion_mask = bit(radial_k1) | bit(radial_k2);
 
 /// The means and standard deviations of the priors.
-Vec6d prior_intrinsics(const Context& context, const Map& map);
-Vec6d prior_sigma(const Context& context);
+IntrinsicVector prior_intrinsics(const Context& context, const Map& map);
+IntrinsicVector prior_sigma(const Context& context);
 
 /// The map's intrinsics for a bundle problem, with their priors.
 solver::SharedIntrinsics shared_intrinsics(const Context& context, const Map& map, FreeMask free);
@@ -23,6 +23,6 @@ solver::SharedIntrinsics shared_intrinsics(const Context& context, const Map& ma
 double own_focal_weight(const Map& map);
 
 /// Standard deviations from BundleStats::intrinsics_information. Infinite if it is singular.
-Vec6d intrinsics_sigma(const Context& context, const Map& map, const Matrix<double, 6, 6>& information);
+IntrinsicVector intrinsics_sigma(const Context& context, const Map& map, const IntrinsicMatrix& information);
 
 }  // namespace lktrack::slam

@@ -46,10 +46,11 @@ void choose_lens_model(const Context& context, Map& map, FreeMask free) {
 /// The free intrinsics that the clip has shown. The principal point and the readout time must also differ
 /// clearly from their priors: most cameras have just those values, and a free parameter soaks up other
 /// errors.
-FreeMask determined_intrinsics(const Context& context, const Map& map, FreeMask free, const Vec6d& sigma) {
+FreeMask determined_intrinsics(const Context& context, const Map& map, FreeMask free,
+                               const IntrinsicVector& sigma) {
   const CalibrationOptions& options = context.options.calibration;
-  const Vec6d change = intrinsic_values(map.camera, map.readout) - prior_intrinsics(context, map);
-  const Vec6d prior = prior_sigma(context);
+  const IntrinsicVector change = intrinsic_values(map.camera, map.readout) - prior_intrinsics(context, map);
+  const IntrinsicVector prior = prior_sigma(context);
   const auto is_clear = [&](int i) { return sigma[i] < prior[i] / 2 && std::abs(change[i]) > 3 * sigma[i]; };
   FreeMask determined = 0;
   if (sigma[focal_length] < options.max_focal_sigma_share * map.camera.fx) determined |= bit(focal_length);
@@ -65,8 +66,8 @@ FreeMask determined_intrinsics(const Context& context, const Map& map, FreeMask 
 
 /// Returns whether that moves any pixel noticeably.
 bool reset_to_priors(const Context& context, Map& map, FreeMask mask) {
-  const Vec6d prior = prior_intrinsics(context, map), spread = prior_sigma(context);
-  Vec6d values = intrinsic_values(map.camera, map.readout);
+  const IntrinsicVector prior = prior_intrinsics(context, map), spread = prior_sigma(context);
+  IntrinsicVector values = intrinsic_values(map.camera, map.readout);
   bool is_far = false;
   for (int i = 0; i < intrinsic_count; ++i) {
     if ((mask & bit(i)) == 0) continue;
@@ -79,7 +80,7 @@ bool reset_to_priors(const Context& context, Map& map, FreeMask mask) {
 }
 
 CameraEstimate describe_camera(const Context& context, const Map& map, FreeMask estimated,
-                               const Vec6d& sigma) {
+                               const IntrinsicVector& sigma) {
   const FreeMask unknown = unknown_intrinsics(context.setup);
   const auto provenance = [&](int i) {
     if ((estimated & bit(i)) != 0) return Provenance::estimated;
@@ -174,7 +175,7 @@ CameraEstimate adjust_complete_map(const Context& context, Map& map) {
   adjust_all(context, map,
              {.iterations = 6, .min_loss_scale = 0.5 * map.pixel_unit(), .intrinsics = unknown});
   choose_lens_model(context, map, unknown);
-  const Vec6d sigma =
+  const IntrinsicVector sigma =
       adjust_all(context, map, {.iterations = 6, .intrinsics = unknown, .measure_intrinsics = true}).sigma;
   const FreeMask estimated = determined_intrinsics(context, map, unknown, sigma);
   if (reset_to_priors(context, map, unknown & ~estimated)) {

@@ -46,9 +46,9 @@ std::vector<int> last_keyframes(const Map& map, int count) {
 }
 
 /// For a map too large to factor. Its stretches are all but independent, so their information adds up.
-Matrix<double, 6, 6> information_by_stretches(const Context& context, const Map& map, FreeMask free) {
+IntrinsicMatrix information_by_stretches(const Context& context, const Map& map, FreeMask free) {
   const int count = static_cast<int>(map.keyframes.size());
-  Matrix<double, 6, 6> information;
+  IntrinsicMatrix information;
   const int stretches = count / context.options.mapping.max_keyframes_to_measure + 1;
   for (int stretch = 0; stretch < stretches; ++stretch) {
     std::vector<int> keyframes(count / stretches);
@@ -60,7 +60,7 @@ Matrix<double, 6, 6> information_by_stretches(const Context& context, const Map&
             .intrinsics_information;
   }
   // Each stretch brought the prior with it.
-  const Vec6d prior = shared_intrinsics(context, map, free).prior_weight;
+  const IntrinsicVector prior = shared_intrinsics(context, map, free).prior_weight;
   for (int i = 0; i < intrinsic_count; ++i) {
     if ((free & bit(i)) != 0) information(i, i) -= (stretches - 1) * prior[i];
   }

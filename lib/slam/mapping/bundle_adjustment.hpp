@@ -17,7 +17,7 @@ struct AdjustOptions {
 
 struct Adjusted {
   double cost = 0;
-  Vec6d sigma;  ///< Of the free intrinsics, if they were measured.
+  IntrinsicVector sigma;  ///< Of the free intrinsics, if they were measured.
 };
 
 /// Adjusts these keyframes and their points. Of the other keyframes, which stay fixed, each point brings a

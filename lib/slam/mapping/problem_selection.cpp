@@ -20,11 +20,9 @@ solver::BundlePoint bundle_point(const Map& map, const Landmark& point) {
   const double sigma = (has_baseline ? 2 : 1e-3) * std::max(first.typical_rho, std::abs(point.inverse_depth));
   const double mean = has_baseline && !map.has_depth(point) ? first.typical_rho : point.inverse_depth;
   const float weight = solver_weight(map, point);
-  return {{point.bearing[0], point.bearing[1], point.inverse_depth},
-          point.anchor,
-          weight,
-          static_cast<float>(mean),
-          static_cast<float>(weight * std::pow(map.noise / sigma, 2))};
+  return {
+      point.bearing, point.inverse_depth,      point.anchor,
+      weight,        static_cast<float>(mean), static_cast<float>(weight * std::pow(map.noise / sigma, 2))};
 }
 
 /// Appends the point's observations in free keyframes, and a few others from its anchor on.
@@ -125,9 +123,8 @@ void copy_to_map(const Selection& selection, const solver::BundleStats& stats, M
   }
   for (std::size_t i = 0; i < selection.points.size(); ++i) {
     Landmark& point = map.landmarks[selection.points[i]];
-    const Vec3d& uv_rho = problem.points[i].uv_rho;
-    point.bearing = {uv_rho[0], uv_rho[1], 1};
-    point.inverse_depth = uv_rho[2];
+    point.bearing = problem.points[i].bearing;
+    point.inverse_depth = problem.points[i].inverse_depth;
     point.rho_information = stats.rho_information[i];
   }
 }

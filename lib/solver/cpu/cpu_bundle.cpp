@@ -40,74 +40,74 @@ class HostMemory {
   std::pmr::monotonic_buffer_resource arena_;
 };
 
-template <int Block>
-LKTRACK_VECTORISED void eliminate_points(const Workspace<Block>& w, double damping, int first, int end) {
+template <class Shape>
+LKTRACK_VECTORISED void eliminate_points(const Workspace<Shape>& w, double damping, int first, int end) {
   for (int point = first; point < end; ++point)
     eliminate_point(SoloTeam{}, w, w.region->current, damping, point);
 }
 
 /// All blocks in one frame's row. A CPU does best to visit each of the row's terms once and scatter it.
-template <int Block>
-LKTRACK_VECTORISED void sum_frame_row(const Workspace<Block>& w, double damping, int frame) {
+template <class Shape>
+LKTRACK_VECTORISED void sum_frame_row(const Workspace<Shape>& w, double damping, int frame) {
   if (w.has_shared) sum_shared(SoloTeam{}, w, frame);
   const int row = w.row_of_frame[frame];
   if (row < 0) return;
   sum_diagonal(SoloTeam{}, w, w.region->current, damping, row);
 
   const int first_pair = w.pair_start[row], end_pair = w.pair_start[row + 1];
-  std::vector<Matd<Block, Block>> blocks(end_pair - first_pair);
-  std::vector<int> block_of_frame(frame, -1);
+  std::vector<typename Shape::FrameBlock> blocks(end_pair - first_pair);
+  std::vector<int> block_of_frame(Shape::is_general ? frame + 1 : frame, -1);  // A rig meets its own frame.
   for (int pair = first_pair; pair < end_pair; ++pair) {
     block_of_frame[w.frame_of_row[w.pairs[pair].col]] = pair - first_pair;
   }
   for (int i = w.frame_start[frame]; i < w.frame_start[frame + 1]; ++i) {
     const int index = w.frame_observations[i];
-    const ObservationRows<Block> own = w.rows[index];
+    const ObservationRows<Shape> own = w.rows[index];
     for (int other = w.point_start[w.point_of_observation[index]]; other < index; ++other) {
       const int block = block_of_frame[w.observations[other].frame];
       if (block >= 0) add_pair_term(blocks[block], own, w.rows[other]);
     }
   }
   for (int pair = first_pair; pair < end_pair; ++pair) {
-    store_block(w, blocks[pair - first_pair], row * Block, w.pairs[pair].col * Block, w.pair_blocks, pair);
+    store_pair(w, blocks[pair - first_pair], pair);
   }
 }
 
-template <int Block>
-LKTRACK_VECTORISED void run_pcg(const Workspace<Block>& w) {
+template <class Shape>
+LKTRACK_VECTORISED void run_pcg(const Workspace<Shape>& w) {
   solve_by_pcg(SoloTeam{}, w);
 }
 
-template <int Block>
-LKTRACK_VECTORISED double starting_cost(const Workspace<Block>& w, int first, int end) {
+template <class Shape>
+LKTRACK_VECTORISED double starting_cost(const Workspace<Shape>& w, int first, int end) {
   double total = 0;
   for (int point = first; point < end; ++point)
-    total += point_cost(SoloTeam{}, w, 0, point, w.points[point].uv_rho);
+    total += point_cost(SoloTeam{}, w, 0, point, w.point_values[0][point]);
   return total;
 }
 
-template <int Block>
-LKTRACK_VECTORISED double step_points(const Workspace<Block>& w, int first, int end) {
+template <class Shape>
+LKTRACK_VECTORISED double step_points(const Workspace<Shape>& w, int first, int end) {
   double total = 0;
   for (int point = first; point < end; ++point) total += step_point(SoloTeam{}, w, w.region->current, point);
   return total;
 }
 
-template <int Block>
-LKTRACK_VECTORISED void finish_points(const Workspace<Block>& w, int first, int end) {
+template <class Shape>
+LKTRACK_VECTORISED void finish_points(const Workspace<Shape>& w, int first, int end) {
   for (int point = first; point < end; ++point) finish_point(SoloTeam{}, w, w.region->current, point);
 }
 
-template <int Block>
+template <class Shape>
 class HostAdjustment {
  public:
-  HostAdjustment(const Workspace<Block>& workspace, const BundleLayout& layout)
+  HostAdjustment(const Workspace<Shape>& workspace, const BundleLayout& layout)
       : w_(workspace), layout_(layout), threads_(threads_for(layout.point_of_observation.size())) {}
 
   void run() {
     TrustRegion& region = *w_.region;
     start_unknowns(SoloTeam{}, w_);
-    const double cost = total_cost(0, starting_cost<Block>);
+    const double cost = total_cost(0, starting_cost<Shape>);
     region = {.damping = w_.options.initial_damping, .initial_cost = cost, .cost = cost};
     while (!region.converged && region.iterations < w_.options.max_iterations) {
       region.judge(solve_for_step(region.damping) ? trial_cost() : HUGE_VAL, w_.options.tolerance);
@@ -121,21 +121,22 @@ class HostAdjustment {
   }
 
  private:
-  double total_cost(int copy, double (*cost_of_points)(const Workspace<Block>&, int, int)) {
+  double total_cost(int copy, double (*cost_of_points)(const Workspace<Shape>&, int, int)) {
     std::vector<double> parts(w_.point_count / points_per_range + 1);
     pool_.for_each_range(w_.point_count, points_per_range, threads_, [&](int first, int end) {
       parts[first / points_per_range] = cost_of_points(w_, first, end);
     });
-    return std::accumulate(parts.begin(), parts.end(), intrinsics_cost(SoloTeam{}, w_, copy));
+    return std::accumulate(parts.begin(), parts.end(), priors_cost(SoloTeam{}, w_, copy));
   }
 
   double trial_cost() {
     step_frames(SoloTeam{}, w_, w_.region->current);
-    return total_cost(1 - w_.region->current, step_points<Block>);
+    return total_cost(1 - w_.region->current, step_points<Shape>);
   }
 
   bool solve_for_step(double damping) {
     clear_system(SoloTeam{}, w_);
+    if constexpr (Shape::is_general) linearise_priors(SoloTeam{}, w_, w_.region->current);
     pool_.for_each_range(w_.point_count, points_per_range, threads_,
                          [&](int first, int end) { eliminate_points(w_, damping, first, end); });
     pool_.for_each_range(w_.frame_count, 1, threads_,
@@ -149,17 +150,17 @@ class HostAdjustment {
     return solve_by_tiles(layout_, w_.tiles, w_.diagonal_factors, w_.step, threads_);
   }
 
-  const Workspace<Block>& w_;
+  const Workspace<Shape>& w_;
   const BundleLayout& layout_;
   ThreadPool& pool_ = ThreadPool::shared();
   int threads_;
 };
 
-template <int Block>
+template <class Shape>
 BundleStats adjust_on_host(HostMemory& memory, BundleProblem& problem, const BundleLayout& layout,
                            const BundleOptions& options) {
-  const Workspace<Block> workspace = bind_workspace<Block>(memory, problem, layout, options);
-  HostAdjustment<Block>(workspace, layout).run();
+  const Workspace<Shape> workspace = bind_workspace<Shape>(memory, problem, layout, options);
+  HostAdjustment<Shape>(workspace, layout).run();
   return read_results(workspace, memory, problem);
 }
 
@@ -169,9 +170,8 @@ BundleStats CpuSolver::adjust(BundleProblem& problem, const BundleOptions& optio
   reused_memory_.resize(reused_bytes);
   HostMemory memory(reused_memory_);
   const BundleLayout layout = lay_out(problem, options);
-  return layout.block_size == pose_size
-             ? adjust_on_host<pose_size>(memory, problem, layout, options)
-             : adjust_on_host<pose_size + lens_size>(memory, problem, layout, options);
+  return with_shape(
+      layout, [&](auto shape) { return adjust_on_host<decltype(shape)>(memory, problem, layout, options); });
 }
 
 }  // namespace lktrack::solver

@@ -5,17 +5,21 @@
 namespace lktrack::solver {
 namespace {
 
+template <bool General>
 LKTRACK_VECTORISED void refine_frame(const PoseInput& input, PoseFrame& frame) {
-  frame = refined_pose(SoloTeam{}, input, frame);
+  frame = refined_pose<General>(SoloTeam{}, input, frame);
 }
 
 }  // namespace
 
 void CpuSolver::refine_poses(PoseProblem& problem, const PoseOptions& options) {
-  const PoseInput input{problem.camera, options, problem.points.data(), problem.observations.data()};
-  ThreadPool::shared().for_each_range(
-      static_cast<int>(problem.frames.size()), 1, threads_for(problem.observations.size()),
-      [&](int frame, int /*end*/) { refine_frame(input, problem.frames[frame]); });
+  check_cameras(problem.observations, problem.other_cameras);
+  const auto refine = problem.is_general() ? refine_frame<true> : refine_frame<false>;
+  const PoseInput input{problem.camera, options, problem.points.data(), problem.observations.data(),
+                        problem.other_cameras.data()};
+  ThreadPool::shared().for_each_range(static_cast<int>(problem.frames.size()), 1,
+                                      threads_for(problem.observations.size()),
+                                      [&](int frame, int /*end*/) { refine(input, problem.frames[frame]); });
 }
 
 void CpuSolver::increment_poses(std::span<SE3d> poses, std::span<const Vec6d> steps) {
