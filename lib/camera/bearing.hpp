@@ -14,13 +14,16 @@ struct SpherePoint {
   Vec3d bearing, east, south;
 };
 
-LKTRACK_HD SpherePoint sphere_point(const Camera& camera, const Vec2d& pixel) {
-  const double longitude = (pixel[0] - camera.cx) / camera.fx, latitude = (pixel[1] - camera.cy) / camera.fy;
+LKTRACK_HD_CALLED SpherePoint sphere_point(double longitude, double latitude) {
   const double sin_lon = std::sin(longitude), cos_lon = std::cos(longitude);
   const double sin_lat = std::sin(latitude), cos_lat = std::cos(latitude);
   return {{cos_lat * sin_lon, sin_lat, cos_lat * cos_lon},
           {cos_lon, 0, -sin_lon},
           {-sin_lat * sin_lon, cos_lat, -sin_lat * cos_lon}};
+}
+
+LKTRACK_HD SpherePoint sphere_point(const Camera& camera, const Vec2d& pixel) {
+  return sphere_point((pixel[0] - camera.cx) / camera.fx, (pixel[1] - camera.cy) / camera.fy);
 }
 
 /// A fisheye's image radius at the angle θ from its axis, in focal lengths, and the derivative by θ.

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 #include <numeric>
+#include <stdexcept>
+#include <tuple>
 
 namespace lktrack::scene {
 
@@ -17,6 +19,20 @@ double Map::loss_scale() const {
 double Map::inlier_distance() const {
   return std::clamp(tolerances.inlier_sigmas * noise, tolerances.min_inlier_distance * pixel_unit(),
                     tolerances.max_inlier_distance * pixel_unit());
+}
+
+Rig Map::rig() const {
+  Rig all{other_cameras};
+  all.cameras.insert(all.cameras.begin(), {camera, {}, readout});
+  return all;
+}
+
+void Map::set_rig(const Rig& calibrated) {
+  if (calibrated.cameras.empty()) throw std::invalid_argument("a rig needs a camera");
+  other_cameras = calibrated.on_first_camera().cameras;
+  camera = other_cameras.front().camera;
+  readout = other_cameras.front().readout;
+  other_cameras.erase(other_cameras.begin());
 }
 
 CameraState Map::camera_state(int keyframe) const {
@@ -38,8 +54,10 @@ Vec3d Map::centre(int keyframe) const {
 std::vector<int> Map::keyframes_in_time_order() const {
   std::vector<int> order(keyframes.size());
   std::iota(order.begin(), order.end(), 0);
-  std::stable_sort(order.begin(), order.end(),
-                   [&](int a, int b) { return keyframes[a].frame < keyframes[b].frame; });
+  std::stable_sort(order.begin(), order.end(), [&](int a, int b) {
+    return std::tie(keyframes[a].sequence, keyframes[a].frame) <
+           std::tie(keyframes[b].sequence, keyframes[b].frame);
+  });
   return order;
 }
 
@@ -100,7 +118,10 @@ Vec3d Map::scaled_point(const Landmark& point, const SE3d& cam_from_world) const
 void Map::add_landmark(Landmark point) {
   const int index = static_cast<int>(landmarks.size());
   point.anchor = point.observations.front().frame;
-  for (const KeyframeObservation& seen : point.observations) keyframes[seen.frame].landmarks.push_back(index);
+  for (const KeyframeObservation& seen : point.observations) {
+    std::vector<int>& listed = keyframes[seen.frame].landmarks;
+    if (listed.empty() || listed.back() != index) listed.push_back(index);
+  }
   TrackIndex& by_track = point.is_reobservation() ? reobservation_of_track : landmark_of_track;
   if (!by_track.contains(point.track)) by_track.set(point.track, index);
   landmarks.push_back(std::move(point));

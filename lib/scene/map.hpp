@@ -5,19 +5,23 @@
 #include "camera/camera.hpp"
 #include "math/se3.hpp"
 #include "scene/observation.hpp"
+#include "scene/pose_prior.hpp"
+#include "scene/rig.hpp"
 #include "scene/track_index.hpp"
 
 namespace lktrack::scene {
 
 struct Keyframe {
-  int frame = 0;
-  SE3d cam_from_world;
+  int sequence = 0;        ///< The clip that it comes from.
+  int frame = 0;           ///< In its sequence.
+  double time = 0;         ///< In seconds, on its sequence's clock.
+  SE3d cam_from_world;     ///< Of camera 0, which is the rig's body.
   double own_focal = 0;    ///< A zoom's addition to the map's focal length.
   double typical_rho = 1;  ///< The median inverse depth ρ of what it sees: its unit of length.
   /// Keyframes that show no parallax between them, as in a nodal pan, share one.
   int nodal_group = 0;
-  bool is_pinned = false;  ///< Its centre is its nodal group's, and no longer an unknown.
-  std::vector<int> landmarks;
+  bool is_pinned = false;      ///< Its centre is its nodal group's, and no longer an unknown.
+  std::vector<int> landmarks;  ///< Each once, however many cameras see it.
 };
 
 /// What one track shows of the scene: the point bearing/inverse_depth in the camera frame of its anchor,
@@ -27,9 +31,10 @@ struct Keyframe {
 /// corner. Two detections of a corner differ by more than a track's own noise, so a reobservation has a lower
 /// weight, and the two tracks keep their own landmarks and their precision.
 struct Landmark {
-  Vec3d bearing{0, 0, 1};    ///< (x, y, 1)
-  double inverse_depth = 1;  ///< ρ. It is 0 at infinity.
-  std::vector<KeyframeObservation> observations;
+  /// Either (x, y, 1), which suits what lies in front, or a unit vector in any direction.
+  Vec3d bearing{0, 0, 1};
+  double inverse_depth = 1;                       ///< ρ. It is 0 at infinity.
+  std::vector<KeyframeObservation> observations;  ///< In rising order of keyframe.
   int track = 0;
   int earlier_track = -1;     ///< Of a reobservation.
   float rho_information = 0;  ///< 1/variance of ρ under 1 px of noise, with the poses known.
@@ -75,13 +80,16 @@ struct Tolerances {
 /// Keyframes and landmarks in one coordinate frame: a segment in the making.
 struct Map {
   bool translates = true;  ///< If not, all cameras stand at the origin, and no depth is known.
-  Camera camera;
+  Camera camera;           ///< Camera 0 of the rig, and the only one that is calibrated with the map.
   double readout = 0;
+  /// Cameras 1, 2, …: those fixed to camera 0, and those of other sequences.
+  std::vector<RigCamera> other_cameras;
   double noise = 0.5;  ///< Of a typical observation: one standard deviation in x and in y, in pixels.
   Tolerances tolerances;
   std::vector<Keyframe> keyframes;
   std::vector<Landmark> landmarks;
   std::vector<PosedFrame> posed;
+  std::vector<PosePrior> priors;
   TrackIndex landmark_of_track;
   TrackIndex reobservation_of_track;  ///< By the later of its two tracks.
   int keyframes_when_adjusted = 0;    ///< At the last global adjustment.
@@ -92,9 +100,15 @@ struct Map {
   double loss_scale() const;
   double inlier_distance() const;
 
+  /// All cameras, with camera 0 as the body.
+  Rig rig() const;
+  /// The rig may have any body. Throws std::invalid_argument if it has no camera.
+  void set_rig(const Rig& calibrated);
+
   CameraState camera_state(int keyframe) const;
   CameraState camera_state(const PosedFrame& frame) const;
   Vec3d centre(int keyframe) const;
+  /// One sequence after another.
   std::vector<int> keyframes_in_time_order() const;
   /// The landmarks of these keyframes, each once, in rising order.
   std::vector<int> landmarks_seen_by(const std::vector<int>& viewers) const;

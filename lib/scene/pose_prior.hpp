@@ -17,15 +17,17 @@ struct PosePrior {
   int frame = 0;  ///< The keyframe's index in its map, or the frame's in a bundle problem.
   int reference = world_reference;
   SE3d reference_from_sensor;
-  /// (σ of a pixel)² times the inverse covariance of e. It is zero for what was not measured.
+  /// The inverse covariance of e, and zero for what was not measured. A bundle problem counts in pixels, so
+  /// there it is multiplied by the variance of an observation.
   Matrix<double, 6, 6> information;
   SE3d body_from_sensor;  ///< A gyro's mounting, or an antenna's lever arm.
-  double loss_scale = 0;  ///< Of a Cauchy loss, in pixels. 0 is plain least squares.
+  double loss_scale = 0;  ///< Of a Cauchy loss on the root of eᵀ·information·e. 0 is plain least squares.
 
   LKTRACK_HD bool is_relative() const { return reference != world_reference; }
+  bool measures_position() const { return information(3, 3) + information(4, 4) + information(5, 5) > 0; }
 };
 
-/// The information of independent errors about and along each axis, in px² for a radian² and a unit².
+/// The information of independent errors about and along each axis. Angles are in radians.
 inline Matrix<double, 6, 6> pose_information(const Vec3d& rotation_weights, const Vec3d& position_weights) {
   Matrix<double, 6, 6> information;
   for (int axis = 0; axis < 3; ++axis) {

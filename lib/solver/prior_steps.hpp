@@ -31,7 +31,7 @@ LKTRACK_HD Matd<6, 6> d_carried_d_pose(const View& view, const Vec3d& point) {
 }
 
 /// `views` are indexed by frame. Moving the reference is the same as moving the sensor the opposite way.
-LKTRACK_HD PriorResidual prior_residual(const PosePrior& prior, const View* views) {
+LKTRACK_HD_CALLED PriorResidual prior_residual(const PosePrior& prior, const View* views) {
   const SE3d sensor = world_from_sensor(views[prior.frame], prior.body_from_sensor);
   const SE3d reference_from_world =
       prior.is_relative() ? inverse(world_from_sensor(views[prior.reference], prior.body_from_sensor))
@@ -66,6 +66,13 @@ LKTRACK_HD double pose_priors_cost(const Team& team, const Workspace<Shape>& w, 
   return total / 2;
 }
 
+/// For the end whose Jacobian is `own`.
+LKTRACK_HD_CALLED PriorTerms prior_terms(const Matd<6, 6>& own, const Matd<6, 6>& other,
+                                         const Matd<6, 6>& weight, const Vec6d& error) {
+  const Matd<6, 6> weighted = transpose(own) * weight;
+  return {weighted * own, weighted * other, weighted * error};
+}
+
 template <class Shape, class Team>
 LKTRACK_HD void linearise_priors(const Team& team, const Workspace<Shape>& w, int current) {
   for (int i = team.rank(); i < w.prior_count; i += team.size()) {
@@ -75,10 +82,8 @@ LKTRACK_HD void linearise_priors(const Team& team, const Workspace<Shape>& w, in
     if (prior.is_relative()) keep_free_columns(at.d_res_d_reference, w.frames[prior.reference].free);
     const Matd<6, 6> weight =
         Loss{prior.loss_scale}.slope(dot(at.value, prior.information * at.value)) * prior.information;
-    const Matd<6, 6> own = transpose(at.d_res_d_pose) * weight;
-    w.prior_terms[2 * i] = {own * at.d_res_d_pose, own * at.d_res_d_reference, own * at.value};
-    const Matd<6, 6> other = transpose(at.d_res_d_reference) * weight;
-    w.prior_terms[2 * i + 1] = {other * at.d_res_d_reference, other * at.d_res_d_pose, other * at.value};
+    w.prior_terms[2 * i] = prior_terms(at.d_res_d_pose, at.d_res_d_reference, weight, at.value);
+    w.prior_terms[2 * i + 1] = prior_terms(at.d_res_d_reference, at.d_res_d_pose, weight, at.value);
   }
 }
 

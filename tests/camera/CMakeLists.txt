@@ -1,1 +1,1 @@
-lktrack_add_tests(camera SOURCES projection_test.cpp LINK opencv_calib3d)
+lktrack_add_tests(camera SOURCES bearing_test.cpp projection_test.cpp LINK opencv_calib3d)

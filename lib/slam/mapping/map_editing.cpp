@@ -70,8 +70,30 @@ int absorb(Map& into, Map from, const Sim3d& into_from_other) {
     frame.keyframe += offset;
     into.posed.push_back(frame);
   }
+  for (scene::PosePrior& prior : from.priors) {
+    prior.frame += offset;
+    if (prior.is_relative()) prior.reference += offset;
+    into.priors.push_back(prior);
+  }
   into.translates = into.translates || from.translates;
   return offset;
+}
+
+int absorb_sequences(Map& into, Map from, const Sim3d& into_from_other, int first_track) {
+  int first_sequence = 0;
+  for (const Keyframe& keyframe : into.keyframes)
+    first_sequence = std::max(first_sequence, keyframe.sequence + 1);
+  for (Keyframe& keyframe : from.keyframes) keyframe.sequence += first_sequence;
+  const int first_camera = 1 + static_cast<int>(into.other_cameras.size());
+  for (Landmark& point : from.landmarks) {
+    point.track += first_track;
+    if (point.is_reobservation()) point.earlier_track += first_track;
+    for (KeyframeObservation& seen : point.observations) seen.camera += first_camera;
+  }
+  const scene::Rig rig = from.rig();
+  into.other_cameras.insert(into.other_cameras.end(), rig.cameras.begin(), rig.cameras.end());
+  from.set_rig(into.rig());
+  return absorb(into, std::move(from), into_from_other);
 }
 
 void cull_landmarks(const Context& context, Map& map, int newest) {

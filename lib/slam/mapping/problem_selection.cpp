@@ -10,13 +10,26 @@ namespace {
 /// Bytes, which inner loops read faster than the bits of a vector<bool>.
 using Flags = std::vector<std::uint8_t>;
 
+/// Whether cameras at different places on the rig see the landmark.
+bool has_rig_baseline(const Map& map, const Landmark& point) {
+  if (map.other_cameras.empty()) return false;
+  const auto place = [&](const KeyframeObservation& seen) {
+    return seen.camera == 0 ? Vec3d{} : centre_of(map.other_cameras[seen.camera - 1].cam_from_body);
+  };
+  const Vec3d first = place(point.observations.front());
+  return std::any_of(point.observations.begin(), point.observations.end(),
+                     [&](const KeyframeObservation& seen) { return norm(place(seen) - first) > 1e-9; });
+}
+
 /// Without a baseline, free depths would let a made-up translation soak up the noise, so they are held.
 /// A vague depth leans towards the typical one. A measured depth is only damped.
 solver::BundlePoint bundle_point(const Map& map, const Landmark& point) {
   const Keyframe& first = map.keyframes[point.anchor];
-  const bool has_baseline = std::any_of(
-      point.observations.rbegin(), point.observations.rend(),
-      [&](const auto& seen) { return map.keyframes[seen.frame].nodal_group != first.nodal_group; });
+  const bool has_baseline = std::any_of(point.observations.rbegin(), point.observations.rend(),
+                                        [&](const auto& seen) {
+                                          return map.keyframes[seen.frame].nodal_group != first.nodal_group;
+                                        }) ||
+                            has_rig_baseline(map, point);
   const double sigma = (has_baseline ? 2 : 1e-3) * std::max(first.typical_rho, std::abs(point.inverse_depth));
   const double mean = has_baseline && !map.has_depth(point) ? first.typical_rho : point.inverse_depth;
   const float weight = solver_weight(map, point);
@@ -43,11 +56,37 @@ void append_observations(const Context& context, const Landmark& point, const Fl
   }
 }
 
-/// Numbers the keyframes that the observations use, and fixes the gauge if none of them is fixed.
+/// The priors that touch a free keyframe, weighed in pixels like the observations.
+std::vector<scene::PosePrior> select_priors(const Map& map, const Flags& is_free) {
+  std::vector<scene::PosePrior> chosen;
+  for (const scene::PosePrior& prior : map.priors) {
+    if (is_free[prior.frame] == 0 && (!prior.is_relative() || is_free[prior.reference] == 0)) continue;
+    chosen.push_back(prior);
+    chosen.back().information *= map.noise * map.noise;
+    chosen.back().loss_scale *= map.noise;
+  }
+  return chosen;
+}
+
+/// What the first frame must hold for the map not to float. A pinned centre fixes its position already.
+/// Priors in the world must be free to turn it, and to move it if they measure positions.
+FreeMask gauge_of(const std::vector<scene::PosePrior>& priors, bool has_pinned) {
+  FreeMask gauge = has_pinned ? free_rotation : free_pose;
+  for (const scene::PosePrior& prior : priors) {
+    if (!prior.is_relative()) gauge &= ~(prior.measures_position() ? free_pose : free_rotation);
+  }
+  return gauge;
+}
+
+/// Numbers the keyframes that the observations and priors use, and fixes the gauge if none of them is fixed.
 void add_frames(const Context& context, const Map& map, const Flags& is_free, Selection& selection) {
   solver::BundleProblem& problem = selection.problem;
   std::vector<int> frame_of(map.keyframes.size(), -1);
   for (const KeyframeObservation& seen : problem.observations) frame_of[seen.frame] = 0;
+  for (const scene::PosePrior& prior : problem.priors) {
+    frame_of[prior.frame] = 0;
+    if (prior.is_relative()) frame_of[prior.reference] = 0;
+  }
   bool has_fixed = false, has_pinned = false;
   for (int k = 0; k < std::ssize(map.keyframes); ++k) {
     if (frame_of[k] < 0) continue;
@@ -60,11 +99,13 @@ void add_frames(const Context& context, const Map& map, const Flags& is_free, Se
     has_fixed = has_fixed || is_free[k] == 0;
     has_pinned = has_pinned || keyframe.is_pinned;
   }
-  // A pinned centre fixes the map's position already.
-  if (!has_fixed && !problem.frames.empty())
-    problem.frames[0].free &= ~(has_pinned ? free_rotation : free_pose);
+  if (!has_fixed && !problem.frames.empty()) problem.frames[0].free &= ~gauge_of(problem.priors, has_pinned);
   for (KeyframeObservation& seen : problem.observations) seen.frame = frame_of[seen.frame];
   for (solver::BundlePoint& point : problem.points) point.anchor = frame_of[point.anchor];
+  for (scene::PosePrior& prior : problem.priors) {
+    prior.frame = frame_of[prior.frame];
+    if (prior.is_relative()) prior.reference = frame_of[prior.reference];
+  }
 }
 
 }  // namespace
@@ -109,6 +150,8 @@ Selection select_problem(const Context& context, const Map& map, const std::vect
     selection.problem.close_point(bundle_point(map, point));
     selection.points.push_back(index);
   }
+  selection.problem.other_cameras = map.other_cameras;
+  selection.problem.priors = select_priors(map, is_free);
   add_frames(context, map, is_free, selection);
   return selection;
 }

@@ -1,6 +1,9 @@
 #pragma once
 
 // From a map to a bundle problem, and back.
+//
+// Weak priors in the world turn a whole map only slowly, because each step is linear and the observations
+// resist its curvature. Align the map to them with move_keyframes before it is adjusted.
 
 #include "slam/context.hpp"
 
@@ -16,7 +19,8 @@ struct Selection {
 /// What an adjustment may change of a keyframe.
 FreeMask freedom_of(const Context& context, const Map& map, const Keyframe& keyframe);
 
-/// These keyframes and their landmarks. Of the other keyframes, which stay fixed, each landmark brings a few.
+/// These keyframes with their landmarks and priors. Of the other keyframes, which stay fixed, each landmark
+/// brings a few, and each prior the one at its other end.
 Selection select_problem(const Context& context, const Map& map, const std::vector<int>& keyframes,
                          bool with_outliers);
 
