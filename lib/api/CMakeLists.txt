@@ -1,5 +1,6 @@
 # The API's code. The program links these objects, so that it needs no shared library of its own.
-add_library(lktrack_api_objects OBJECT controlled_job.cpp jobs.cpp options.cpp result.cpp session.cpp stream.cpp)
+add_library(lktrack_api_objects OBJECT controlled_job.cpp frame_stream.cpp jobs.cpp options.cpp result.cpp
+                                       session.cpp)
 target_include_directories(lktrack_api_objects PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(lktrack_api_objects PUBLIC lktrack_pipeline)
 

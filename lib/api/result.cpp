@@ -110,7 +110,7 @@ Result Result::write(const Options& outputs, const Control& control) const {
   job.tracks = impl().tracks;
   return job.run([&] {
     job.options = options::with_other_outputs(impl().options, api::settings_of(outputs));
-    std::unique_lock<std::mutex> lock;
+    std::unique_lock<std::recursive_mutex> lock;
     if (job.tracks) lock = std::unique_lock(job.tracks->mutex);
     return pipeline::run_rewrite_job(job.options, job.hooks, impl().report,
                                      job.tracks ? &job.tracks->spool : nullptr);

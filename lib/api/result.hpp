@@ -9,7 +9,8 @@ namespace lktrack {
 namespace api {
 
 struct KeptTracks {
-  std::mutex mutex;  ///< A spool has one reading position.
+  /// A spool has one reading position. A callback of Result::write() may itself ask for the tracks.
+  std::recursive_mutex mutex;
   io::TrackSpool spool;
 };
 

@@ -3,7 +3,7 @@
 namespace lktrack {
 namespace {
 
-Stream open_stream(const SessionOptions& session) {
+FrameStream open_stream(const SessionOptions& session) {
   Options options = {{"max-features", session.max_features},
                      {"no-solve", !session.solve},
                      {"no-loops", !session.close_loops},
@@ -21,7 +21,7 @@ Stream open_stream(const SessionOptions& session) {
 
 class Session::Impl {
  public:
-  Stream stream;
+  FrameStream stream;
 };
 
 Session::Session(const SessionOptions& options) : impl_(std::make_unique<Impl>(Impl{open_stream(options)})) {}

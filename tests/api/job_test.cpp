@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <future>
 #include <nlohmann/json.hpp>
 
 #include "api/walk.hpp"
@@ -9,7 +10,7 @@ namespace {
 
 TEST_CASE("a result holds the tracks and the path and the points and writes no file unasked") {
   const Result result = track(walk_video, short_walk());
-  REQUIRE(result.errors() == std::vector<std::string>{});
+  result.check();
   CHECK(result.files().empty());
   const auto summary = nlohmann::json::parse(result.summary());
   CHECK(summary["version"] == version());
@@ -57,6 +58,14 @@ TEST_CASE("solving a track file repeats the job that wrote it") {
   CHECK(solved.tracks().size() == tracked.tracks().size());
   CHECK(std::ranges::equal(solved.trajectory(), tracked.trajectory(), {}, &CameraPose::position,
                            &CameraPose::position));
+}
+
+TEST_CASE("jobs that run at the same time give the same path") {
+  const auto path_of_walk = [] { return track(walk_video, short_walk()).trajectory(); };
+  std::future<std::vector<TrajectoryRow>> other = std::async(std::launch::async, path_of_walk);
+  const std::vector<TrajectoryRow> path = path_of_walk();
+  CHECK(path.size() == walk_frames);
+  CHECK(std::ranges::equal(path, other.get(), {}, &CameraPose::position, &CameraPose::position));
 }
 
 TEST_CASE("a failure has the status of the command line") {

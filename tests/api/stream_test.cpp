@@ -21,7 +21,7 @@ TEST_CASE("pushed frames give the bytes that the same frames give as images") {
                      {"mask", folder.write("mask.pgm", pgm_header + mask)}};
 
   track(images.path(), options.set("out", folder / "file.json")).check();
-  Stream stream(walk_width, walk_height, options.set("out", folder / "pushed.json"));
+  FrameStream stream(walk_width, walk_height, options.set("out", folder / "pushed.json"));
   push_walk(stream);
   const Result result = stream.finish();
   result.check();
@@ -45,7 +45,7 @@ TEST_CASE("a session returns every frame once and the path of a stream") {
   CHECK(frames.back().points.at(0).is_last);
   CHECK_THROWS_AS(session.finish(), std::runtime_error);
 
-  Stream stream(walk_width, walk_height, {{"camera", walk_camera}, {"max-features", 200}});
+  FrameStream stream(walk_width, walk_height, {{"camera", walk_camera}, {"max-features", 200}});
   push_walk(stream);
   const Result streamed = stream.finish();
   CHECK(std::ranges::equal(result.poses, streamed.trajectory(), {}, &CameraPose::position,
@@ -55,15 +55,15 @@ TEST_CASE("a session returns every frame once and the path of a stream") {
 }
 
 TEST_CASE("a stream that cannot start says why") {
-  CHECK_THROWS_MATCHES(Stream(0, 48), Error, has_status(Status::usage));
-  CHECK_THROWS_MATCHES(Stream(9000, 48), Error, has_status(Status::input));
-  CHECK_THROWS_MATCHES(Stream(64, 48, {{"start", 5}}), Error, has_status(Status::usage));
-  CHECK_THROWS_MATCHES(Stream(64, 48, {{"overlay", "overlay.mp4"}}), Error, has_status(Status::usage));
-  CHECK_THROWS_MATCHES(Stream(64, 48, {{"tracker", 99}}), Error, has_status(Status::device));
+  CHECK_THROWS_MATCHES(FrameStream(0, 48), Error, has_status(Status::usage));
+  CHECK_THROWS_MATCHES(FrameStream(9000, 48), Error, has_status(Status::input));
+  CHECK_THROWS_MATCHES(FrameStream(64, 48, {{"start", 5}}), Error, has_status(Status::usage));
+  CHECK_THROWS_MATCHES(FrameStream(64, 48, {{"overlay", "overlay.mp4"}}), Error, has_status(Status::usage));
+  CHECK_THROWS_MATCHES(FrameStream(64, 48, {{"tracker", 99}}), Error, has_status(Status::device));
 }
 
 TEST_CASE("a frame that is refused does not end the stream") {
-  Stream stream(walk_width, walk_height, {{"no-solve", true}});
+  FrameStream stream(walk_width, walk_height, {{"no-solve", true}});
   stream.push(walk_frame(0), walk_width, 1);
   CHECK_THROWS_AS(stream.push(nullptr, walk_width, 2), Error);
   CHECK_THROWS_AS(stream.push(walk_frame(1), walk_width - 1, 2), Error);
@@ -77,7 +77,7 @@ TEST_CASE("a stream that is cancelled keeps its tracks and one that is dropped l
   const ScratchFolder folder;
   const Options options = {{"max-features", 200}, {"out", folder / "tracks.csv"}};
   {
-    Stream dropped(walk_width, walk_height, options);
+    FrameStream dropped(walk_width, walk_height, options);
     push_walk(dropped);
   }
   CHECK(std::filesystem::is_empty(folder.path()));
@@ -86,7 +86,7 @@ TEST_CASE("a stream that is cancelled keeps its tracks and one that is dropped l
   Control control;
   control.progress = [&](const Progress&) { ++pushed; };
   control.cancelled = [&] { return pushed >= 5; };
-  Stream stream(walk_width, walk_height, options, control);
+  FrameStream stream(walk_width, walk_height, options, control);
   push_walk(stream);
   const Result result = stream.finish();
   CHECK(result.status() == Status::cancelled);

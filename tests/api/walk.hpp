@@ -32,7 +32,7 @@ inline const std::uint8_t* walk_frame(int index) {
   return reinterpret_cast<const std::uint8_t*>(walk_pixels().at(index).data());
 }
 
-/// Pushes every frame into a Stream or a Session, and returns what came back.
+/// Pushes every frame into a FrameStream or a Session, and returns what came back.
 template <class Job>
 std::vector<TrackedFrame> push_walk(Job& job) {
   std::vector<TrackedFrame> frames;

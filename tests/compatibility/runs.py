@@ -42,7 +42,8 @@ RUNS = [
         f"{SMALL} --camera camera.yaml --out result.json --no-loops --segment 0 --export-frames 2 "
         "--export colmap=exports/colmap --export nerfstudio=exports/nerfstudio "
         "--export ply=exports/points.ply --export blender=exports/scene.py --export stmap=exports/maps "
-        "--overlay exports/overlay.mp4 --overlay-colour error --report exports/report.html --min-solved 95% --max-rmse 1",
+        "--overlay exports/overlay.mp4 --overlay-colour error --report exports/report.html "
+        "--min-solved 95% --max-rmse 1",
     ),
     (0, "orbit.mp4 --no-tracks --out exports/orbit.csv --summary loop.json"),
     (0, f"{SMALL} --points points.csv --out lost.json"),

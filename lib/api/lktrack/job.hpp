@@ -17,13 +17,13 @@ Result solve(const std::filesystem::path& tracks, const Options& options = {}, c
 
 /// A job on frames that are in memory. Use it from one thread at a time. Destroying it before finish()
 /// stops the job, and leaves no file.
-class Stream {
+class FrameStream {
  public:
   /// Throws Error if the job cannot start.
-  Stream(int width, int height, const Options& options = {}, const Control& control = {});
-  Stream(Stream&&) noexcept;
-  Stream& operator=(Stream&&) noexcept;
-  ~Stream();
+  FrameStream(int width, int height, const Options& options = {}, const Control& control = {});
+  FrameStream(FrameStream&&) noexcept;
+  FrameStream& operator=(FrameStream&&) noexcept;
+  ~FrameStream();
 
   /// Copies an 8-bit gray frame whose rows start `stride` bytes apart. Returns the frames whose tracks have
   /// become final, which lag a few frames behind. Throws Error. A cancelled job ignores the frame.

@@ -19,7 +19,7 @@ std::vector<TrackedFrame> public_frames(const std::vector<pipeline::SharedTracks
 
 }  // namespace
 
-class Stream::Impl {
+class FrameStream::Impl {
  public:
   explicit Impl(const Control& control) : job(control) {}
 
@@ -27,7 +27,7 @@ class Stream::Impl {
   std::unique_ptr<pipeline::StreamJob> frames;
 };
 
-Stream::Stream(int width, int height, const Options& options, const Control& control)
+FrameStream::FrameStream(int width, int height, const Options& options, const Control& control)
     : impl_(std::make_unique<Impl>(control)) {
   try {
     api::ControlledJob& job = impl_->job;
@@ -38,11 +38,11 @@ Stream::Stream(int width, int height, const Options& options, const Control& con
   }
 }
 
-Stream::Stream(Stream&&) noexcept = default;
-Stream& Stream::operator=(Stream&&) noexcept = default;
-Stream::~Stream() = default;
+FrameStream::FrameStream(FrameStream&&) noexcept = default;
+FrameStream& FrameStream::operator=(FrameStream&&) noexcept = default;
+FrameStream::~FrameStream() = default;
 
-std::vector<TrackedFrame> Stream::push(const std::uint8_t* gray, std::size_t stride, double time) {
+std::vector<TrackedFrame> FrameStream::push(const std::uint8_t* gray, std::size_t stride, double time) {
   if (!impl_) throw Error(Status::usage, "the clip has been finished");
   std::vector<TrackedFrame> frames;
   try {
@@ -54,7 +54,7 @@ std::vector<TrackedFrame> Stream::push(const std::uint8_t* gray, std::size_t str
   return frames;
 }
 
-Result Stream::finish(std::vector<TrackedFrame>* last_frames) {
+Result FrameStream::finish(std::vector<TrackedFrame>* last_frames) {
   if (!impl_) throw Error(Status::usage, "the clip has been finished");
   const std::unique_ptr<Impl> impl = std::move(impl_);
   return impl->job.run([&] {
