@@ -9,14 +9,14 @@ function(lktrack_add_module name)
 endfunction()
 
 # lktrack_add_tests(NAME SOURCES ... LINK ...) defines test_NAME, with one CTest entry a test case,
-# labelled NAME. Sanitizer builds leave out the cases tagged [slow].
+# labelled NAME. Sanitizer and Debug builds leave out the cases tagged [slow].
 function(lktrack_add_tests name)
   cmake_parse_arguments(arg "" "" "SOURCES;LINK" ${ARGN})
   add_executable(test_${name} ${arg_SOURCES})
   target_link_libraries(test_${name} PRIVATE test_support ${arg_LINK})
   add_dependencies(all_tests test_${name})
   set_target_properties(test_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
-  if(LKTRACK_SANITIZE)
+  if(LKTRACK_SANITIZE OR CMAKE_BUILD_TYPE STREQUAL "Debug")
     set(selection TEST_SPEC "~[slow]~[.]")
   endif()
   catch_discover_tests(test_${name} ${selection} TEST_PREFIX "${name}: " WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
