@@ -1,10 +1,12 @@
 #include "checks.hpp"
+#include "command.hpp"
 #include "compare/tracks.hpp"
 #include "compare/trajectories.hpp"
 #include "console.hpp"
 #include "core/errors.hpp"
 #include "io/json.hpp"
 #include "io/output_file.hpp"
+#include "io/text.hpp"
 #include "options/kinds.hpp"
 
 namespace lktrack::app {
