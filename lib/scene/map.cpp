@@ -35,20 +35,12 @@ void Map::set_rig(const Rig& calibrated) {
   other_cameras.erase(other_cameras.begin());
 }
 
-CameraState Map::camera_state(int keyframe) const {
-  return {keyframes[keyframe].cam_from_world, camera.fx + keyframes[keyframe].own_focal};
-}
-
 CameraState Map::camera_state(const PosedFrame& frame) const {
   const CameraState base = camera_state(frame.keyframe);
   const SE3d& relative = frame.cam_from_keyframe;
   return {SE3d{relative.rotation, relative.translation / keyframes[frame.keyframe].typical_rho} *
               base.cam_from_world,
           base.focal * frame.focal_ratio};
-}
-
-Vec3d Map::centre(int keyframe) const {
-  return centre_of(keyframes[keyframe].cam_from_world);
 }
 
 std::vector<int> Map::keyframes_in_time_order() const {
@@ -92,27 +84,8 @@ void Map::record_pose(int frame, int keyframe, const CameraState& state) {
   posed.push_back({frame, keyframe, relative, state.focal / base.focal});
 }
 
-bool Map::has_depth(const Landmark& point) const {
-  const double tolerance =
-      tolerances.measured_rho_share * std::max(keyframes[point.anchor].typical_rho, point.inverse_depth);
-  return point.rho_information * tolerance * tolerance > noise * noise;
-}
-
-float Map::bounded_weight(const Landmark& point) const {
-  const double nearness =
-      point.inverse_depth / (tolerances.max_influential_rho * keyframes[point.anchor].typical_rho);
-  return static_cast<float>(point.weight / std::max(nearness * nearness, 1.0));
-}
-
 Vec3d Map::position(const Landmark& point) const {
   return inverse(keyframes[point.anchor].cam_from_world) * (point.bearing / point.inverse_depth);
-}
-
-Vec3d Map::scaled_point(const Landmark& point, const SE3d& cam_from_world) const {
-  const SE3d& anchor = keyframes[point.anchor].cam_from_world;
-  const double rho = point.inverse_depth;
-  const Vec3d in_world = inverse_rotate_unit(anchor.rotation, point.bearing - rho * anchor.translation);
-  return rotate_unit(cam_from_world.rotation, in_world) + rho * cam_from_world.translation;
 }
 
 void Map::add_landmark(Landmark point) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "camera/camera.hpp"
@@ -137,5 +138,34 @@ struct Map {
   /// Adds the landmark and lists it in its keyframes and under its track.
   void add_landmark(Landmark point);
 };
+
+// These are called for every landmark of every frame, from another library, so they are inline.
+
+inline CameraState Map::camera_state(int keyframe) const {
+  return {keyframes[keyframe].cam_from_world, camera.fx + keyframes[keyframe].own_focal};
+}
+
+inline Vec3d Map::centre(int keyframe) const {
+  return centre_of(keyframes[keyframe].cam_from_world);
+}
+
+inline bool Map::has_depth(const Landmark& point) const {
+  const double tolerance =
+      tolerances.measured_rho_share * std::max(keyframes[point.anchor].typical_rho, point.inverse_depth);
+  return point.rho_information * tolerance * tolerance > noise * noise;
+}
+
+inline float Map::bounded_weight(const Landmark& point) const {
+  const double nearness =
+      point.inverse_depth / (tolerances.max_influential_rho * keyframes[point.anchor].typical_rho);
+  return static_cast<float>(point.weight / std::max(nearness * nearness, 1.0));
+}
+
+inline Vec3d Map::scaled_point(const Landmark& point, const SE3d& cam_from_world) const {
+  const SE3d& anchor = keyframes[point.anchor].cam_from_world;
+  const double rho = point.inverse_depth;
+  const Vec3d in_world = inverse_rotate_unit(anchor.rotation, point.bearing - rho * anchor.translation);
+  return rotate_unit(cam_from_world.rotation, in_world) + rho * cam_from_world.translation;
+}
 
 }  // namespace lktrack::scene
