@@ -59,6 +59,23 @@ struct CameraEstimate {
   double readout_sigma_seconds = 0;
 };
 
+/// How far a solve can be trusted, from best to worst.
+enum class Verdict : std::uint8_t { good, doubtful, failed };
+
+inline constexpr std::array<std::string_view, 3> verdict_names = {"good", "doubtful", "failed"};
+
+/// Why a verdict is not `good`.
+struct Reason {
+  std::string code;     ///< For programs, such as `stabilised`.
+  std::string message;  ///< The likely cause, and what to do.
+  std::int64_t first_frame = 0;
+  std::int64_t last_frame = 0;
+};
+
+inline std::string describe(const Reason& reason) {
+  return "frames " + std::to_string(reason.first_frame) + " to " + std::to_string(reason.last_frame) + ": " + reason.message;
+}
+
 /// Frames that share one coordinate frame and scale.
 struct Segment {
   std::int64_t first_frame = 0;
@@ -69,6 +86,8 @@ struct Segment {
   CameraEstimate calibration;
   double rmse = 0;
   double median_parallax_deg = 0;
+  Verdict verdict = Verdict::good;
+  std::vector<Reason> reasons{};
 };
 
 struct LostStretch {
@@ -86,6 +105,24 @@ struct Revisit {
   int matches = 0;
 };
 
+/// What a track turned out to follow.
+enum class TrackRole : std::uint8_t { scene, moving, overlay, outlier, unused };
+
+inline constexpr std::array<std::string_view, 5> track_role_names = {"scene", "moving", "overlay", "outlier",
+                                                                     "unused"};
+
+/// How well one track fits the solved cameras. `segment` and `rmse` mean nothing for an unused track.
+struct TrackResidual {
+  std::int64_t track_id = 0;
+  int segment = 0;
+  std::int64_t first_frame = 0;
+  std::int64_t last_frame = 0;
+  int observations = 0;
+  double rmse = 0;  ///< In pixels.
+  TrackRole role = TrackRole::unused;
+  std::optional<Vec3d> position{};  ///< Of a track of the scene whose depth is measured.
+};
+
 struct Solution {
   std::vector<FramePose> frames;  ///< One for every frame, in order.
   std::vector<Segment> segments;
@@ -93,6 +130,9 @@ struct Solution {
   std::vector<LostStretch> losses;
   std::vector<Revisit> revisits;
   std::vector<std::string> warnings;
+  Verdict verdict = Verdict::failed;
+  std::vector<Reason> reasons;
+  std::vector<TrackResidual> residuals;  ///< Ordered by id. Empty unless they were asked for.
 };
 
 }  // namespace lktrack::inline core

@@ -3,6 +3,7 @@
 #include "slam/finalize/solution_builder.hpp"
 #include "slam/incremental_mapper.hpp"
 #include "slam/mapping/keyframe_insertion.hpp"
+#include "slam/verification/revision.hpp"
 
 namespace lktrack::slam {
 
@@ -20,7 +21,7 @@ class Odometry::Impl {
   Solution finish() {
     frames_.close();
     mapper_.advance(frames_.size());
-    Solution solution = build_solution(context_, mapper_.finish());
+    Solution solution = build_solution(context_, revise(context_, descriptors_, mapper_.finish()));
     for (const std::string& line : describe(stats_)) context_.log("{}", line);
     return solution;
   }
@@ -48,7 +49,8 @@ class Odometry::Impl {
   std::shared_ptr<solver::Solver> solver_;
   std::shared_ptr<solver::Solver> host_solver_ = solver::make_solver(solver::SolverKind::cpu);
   Context context_{setup_, options_, frames_, *solver_, *host_solver_, stats_, log_};
-  IncrementalMapper mapper_{context_, descriptors_, 0};
+  CameraSetup first_setup_ = first_pass_setup(setup_);
+  IncrementalMapper mapper_{context_.with(first_setup_), descriptors_, 0};
 };
 
 Odometry::Odometry(const CameraSetup& setup, std::shared_ptr<solver::Solver> solver, Log log,

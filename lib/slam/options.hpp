@@ -11,6 +11,7 @@
 #include "slam/initialization/options.hpp"
 #include "slam/loop_closing/options.hpp"
 #include "slam/mapping/options.hpp"
+#include "slam/verification/options.hpp"
 
 namespace lktrack::slam {
 
@@ -21,6 +22,7 @@ struct Options {
   LoopClosingOptions loop_closing;
   CalibrationOptions calibration;
   FinalizeOptions finalize;
+VerificationOptions verification;
 };
 
 struct Stats {
@@ -30,6 +32,7 @@ struct Stats {
   LoopClosingStats loop_closing;
   CalibrationStats calibration;
   FinalizeStats finalize;
+VerificationStats verification;
 };
 
 /// One line for each stage.

@@ -5,7 +5,7 @@
 namespace lktrack::slam {
 
 std::vector<std::string> describe(const Stats& stats) {
-  const auto& [initialization, frontend, mapping, loop_closing, calibration, finalize] = stats;
+  const auto& [initialization, frontend, mapping, loop_closing, calibration, finalize, verification] = stats;
   return {
       fmt::format("initialization: pairs tried {}, motions tried {}, maps started {}, tripods started {}",
                   initialization.pairs_tried, initialization.motions_tried, initialization.maps_started,
@@ -24,7 +24,8 @@ std::vector<std::string> describe(const Stats& stats) {
                   calibration.fisheye_trials, calibration.fisheye_choices, calibration.resets_to_prior),
       fmt::format("finalize: segments {}, maps dropped {}, poses rejected {}, nodal groups pinned {}",
                   finalize.segments, finalize.maps_dropped, finalize.poses_rejected,
-                  finalize.nodal_groups_pinned)};
+                  finalize.nodal_groups_pinned),
+fmt::format("verification: passes repeated {}, passes replaced {}", verification.passes_repeated, verification.passes_replaced)};
 }
 
 }  // namespace lktrack::slam

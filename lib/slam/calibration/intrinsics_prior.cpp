@@ -4,15 +4,16 @@ namespace lktrack::slam {
 
 FreeMask unknown_intrinsics(const CameraSetup& setup) {
   FreeMask mask = setup.readout_seconds ? 0 : bit(readout_time);
-  if (setup.known != KnownIntrinsics::all) mask |= distortion_mask | principal_point_mask;
+  if (setup.fixed() != KnownIntrinsics::all) mask |= distortion_mask | principal_point_mask;
   // A zoom has a focal length in each frame instead.
-  if (setup.known == KnownIntrinsics::none && !setup.zoom) mask |= bit(focal_length);
+  if (setup.fixed() == KnownIntrinsics::none && !setup.zoom) mask |= bit(focal_length);
+  if (setup.estimates_aspect) mask |= bit(pixel_aspect);
   return mask;
 }
 
 IntrinsicVector prior_intrinsics(const Context& context, const Map& map) {
   IntrinsicVector prior = intrinsic_values(context.setup.camera, context.setup.readout_seconds.value_or(0));
-  if (map.camera.model == CameraModel::fisheye && context.setup.known != KnownIntrinsics::all) {
+  if (map.camera.model == CameraModel::fisheye && context.setup.camera.model != CameraModel::fisheye) {
     prior[radial_k1] = 0.1;
   }
   return prior;
@@ -21,7 +22,7 @@ IntrinsicVector prior_intrinsics(const Context& context, const Map& map) {
 IntrinsicVector prior_sigma(const Context& context) {
   const CalibrationOptions& options = context.options.calibration;
   const Camera& camera = context.setup.camera;
-  constexpr double aspect_share = 0.5;  // Wide enough for the squeezes of anamorphic lenses, 1.33 to 2.
+  
   const double off_centre = options.principal_point_prior_share * std::max(camera.width, camera.height);
   return {options.focal_prior_share * camera.fx,
           options.k1_prior,
@@ -29,7 +30,7 @@ IntrinsicVector prior_sigma(const Context& context) {
           off_centre,
           off_centre,
           std::min(context.frames.frame_period(), 0.04) / 2,
-          aspect_share * camera.fy / camera.fx};
+          options.aspect_prior_share * camera.fy / camera.fx};
 }
 
 solver::SharedIntrinsics shared_intrinsics(const Context& context, const Map& map, FreeMask free) {

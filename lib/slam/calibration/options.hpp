@@ -16,6 +16,8 @@ struct CalibrationOptions {
   double k1_prior = 0.15;
   double k2_prior = 0.08;
   double principal_point_prior_share = 0.015;
+  /// Wide enough for the squeezes of anamorphic lenses, 1.33 to 2.
+  double aspect_prior_share = 0.5;
 
   /// While a map has fewer keyframes than this and is learning its lens, it is adjusted whenever it has grown
   /// by this factor.

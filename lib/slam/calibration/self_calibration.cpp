@@ -61,6 +61,7 @@ FreeMask determined_intrinsics(const Context& context, const Map& map, FreeMask 
       std::abs(map.readout) < 1.2 * context.frames.frame_period()) {
     determined |= bit(readout_time);
   }
+  if (sigma[pixel_aspect] < prior[pixel_aspect] / 2) determined |= bit(pixel_aspect);
   return determined & free;
 }
 
@@ -81,7 +82,9 @@ bool reset_to_priors(const Context& context, Map& map, FreeMask mask) {
 
 CameraEstimate describe_camera(const Context& context, const Map& map, FreeMask estimated,
                                const IntrinsicVector& sigma) {
-  const FreeMask unknown = unknown_intrinsics(context.setup);
+  CameraSetup as_given = context.setup;
+  as_given.refine = false;
+  const FreeMask unknown = unknown_intrinsics(as_given);
   const auto provenance = [&](int i) {
     if ((estimated & bit(i)) != 0) return Provenance::estimated;
     return (unknown & bit(i)) != 0 ? Provenance::assumed : Provenance::given;
@@ -135,7 +138,7 @@ Map new_map(const Context& context, bool translates) {
   map.translates = translates;
   map.tolerances = context.options.mapping.tolerances;
   map.camera = context.setup.camera;
-  if (context.setup.known != KnownIntrinsics::all && map.camera.model == CameraModel::pinhole) {
+  if (context.setup.fixed() != KnownIntrinsics::all && map.camera.model == CameraModel::pinhole) {
     map.camera.model = CameraModel::opencv;
   }
   map.readout = context.setup.readout_seconds.value_or(0);
@@ -151,7 +154,7 @@ FreeMask intrinsics_while_mapping(const Context& context, const Map& map) {
 bool is_due_for_adjustment(const Context& context, const Map& map) {
   const CalibrationOptions& options = context.options.calibration;
   const bool is_calibrating =
-      context.setup.known != KnownIntrinsics::all && map.keyframes.size() < options.calibrating_keyframes;
+      context.setup.fixed() != KnownIntrinsics::all && map.keyframes.size() < options.calibrating_keyframes;
   return static_cast<double>(map.keyframes.size()) >=
          (is_calibrating ? options.calibrating_growth : context.options.mapping.growth_between_adjustments) *
                  map.keyframes_when_adjusted +

@@ -12,7 +12,7 @@ std::vector<FinishedMap> finish_maps(const Context& context, std::list<Map> maps
   std::vector<FinishedMap> finished;
   for (Map& map : maps) {
     cull_landmarks(context, map, -1);
-    const CameraEstimate calibration = adjust_complete_map(context, map);
+    CameraEstimate calibration = adjust_complete_map(context, map);
     pin_nodal_groups(context, map);
     std::vector<FinalPose> poses = pose_all_frames(context, map);
     if (std::ssize(poses) <
@@ -23,7 +23,9 @@ std::vector<FinishedMap> finish_maps(const Context& context, std::list<Map> maps
       continue;
     }
     label_motion(context, map, poses);
-    finished.push_back({std::move(map), calibration, std::move(poses)});
+    std::vector<StretchTrials> trials = try_richer_models(context, map, calibration);
+    widen_sigmas(trials, calibration);
+    finished.push_back({std::move(map), calibration, std::move(poses), std::move(trials)});
   }
   std::sort(finished.begin(), finished.end(),
             [](const auto& a, const auto& b) { return a.poses[0].frame < b.poses[0].frame; });

@@ -30,7 +30,9 @@ struct FinalizeOptions {
   int min_segment_frames = 5;
   /// A lost frame with fewer tracks than this is lost for want of them.
   std::size_t few_tracks = 20;
-  /// Warnings are given under this median parallax, and over this noise, in pixel units, for a fixed centre.
+  /// A track that misses widely counts as moving, not as an outlier, from this many observations on.
+  int min_moving_observations = 8;
+  /// A solve is doubtful under this median parallax, and over this noise, in pixel units, for a fixed centre.
   double weak_parallax_deg = 1;
   double max_tripod_noise = 0.45;
   /// Fewer landmarks of known depth than this do not carry the scale through a keyframe.

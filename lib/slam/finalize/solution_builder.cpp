@@ -6,6 +6,9 @@
 #include <numeric>
 
 #include "math/statistics.hpp"
+#include "slam/verification/still_tracks.hpp"
+#include "slam/verification/track_fit.hpp"
+#include "slam/verification/verdict.hpp"
 
 namespace lktrack::slam {
 namespace {
@@ -60,34 +63,7 @@ std::vector<SolvedLandmark> landmarks_of(const Context& context, const Map& map)
   return landmarks;
 }
 
-/// A point carries the scale through a keyframe if it has a baseline both before and after. Returns the
-/// frame of a keyframe that has too few such points, and lies between two that have enough.
-std::optional<int> find_scale_break(const Context& context, const Map& map) {
-  std::vector<Vec3d> centres;
-  centres.reserve(map.keyframes.size());
-  for (int k = 0; k < std::ssize(map.keyframes); ++k) centres.push_back(map.centre(k));
-  std::vector<int> carriers(map.keyframes.size());
-  for (const Landmark& point : map.landmarks) {
-    if (point.is_outlier) continue;
-    const auto [first, last] = std::minmax_element(
-        point.observations.begin(), point.observations.end(), [&](const auto& a, const auto& b) {
-          return map.keyframes[a.frame].frame < map.keyframes[b.frame].frame;
-        });
-    for (const KeyframeObservation& seen : point.observations) {
-      const double baseline = std::min(norm(centres[seen.frame] - centres[first->frame]),
-                                       norm(centres[seen.frame] - centres[last->frame]));
-      if (baseline * point.inverse_depth * map.camera.fx > 5 * map.noise) ++carriers[seen.frame];
-    }
-  }
-  const std::vector<int> order = map.keyframes_in_time_order();
-  const auto carries = [&](int k) { return carriers[k] >= context.options.finalize.min_landmarks_for_scale; };
-  const auto gap = std::find_if_not(std::find_if(order.begin(), order.end(), carries), order.end(), carries);
-  if (std::none_of(gap, order.end(), carries)) return {};
-  return map.keyframes[*gap].frame;
-}
-
-void add_warnings(const Context& context, const FinishedMap& finished, Solution& solution) {
-  const FinalizeOptions& options = context.options.finalize;
+void add_warnings(const Reconstruction& shot, Solution& solution) {
   const Segment& segment = solution.segments.back();
   const auto warn = [&](const std::string& text) {
     solution.warnings.push_back(
@@ -99,34 +75,52 @@ void add_warnings(const Context& context, const FinishedMap& finished, Solution&
                     "--focal or --fov if you know it",
                     segment.calibration.camera.fx));
   }
-  if (segment.motion != Motion::free) {
-    if (finished.map.noise > options.max_tripod_noise * finished.map.pixel_unit()) {
-      warn(fmt::format(
-          "a fixed centre leaves errors of {:.1f} px, so the camera may have moved, too little to measure",
-          segment.rmse));
-    }
-    return;
-  }
-  if (segment.median_parallax_deg < options.weak_parallax_deg) {
-    warn(
-        fmt::format("the parallax is weak ({:.2f}° at the median point), so depths and the direction of "
-                    "travel are uncertain",
-                    segment.median_parallax_deg));
-  }
-  if (const auto frame = find_scale_break(context, finished.map)) {
-    warn(fmt::format("no points of known depth carry the scale past frame {}, so it may differ after that",
-                     context.frames.number(*frame)));
+  if (shot.findings.has_overlay)
+    warn("what stands still in the picture, such as text or a bonnet, is left out of the solve");
+  if (shot.findings.has_zoom) warn("the lens zooms, so each frame has its own focal length, as with --zoom");
+  const Camera& camera = segment.calibration.camera;
+  if (shot.findings.has_squeeze)
+    warn(fmt::format("the picture is squeezed: a pixel is {:.3f} times as wide as it is high",
+                     camera.fy / camera.fx));
+  for (const Reason& reason : segment.reasons) solution.warnings.push_back(describe(reason));
+}
+
+/// From a map's coordinates to its segment's.
+Vec3d in_segment(const FinishedMap& finished, const Vec3d& point) {
+  const FinalPose& origin = finished.poses.front();
+  const Vec3d offset = point - origin.world_from_cam.translation;
+  return origin.typical_rho * rotate_unit(conjugate(origin.world_from_cam.rotation), offset) +
+         Vec3d{};  // Never −0.
+}
+
+/// Call it before the shot's segments are added.
+void add_residuals(const Context& context, const Reconstruction& shot, Solution& solution) {
+  const std::vector<bool> is_still = find_still_tracks(context, shot.first_frame, shot.end_frame);
+  for (const auto& [track, fit] : fit_tracks(context, shot)) {
+    TrackResidual& row = solution.residuals.emplace_back(
+        TrackResidual{context.frames.track_id(track), static_cast<int>(solution.segments.size()) + fit.map,
+                      context.frames.number(fit.first_frame), context.frames.number(fit.last_frame),
+                      fit.observations, fit.rmse});
+    if (fit.map < 0) continue;
+    const FinishedMap& finished = shot.maps[fit.map];
+    // A tracker's slip is small or brief. What misses widely for long has moved.
+    const bool moves = fit.rmse > finished.map.inlier_distance() &&
+                       fit.observations >= context.options.finalize.min_moving_observations;
+    const bool is_overlay =
+        is_still[track] && (!fit.is_inlier || shot.findings.has_overlay || context.setup.turntable);
+    row.role = is_overlay      ? TrackRole::overlay
+               : fit.is_inlier ? TrackRole::scene
+               : moves         ? TrackRole::moving
+                               : TrackRole::outlier;
+    if (row.role == TrackRole::scene && fit.position) row.position = in_segment(finished, *fit.position);
   }
 }
 
-void add_segment(const Context& context, const FinishedMap& finished, Solution& solution) {
+void add_segment(const Context& context, const Reconstruction& shot, const FinishedMap& finished,
+                 Solution& solution) {
   const int id = static_cast<int>(solution.segments.size());
   const FinalPose& origin = finished.poses.front();
   const Quaterniond turn = conjugate(origin.world_from_cam.rotation);
-  const auto placed = [&](const Vec3d& point) {
-    return origin.typical_rho * rotate_unit(turn, point - origin.world_from_cam.translation) +
-           Vec3d{};  // Never −0.
-  };
   Segment segment{context.frames.number(origin.frame),
                   context.frames.number(finished.poses.back().frame),
                   std::ssize(finished.poses),
@@ -136,10 +130,14 @@ void add_segment(const Context& context, const FinishedMap& finished, Solution& 
   double squares = 0, inliers = 0;
   for (const FinalPose& pose : finished.poses) {
     FramePose& row = solution.frames[pose.frame];
-    row = {row.frame,    row.time,
-           true,         id,
-           pose.motion,  {unit(turn * pose.world_from_cam.rotation), placed(pose.world_from_cam.translation)},
-           pose.focal,   pose.fit.inliers,
+    row = {row.frame,
+           row.time,
+           true,
+           id,
+           pose.motion,
+           {unit(turn * pose.world_from_cam.rotation), in_segment(finished, pose.world_from_cam.translation)},
+           pose.focal,
+           pose.fit.inliers,
            pose.fit.rmse};
     segment.motion = std::max(segment.motion, pose.motion);
     squares += pose.fit.inliers * pose.fit.rmse * pose.fit.rmse;
@@ -149,25 +147,29 @@ void add_segment(const Context& context, const FinishedMap& finished, Solution& 
   std::vector<double> parallaxes;
   for (SolvedLandmark& landmark : landmarks_of(context, finished.map)) {
     landmark.segment = id;
-    landmark.position = placed(landmark.position);
+    landmark.position = in_segment(finished, landmark.position);
     parallaxes.push_back(landmark.parallax_deg);
     solution.landmarks.push_back(std::move(landmark));
   }
   segment.median_parallax_deg = median(parallaxes);
+  judge_segment(context, shot, finished, segment);
   solution.segments.push_back(segment);
   ++context.stats.finalize.segments;
   context.log("segment {}: frames {} to {}, {}, {:.2f} px", id, segment.first_frame, segment.last_frame,
               motion_names[static_cast<int>(segment.motion)], segment.rmse);
-  add_warnings(context, finished, solution);
+  add_warnings(shot, solution);
 }
 
 void explain_losses(const Context& context, Solution& solution) {
   const FrameStore& frames = context.frames;
   for (int frame = 0; frame < frames.size(); ++frame) {
     if (solution.frames[frame].solved) continue;
+    const char* scarce = context.setup.has_chosen_tracks
+                             ? "too few tracks were given or asked for"
+                             : "too few tracks: the picture is dark, blurred, bare or masked";
     const char* reason = frames.size() == 1 ? "one frame shows no motion"
                          : frames.keypoints(frame).size() < context.options.finalize.few_tracks
-                             ? "too few tracks: the picture is dark, blurred or bare"
+                             ? scarce
                              : "the tracks are too short, or agree on no one motion of the camera";
     const bool continues =
         frame > 0 && !solution.frames[frame - 1].solved && solution.losses.back().reason == reason;
@@ -178,16 +180,21 @@ void explain_losses(const Context& context, Solution& solution) {
 
 }  // namespace
 
-Solution build_solution(const Context& context, const Reconstruction& reconstruction) {
+Solution build_solution(const Context& context, const std::vector<Reconstruction>& shots) {
   Solution solution;
   solution.frames.resize(context.frames.size());
   for (int frame = 0; frame < context.frames.size(); ++frame) {
     solution.frames[frame].frame = context.frames.number(frame);
     solution.frames[frame].time = context.frames.time(frame);
   }
-  for (const FinishedMap& each : reconstruction.maps) add_segment(context, each, solution);
+  for (const Reconstruction& shot : shots) {
+    if (context.setup.measures_tracks) add_residuals(context, shot, solution);
+    for (const FinishedMap& each : shot.maps) add_segment(context, shot, each, solution);
+    solution.revisits.insert(solution.revisits.end(), shot.revisits.begin(), shot.revisits.end());
+  }
+  std::ranges::sort(solution.residuals, {}, &TrackResidual::track_id);
   explain_losses(context, solution);
-  solution.revisits = reconstruction.revisits;
+  judge_solution(context, solution);
   return solution;
 }
 

@@ -28,11 +28,11 @@ int count_shared_tracks(const Keypoints& a, const Keypoints& b) {
   return count;
 }
 
-double median_parallax(const Map& map, const Keypoints& a, double focal_a, const Keypoints& b,
-                       double focal_b) {
+double parallax_quantile(const Map& map, const Keypoints& a, double focal_a, const Keypoints& b,
+                         double focal_b, double share) {
   constexpr std::size_t sample_size = 100, fewest = 8;
   const std::vector<geometry::RayPair> pairs = shared_rays(map, a, focal_a, b, focal_b, sample_size);
-  return pairs.size() < fewest ? HUGE_VAL : focal_b * median(geometry::fit_rotation(pairs).angles);
+  return pairs.size() < fewest ? HUGE_VAL : focal_b * quantile(geometry::fit_rotation(pairs).angles, share);
 }
 
 }  // namespace lktrack::slam

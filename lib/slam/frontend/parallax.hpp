@@ -14,8 +14,8 @@ std::vector<geometry::RayPair> shared_rays(const Map& map, const Keypoints& a, d
 
 int count_shared_tracks(const Keypoints& a, const Keypoints& b);
 
-/// The median motion that the best rotation leaves, in pixels. Infinite with too few shared tracks.
-double median_parallax(const Map& map, const Keypoints& a, double focal_a, const Keypoints& b,
-                       double focal_b);
+/// A quantile of the motion that the best rotation leaves, in pixels. Infinite with too few shared tracks.
+double parallax_quantile(const Map& map, const Keypoints& a, double focal_a, const Keypoints& b,
+                         double focal_b, double share);
 
 }  // namespace lktrack::slam

@@ -97,7 +97,8 @@ void PoseTracker::assign_nodal_group(int keyframe, const Keypoints& keypoints) {
        other != recent_.rend() && map_.keyframes[*other].nodal_group == nodal_group; ++other) {
     const Keypoints there = context_.keypoints(map_.keyframes[*other].frame);
     if (other != recent_.rbegin() && overlap(there, keypoints) < 0.25) break;
-    if (median_parallax(map_, there, map_.camera_state(*other).focal, keypoints, focal) >
+    if (parallax_quantile(map_, there, map_.camera_state(*other).focal, keypoints, focal,
+                          context_.options.initialization.parallax_quantile) >
         context_.options.frontend.nodal_parallax * map_.noise)
       return;
   }

@@ -47,7 +47,8 @@ std::optional<Map> Initializer::consider(int frame) {
   if (frame == reference_) return {};
 
   const double focal = blank_.camera.fx;
-  const double parallax = median_parallax(blank_, in_reference_, focal, keypoints, focal);
+  const double parallax =
+      parallax_quantile(blank_, in_reference_, focal, keypoints, focal, options.parallax_quantile);
   if (!std::isfinite(parallax) || parallax < options.least_parallax_pixels) return {};
   const Pair pair{reference_, frame, parallax * std::sqrt(shared)};
   if (pair.score > best_.score) best_ = pair;

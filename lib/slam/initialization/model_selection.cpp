@@ -122,7 +122,7 @@ std::vector<MotionHypothesis> fit_translating_hypotheses(const Context& context,
                                                          double parallax) {
   const InitializationOptions& options = context.options.initialization;
   // An unknown lens bends the rays by more than noise does.
-  const double floor = (context.setup.known == KnownIntrinsics::all ? 1 : 2) * blank.pixel_unit();
+  const double floor = (context.setup.fixed() == KnownIntrinsics::all ? 1 : 2) * blank.pixel_unit();
   std::vector<SE3d> motions =
       geometry::relative_pose_candidates(pairs, std::min(floor, parallax / 2) / blank.camera.fx);
   if (motions.size() > options.max_trial_motions) motions.resize(options.max_trial_motions);

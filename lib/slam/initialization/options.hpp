@@ -22,6 +22,8 @@ struct InitializationOptions {
   double enough_parallax = 0.012;
   double thinning_share = 0.65;
   int patient_frames = 90;
+  /// The quantile of the tracks whose parallax counts.
+  double parallax_quantile = 0.5;
   /// Less than this is noise.
   double least_parallax_pixels = 0.6;
   /// A third view tells apart motions that two views cannot.

@@ -54,14 +54,14 @@ bool is_tracked(const Keypoints& keypoints, int track) {
   return found != keypoints.end() && found->track == track;
 }
 
-struct Candidate {
+struct NearbyPair {
   const Landmark* point = nullptr;
   int keypoint = 0;
 };
 
 /// Ordered by point.
-std::vector<Candidate> candidates_by_position(const Map& map, const std::vector<int>& keyframes,
-                                              const Query& query, const CameraState& state, double radius) {
+std::vector<NearbyPair> candidates_by_position(const Map& map, const std::vector<int>& keyframes,
+                                               const Query& query, const CameraState& state, double radius) {
   const KeypointGrid grid(map.camera, query.keypoints, radius);
   std::vector<const Landmark*> points;
   for (const int index : map.landmarks_seen_by(keyframes)) {
@@ -69,7 +69,7 @@ std::vector<Candidate> candidates_by_position(const Map& map, const std::vector<
     if (!point.is_reobservation() && !point.is_outlier && point.observations.size() > 1)
       points.push_back(&point);
   }
-  std::vector<Candidate> candidates;
+  std::vector<NearbyPair> candidates;
   for (const Landmark* point : points) {
     if (is_tracked(query.keypoints, point->track)) continue;
     const std::optional<Vec2d> pixel = pixel_in(map, *point, state);
@@ -102,8 +102,8 @@ std::vector<LandmarkMatch> match_by_projection(const Context& context, const Map
                                                const CameraState& state, double radius) {
   const LoopClosingOptions& options = context.options.loop_closing;
   // In separate loops, the reads of the landmarks' descriptors do not wait for each other.
-  const std::vector<Candidate> candidates = candidates_by_position(map, keyframes, query, state, radius);
-  for (const Candidate& candidate : candidates) {
+  const std::vector<NearbyPair> candidates = candidates_by_position(map, keyframes, query, state, radius);
+  for (const NearbyPair& candidate : candidates) {
     query.descriptors.prefetch(candidate.point->track);
     query.descriptors.prefetch(query.keypoints[candidate.keypoint].track);
   }

@@ -40,6 +40,7 @@ int insert_keyframe(const Context& context, Map& map, int frame, const CameraSta
   const double rho = neighbour < 0 ? 1 : map.keyframes[neighbour].typical_rho;
   Keyframe& keyframe = map.keyframes.emplace_back();
   keyframe.frame = frame;
+  keyframe.time = context.frames.time(frame);
   keyframe.cam_from_world = state.cam_from_world;
   keyframe.own_focal = state.focal - map.camera.fx;
   keyframe.typical_rho = rho;

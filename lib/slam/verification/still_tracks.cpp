@@ -1,0 +1,90 @@
+#include "slam/verification/still_tracks.hpp"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "math/statistics.hpp"
+#include "slam/calibration/self_calibration.hpp"
+
+namespace lktrack::slam {
+namespace {
+
+/// How far each track of both frames moves, in pixel units.
+std::vector<double> displacements(const Context& context, int from, int to) {
+  const double unit = new_map(context, true).pixel_unit();
+  std::vector<double> distances;
+  for_each_shared_track(context.frames.keypoints(from), context.frames.keypoints(to),
+                        [&](const Keypoint& a, const Keypoint& b) {
+                          distances.push_back(std::hypot(a.x - b.x, a.y - b.y) / unit);
+                        });
+  return distances;
+}
+
+/// What the faster tracks move: enough of them that a few wrong ones do not count.
+double flow_of(const VerificationOptions& options, std::vector<double> distances) {
+  return distances.size() < options.min_group_tracks
+             ? 0
+             : quantile(std::move(distances), 1 - options.min_flowing_share);
+}
+
+int frames_per_step(const Context& context) {
+  return std::clamp(
+      static_cast<int>(context.options.verification.flow_seconds / context.frames.frame_period()), 2, 30);
+}
+
+}  // namespace
+
+bool has_still_group(const Context& context, int first_frame, int end_frame) {
+  const VerificationOptions& options = context.options.verification;
+  const int step = frames_per_step(context);
+  int flowing = 0, divided = 0;
+  for (int from = first_frame; from + step < end_frame;
+       from += std::max(step, (end_frame - first_frame) / options.sampled_frames)) {
+    // A slow camera is given longer to show its flow.
+    for (int gap = step; gap <= 8 * step && from + gap < end_frame; gap *= 2) {
+      const std::vector<double> distances = displacements(context, from, from + gap);
+      if (flow_of(options, distances) < options.flowing_distance) continue;
+      const auto under = [&](double limit) {
+        return static_cast<double>(
+            std::ranges::count_if(distances, [&](double distance) { return distance < limit; }));
+      };
+      const double still = under(options.still_distance), slow = under(3 * options.still_distance) - still;
+      ++flowing;
+      divided += still > std::max(slow, options.min_still_share * static_cast<double>(distances.size()));
+      break;
+    }
+  }
+  return divided > options.min_divided_share * flowing;
+}
+
+std::vector<bool> find_still_tracks(const Context& context, int first_frame, int end_frame) {
+  const VerificationOptions& options = context.options.verification;
+  struct Extent {
+    Keypoint first;
+    double flow_at_start = 0;
+    double reach = 0;
+  };
+  const int step = frames_per_step(context);
+  const double unit = new_map(context, true).pixel_unit();
+  std::unordered_map<int, Extent> extents;
+  std::vector<bool> is_still(context.frames.track_count());
+  double flow = 0, flow_per_frame = 0;
+  for (int frame = first_frame; frame < end_frame; ++frame, flow += flow_per_frame) {
+    if ((frame - first_frame) % step == 0 && frame + step < end_frame) {
+      const double distance = flow_of(options, displacements(context, frame, frame + step));
+      flow_per_frame = distance > options.still_distance ? distance / step : 0;
+    }
+    for (const Keypoint& seen : context.frames.keypoints(frame)) {
+      Extent& extent = extents.try_emplace(seen.track, Extent{seen, flow}).first->second;
+      extent.reach =
+          std::max(extent.reach, std::hypot(seen.x - extent.first.x, seen.y - extent.first.y) / unit);
+      const double passed = flow - extent.flow_at_start;
+      is_still[seen.track] = (passed > options.flowing_distance || context.setup.turntable) &&
+                             extent.reach < std::clamp(options.still_share_of_flow * passed,
+                                                       1.5 * options.still_distance, options.max_still_reach);
+    }
+  }
+  return is_still;
+}
+
+}  // namespace lktrack::slam
