@@ -40,7 +40,8 @@ io::Json clip_line(const BatchClip& clip, const pipeline::JobReport& report) {
           {"rmse", report.solved_frames > 0 ? io::Json(report.rmse) : io::Json()},
           {"seconds", report.seconds.total},
           {"outputs", std::vector<std::string>(report.written.begin(), report.written.end())},
-          {"warnings", report.warnings}};
+          {"warnings", report.warnings},
+{"verdict", report.solution ? io::Json(name_of(verdict_names, report.verdict())) : io::Json()}};
 }
 
 class Batch {

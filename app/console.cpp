@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "io/output_file.hpp"
+#include "core/text.hpp"
 
 namespace lktrack::app {
 namespace {
@@ -73,6 +74,7 @@ std::string closing_line(const pipeline::JobReport& report) {
       line += fmt::format(" in {}, {:.2f} px", counted(std::ssize(report.solution->segments), "segment"),
                           report.rmse);
     }
+    line += fmt::format(", verdict {}", name_of(verdict_names, report.verdict()));
   }
   line +=
       fmt::format("; {:.1f} s, {:.0f} frames/s", report.seconds.total, report.frames / report.seconds.total);

@@ -61,6 +61,10 @@ const std::vector<std::filesystem::path>& Result::files() const {
   return impl().report.written;
 }
 
+std::string_view Result::verdict() const {
+  return impl().report.solution ? name_of(verdict_names, impl().report.verdict()) : "";
+}
+
 std::string Result::summary() const {
   return pipeline::format_summary(impl().options, impl().report);
 }

@@ -29,6 +29,7 @@ function fillText() {
   document.title = byId("name").textContent = `${data.name} – lktrack`;
   const solved = data.segments.reduce((sum, segment) => sum + segment.solved_frames, 0);
   for (const [value, label] of [
+    [data.verdict, "verdict"],
     [data.frames, `frames of ${data.width}×${data.height}`],
     [`${Math.floor((100 * solved) / data.frames)}%`, "solved"],
     [data.segments.length, data.segments.length === 1 ? "segment" : "segments"],
@@ -39,10 +40,11 @@ function fillText() {
     append(figure, "b", value);
     append(figure, "span", label);
   }
+  fillTable("reasons", ["Frames", "Cause and remedy"], (reason) => [reason.frames.join("–"), reason.message]);
   for (const id of ["warnings", "advice"]) data[id].forEach((text) => append(reveal(id, data[id]), "li", text));
-  fillTable("segments", ["Segment", "Frames", "Solved", "Motion", "Error", "Parallax", "Focal length"], (s) => [
+  fillTable("segments", ["Segment", "Frames", "Solved", "Motion", "Error", "Parallax", "Focal length", "Verdict"], (s) => [
     s.segment, span(s), s.solved_frames, s.motion, `${s.rmse.toFixed(2)} px`, `${s.median_parallax_deg.toFixed(1)}°`,
-    `${s.camera.fx.toFixed(1)} px, ${s.camera.source.focal}`,
+    `${s.camera.fx.toFixed(1)} px, ${s.camera.source.focal}`, s.verdict,
   ]);
   fillTable("losses", ["Frames", "Reason"], (loss) => [span(loss), loss.reason]);
   fillTable("revisits", ["Kind", "Frame", "Seen before at", "Matches"], (r) => [r.kind, r.frame, r.earlier_frame, r.matches]);

@@ -33,6 +33,14 @@ Camera camera_from_json(const Json& json) {
   return camera;
 }
 
+Json reasons_json(const std::vector<Reason>& reasons) {
+  Json list = Json::array();
+  for (const Reason& reason : reasons) {
+    list.push_back({{"code", reason.code}, {"message", reason.message}, {"frames", {reason.first_frame, reason.last_frame}}});
+  }
+  return list;
+}
+
 }  // namespace
 
 std::string dump_json(const Json& value, int indent) {
@@ -75,7 +83,9 @@ Json solution_json(const Solution& solution) {
                         {"motion", name_of(motion_names, segment.motion)},
                         {"rmse", segment.rmse},
                         {"median_parallax_deg", segment.median_parallax_deg},
-                        {"camera", calibration_json(segment.calibration)}});
+                        {"camera", calibration_json(segment.calibration)},
+{"verdict", name_of(verdict_names, segment.verdict)},
+{"reasons", reasons_json(segment.reasons)}});
   }
   for (const LostStretch& loss : solution.losses) {
     losses.push_back(
@@ -87,13 +97,16 @@ Json solution_json(const Solution& solution) {
                         {"earlier_frame", revisit.earlier_frame},
                         {"matches", revisit.matches}});
   }
-  return {{"segments", segments}, {"losses", losses}, {"revisits", revisits}};
+  return {{"segments", segments}, {"losses", losses}, {"revisits", revisits}, {"verdict", solution.frames.empty() ? Json() : Json(name_of(verdict_names, solution.verdict))}, {"reasons", reasons_json(solution.reasons)}};
 }
 
 Json setup_json(const CameraSetup& options) {
   return {{"camera", camera_json(options.camera)},
           {"known", name_of(known_intrinsics_names, options.known)},
-          {"zoom", options.zoom},
+          {"field_of_view", options.field_of_view ? Json(*options.field_of_view) : Json()},
+{"refine", options.refine},
+{"turntable", options.turntable},
+{"zoom", options.zoom},
           {"readout_seconds", options.readout_seconds ? Json(*options.readout_seconds) : Json()},
           {"readout_along_x", options.readout_along_x},
           {"readout_reversed", options.readout_reversed}};
@@ -104,6 +117,10 @@ CameraSetup setup_from_json(const Json& json) {
   options.camera = camera_from_json(json.at("camera"));
   options.known = enum_from_json<KnownIntrinsics>(known_intrinsics_names, json.at("known"));
   options.zoom = json.at("zoom");
+  // Version 0.1.0 did not write these.
+  options.refine = json.value("refine", false);
+  options.turntable = json.value("turntable", false);
+  if (const Json degrees = json.value("field_of_view", Json()); !degrees.is_null()) options.field_of_view = degrees.get<double>();
   if (!json.at("readout_seconds").is_null())
     options.readout_seconds = json.at("readout_seconds").get<double>();
   options.readout_along_x = json.at("readout_along_x");

@@ -12,6 +12,7 @@
 #include "solver/backend.hpp"
 #include "tracking/options.hpp"
 #include "video/options.hpp"
+#include "core/solution.hpp"
 
 namespace lktrack::options {
 
@@ -25,7 +26,9 @@ struct CameraOptions {
   std::optional<double> fov;    ///< Across the upright frame's width, in degrees.
   std::optional<double> focal_mm;
   std::optional<double> sensor_width;  ///< In millimetres, along the rows of the stored picture.
+  bool refine = false;
   bool zoom = false;
+  bool turntable = false;
   std::optional<double> readout_ms;  ///< Estimated if not given.
   bool loops = true;
 
@@ -45,6 +48,7 @@ struct OutputOptions {
   std::filesystem::path trajectory;
   std::filesystem::path summary;
   std::filesystem::path camera;
+  std::filesystem::path residuals;
   std::filesystem::path first_frame;
   bool tracks = true;
   bool solve = true;
@@ -67,6 +71,7 @@ struct JobOptions {
   std::string tracker_device = "auto";
   solver::SolverKind solver = solver::SolverKind::automatic;
   int gpu = 0;  ///< The solver's, counted through the usable ones.
+  std::optional<Verdict> required_verdict;
   std::optional<double> min_solved;
   std::optional<double> max_rmse;
   std::optional<std::array<int, 2>> size;  ///< Of the frames behind a track file.

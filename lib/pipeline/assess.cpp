@@ -6,6 +6,7 @@
 
 #include "core/errors.hpp"
 #include "pipeline/gaps.hpp"
+#include "core/text.hpp"
 
 namespace lktrack::pipeline {
 namespace {
@@ -22,6 +23,8 @@ void drop_non_finite(Solution& solution) {
     pose.solved = false;
     --solution.segments.at(pose.segment).solved_frames;
     solution.losses.push_back({pose.frame, pose.frame, "the solver diverged"});
+    solution.verdict = std::max(solution.verdict, Verdict::doubtful);
+    solution.reasons.push_back({"lost_frames", "the solver diverged", pose.frame, pose.frame});
   }
   std::erase_if(solution.landmarks, [](const SolvedLandmark& point) {
     return !std::isfinite(norm(point.position) + point.rmse);
@@ -82,6 +85,10 @@ void assess_solution(JobReport& report) {
   }
   report.rmse = inliers > 0 ? std::sqrt(squares / inliers) : 0;
   report.warnings.insert(report.warnings.end(), solution.warnings.begin(), solution.warnings.end());
+  // The verdict's reasons reach the terminal as warnings. Lost frames have a fuller one of their own.
+  for (const Reason& reason : solution.reasons) {
+    if (reason.code != "lost_frames" && std::ranges::count(report.warnings, describe(reason)) == 0) report.warnings.push_back(describe(reason));
+  }
   if (report.solved_frames < report.frames) report.warnings.push_back(describe_losses(report, solution));
 }
 
@@ -112,12 +119,18 @@ void apply_scale(Solution& solution, const options::ScaleReference& reference) {
   for (SolvedLandmark& point : solution.landmarks) {
     if (point.segment == segment) point.position *= factor;
   }
+  for (TrackResidual& row : solution.residuals) {
+    if (row.position && row.segment == segment) *row.position *= factor;
+  }
 }
 
 void check_gates(const JobOptions& options, JobReport& report) {
   const auto fail = [&](std::string message) {
     report.failures.push_back({Outcome::gate, std::move(message)});
   };
+  if (options.required_verdict && report.verdict() > *options.required_verdict) {
+    fail(fmt::format("the verdict is {}, and --require asks for {}", name_of(verdict_names, report.verdict()), name_of(verdict_names, *options.required_verdict)));
+  }
   if (options.min_solved && report.solved_share() < *options.min_solved) {
     fail(fmt::format("{} of {} frames are solved, and --min-solved asks for {:g}%", report.solved_frames,
                      report.frames, 100 * *options.min_solved));

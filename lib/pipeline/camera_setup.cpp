@@ -38,7 +38,10 @@ CameraSetup make_setup(const options::CameraOptions& options, const video::ClipI
                       *focal, to_degrees(2 * std::atan(clip.width / 2.0 / *focal))));
     }
   }
+  setup.field_of_view = options.fov;
+  setup.refine = options.refine;
   setup.zoom = options.zoom;
+  setup.turntable = options.turntable;
   if (options.readout_ms) setup.readout_seconds = *options.readout_ms / 1000;
   setup.readout_along_x = clip.rotation % 180 != 0;
   setup.readout_reversed = clip.rotation == 90 || clip.rotation == 180;

@@ -73,6 +73,7 @@ struct JobReport {
   /// Whether the job got as far as writing its results, even if it then failed a gate.
   bool is_complete() const { return seconds.total > 0; }
   Outcome outcome() const { return failures.empty() ? Outcome::done : failures.front().outcome; }
+  Verdict verdict() const { return solution ? solution->verdict : Verdict::failed; }
   double solved_share() const { return frames == 0 ? 0 : static_cast<double>(solved_frames) / frames; }
 };
 

@@ -12,6 +12,7 @@
 #include "pipeline/overwrites.hpp"
 #include "pipeline/stopwatch.hpp"
 #include "pipeline/summary.hpp"
+#include "io/residuals_writer.hpp"
 
 namespace lktrack::pipeline {
 namespace {
@@ -60,6 +61,7 @@ JobOutputs::JobOutputs(const JobOptions& options) : options_(options) {
   if (!output.result.empty()) result_.emplace(output.result);
   if (!output.trajectory.empty()) trajectory_.emplace(output.trajectory);
   if (!output.camera.empty()) camera_.emplace(output.camera);
+  if (!output.residuals.empty()) residuals_.emplace(output.residuals);
   if (!output.summary.empty()) summary_.emplace(output.summary);
   if (!output.exports.empty()) exports_.emplace(output.exports, clip_reopener(options));
 }
@@ -94,6 +96,12 @@ std::vector<io::OutputFile*> JobOutputs::write_results(JobReport& report, std::o
   if (camera_ && report.camera) {
     camera_->write(io::format_calibration(report.camera->camera));
     files.push_back(&*camera_);
+  }
+  if (residuals_ && solution != nullptr && solution->residuals.empty() && report.tracks > 0) {
+    report.failures.push_back({Outcome::usage, "--residuals is measured while solving, so give it when the job starts"});
+  } else if (residuals_ && solution != nullptr) {
+    residuals_->write(io::format_residuals(solution->residuals));
+    files.push_back(&*residuals_);
   }
   return files;
 }

@@ -34,7 +34,7 @@ class JobOutputs {
 
   const JobOptions& options_;
   std::optional<io::ResultWriter> result_;
-  std::optional<io::OutputFile> trajectory_, camera_, summary_;
+  std::optional<io::OutputFile> trajectory_, camera_, residuals_, summary_;
   std::optional<exports::Exports> exports_;
 };
 

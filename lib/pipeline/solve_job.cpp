@@ -54,8 +54,11 @@ CameraSetup setup_for_tracks(const JobOptions& options, const io::TrackTable& ta
   if (options.camera.is_given()) {
     setup.camera = given.camera;
     setup.known = given.known;
+    setup.field_of_view = given.field_of_view;
   }
+  setup.refine |= given.refine;
   setup.zoom |= given.zoom;
+  setup.turntable |= given.turntable;
   if (given.readout_seconds) setup.readout_seconds = given.readout_seconds;
   return setup;
 }

@@ -6,6 +6,9 @@ namespace lktrack::pipeline {
 
 SolveStage::SolveStage(const JobOptions& options, const JobHooks& hooks, std::size_t capacity)
     : process_ends_(hooks.process_ends),
+      measures_tracks_(!options.output.residuals.empty()),
+      has_chosen_tracks_(options.kind == options::JobKind::solve || !options.points.empty() ||
+                         options.tracker.max_features < static_cast<int>(slam::FinalizeOptions().few_tracks)),
       stage_(capacity, [state = state_, kind = options.solver, gpu = options.gpu,
                         log = hooks.log](auto& inbox) {
         const auto solver = timed(state->seconds.open_solver, [&] { return solver::make_solver(kind, gpu); });
@@ -16,6 +19,12 @@ SolveStage::SolveStage(const JobOptions& options, const JobHooks& hooks, std::si
         for (; frame; frame = inbox.pop()) timed(state->seconds.solve, [&] { odometry.add(**frame); });
         state->solution = timed(state->seconds.solve, [&] { return odometry.finish(); });
       }) {}
+
+void SolveStage::set_up(const CameraSetup& setup) {
+  state_->setup = setup;
+  state_->setup.measures_tracks = measures_tracks_;
+  state_->setup.has_chosen_tracks = has_chosen_tracks_;
+}
 
 void SolveStage::finish(JobReport& report, const std::function<bool()>& is_needless) {
   if (!stage_.finish(is_needless)) return give_up();

@@ -14,7 +14,7 @@ class SolveStage {
   SolveStage(const JobOptions& options, const JobHooks& hooks, std::size_t capacity);
 
   /// Call it before the first frame.
-  void set_up(const CameraSetup& setup) { state_->setup = setup; }
+  void set_up(const CameraSetup& setup);
   void push(SharedTracks frame) { stage_.push(std::move(frame)); }
 
   /// Fills in the solution, the solver and its seconds, unless `is_needless` comes true first.
@@ -31,6 +31,8 @@ class SolveStage {
   };
 
   bool process_ends_;
+  bool measures_tracks_;
+  bool has_chosen_tracks_;
   std::shared_ptr<State> state_ = std::make_shared<State>();
   Stage<SharedTracks> stage_;
 };

@@ -85,6 +85,8 @@ class [[nodiscard]] Result {
   void check() const;
   std::vector<std::string> errors() const;
   const std::vector<std::string>& warnings() const;
+  /// `good`, `doubtful` or `failed`; empty if the job did not solve. The summary has the reasons.
+  std::string_view verdict() const;
   /// The files that were written.
   const std::vector<std::filesystem::path>& files() const;
   /// The JSON document that --summary writes.
