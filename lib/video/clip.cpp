@@ -126,10 +126,10 @@ void Clip::describe(const Options& options) {
   info_.hdr = is_hdr(frame);
   info_.is_pipe = stream().is_pipe || input_ == "-";
   if (uses_only_low_bits(frame)) {
-    warnings_.push_back(
-        fmt::format("{} is 16-bit but starts almost black; if it holds 10- or 12-bit values, scale them to "
-                    "the full range",
-                    stream().name));
+    warnings_.push_back(fmt::format(
+        "{} is 16-bit but starts with values of 12 bits or fewer, so overlays and exported images "
+        "will be almost black; tracking is not affected",
+        stream().name));
   }
   if (is_interlaced(frame)) {
     warnings_.push_back(

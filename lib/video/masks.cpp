@@ -45,7 +45,7 @@ Masks::Masks(const Options& options, const ClipInfo& clip, std::int64_t first_po
   black_ = codec != nullptr && (codec->props & AV_CODEC_PROP_LOSSY) != 0 ? 63 : 0;
 
   if (is_one_image(options.mask)) {
-    const std::optional<Frame> only = source_.read();
+    const std::optional<Frame> only = source_.read_unstretched();
     if (!only) throw InputError(source_.damage());
     fixed_ = to_mask(only->image);
   } else if (input_files(options.mask) != std::vector{options.mask}) {
@@ -57,7 +57,7 @@ GrayImage Masks::at(std::int64_t position) {
   if (!fixed_.empty()) return fixed_;
   try {
     while (!ahead_ || ahead_->index < position) {
-      ahead_ = source_.read();
+      ahead_ = source_.read_unstretched();
       if (!ahead_) return {};
     }
   } catch (const UsageError&) {  // The masks end before the first frame that is wanted.

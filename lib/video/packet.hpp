@@ -12,6 +12,8 @@
 
 namespace lktrack::video {
 
+struct Luma;
+
 struct StreamInfo {
   std::string name;  ///< The input, for messages.
   AvPointer<AVCodecParameters> codec;
@@ -73,6 +75,7 @@ struct Picture {
   int height = 0;
   bool is_placed = false;  ///< `gray` is in the memory that the reader offered.
   bool by_hardware = false;
+  std::shared_ptr<const Luma> deep{};  ///< Beside a dim `gray`, if the picture has more than 8 bits.
 };
 
 /// Pictures in display order.

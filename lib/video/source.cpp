@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "core/errors.hpp"
+#include "video/convert/stretch.hpp"
 #include "video/masks.hpp"
 #include "video/timing/frame_range.hpp"
 
@@ -51,6 +52,23 @@ class Source::Implementation {
   }
 
   std::optional<Frame> read() {
+    while (stretch_.wants_frame()) {
+      std::shared_ptr<const Luma> deep;
+      std::optional<Frame> frame = read_plain(&deep);
+      if (!frame) break;
+      stretch_.push(std::move(*frame), deep.get());
+    }
+    std::optional<Frame> frame = stretch_.pop();
+    if (frame && stretch_.first_stretched() == frame->index) {
+      clip_.warnings().push_back(fmt::format(
+          "{} uses only a narrow range of gray at frame {}; such frames are stretched for tracking", name(),
+          frame->index));
+    }
+    return frame;
+  }
+
+  /// Fills `deep` too, unless that is null.
+  std::optional<Frame> read_plain(std::shared_ptr<const Luma>* deep) {
     std::optional<Placed> next = next_wanted(false);
     if (!next) return {};
     Frame frame{next->index, next->time, std::move(next->picture.gray), {}};
@@ -64,10 +82,12 @@ class Source::Implementation {
       frame.image =
           allocator_ ? allocator_(info_.width, info_.height) : allocate_image(info_.width, info_.height);
       converter_.to_gray(next->picture, frame.image);
+      if (deep != nullptr) next->picture.deep = converter_.to_deep(next->picture, frame.image);
     } else if (allocator_ && !next->picture.is_placed) {
       const GrayImage decoded = std::exchange(frame.image, allocator_(info_.width, info_.height));
       std::memcpy(frame.image.pixels.get(), decoded.pixels.get(), decoded.size());
     }
+    if (deep != nullptr) *deep = std::move(next->picture.deep);
     return frame;
   }
 
@@ -219,6 +239,7 @@ class Source::Implementation {
   FrameRange range_;
   Timeline timeline_;
   Converter converter_;
+  ContrastStretch stretch_;
   ClipInfo info_;
   std::optional<Masks> masks_;
   ImageAllocator allocator_;
@@ -252,6 +273,10 @@ void Source::set_allocator(ImageAllocator allocator) {
 
 std::optional<Frame> Source::read() {
   return implementation_->read();
+}
+
+std::optional<Frame> Source::read_unstretched() {
+  return implementation_->read_plain(nullptr);
 }
 
 std::optional<ColourFrame> Source::read_colour(const std::function<bool(std::int64_t)>& wanted) {

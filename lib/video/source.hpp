@@ -55,9 +55,12 @@ class Source {
   /// Where the pixels of later frames go; the heap until this is called. Call it at most once.
   void set_allocator(ImageAllocator allocator);
 
-  /// The next frame in full-range gray, or nothing at the end. Damage never throws: see damage().
-  /// Throws UsageError if no frame lies between start and end.
+  /// The next frame in full-range gray, or nothing at the end. The contrast of dim frames is stretched.
+  /// Damage never throws: see damage(). Throws UsageError if no frame lies between start and end.
   std::optional<Frame> read();
+
+  /// In place of read(), where the values themselves matter, as in a mask.
+  std::optional<Frame> read_unstretched();
 
   /// The next frame in colour, with the index and time that read() would give it. Frames for which
   /// `wanted(index)` is false are passed over, which saves their conversion.

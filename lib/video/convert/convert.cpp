@@ -10,6 +10,7 @@ extern "C" {
 #include <opencv2/imgproc.hpp>
 
 #include "core/errors.hpp"
+#include "video/convert/contrast.hpp"
 #include "video/convert/tone_map.hpp"
 
 namespace lktrack::video {
@@ -29,14 +30,19 @@ cv::Mat plane_of(const AVFrame& frame, int plane, int type) {
           static_cast<std::size_t>(frame.linesize[plane])};
 }
 
-void copy_luma(const AVFrame& frame, cv::Mat& gray) {
+/// White in an image of this depth, over white in 8 bits.
+double scale_of(int depth) {
+  return depth == CV_16U ? 257 : 1;
+}
+
+void copy_luma(const AVFrame& frame, int depth, cv::Mat& gray) {
   const AVComponentDescriptor& luma = describe_pixels(frame).comp[0];
   const bool full = is_full_range(frame);
   const double unit = std::ldexp(1, luma.depth - 8);
   const double black = full ? 0 : 16 * unit, white = full ? 256 * unit - 1 : 235 * unit;
-  const double gain = 255 / (white - black);
+  const double gain = 255 * scale_of(depth) / (white - black);
   plane_of(frame, 0, luma.depth > 8 ? CV_16U : CV_8U)
-      .convertTo(gray, CV_8U, std::ldexp(gain, -luma.shift), -black * gain);
+      .convertTo(gray, depth, std::ldexp(gain, -luma.shift), -black * gain);
 }
 
 bool top_field_first(const AVFrame& frame) {
@@ -118,16 +124,16 @@ struct Converter::Buffers {
     }
   }
 
-  void stored_gray(const AVFrame& frame, cv::Mat& gray) {
+  void stored_gray(const AVFrame& frame, int depth, cv::Mat& gray) {
     const AVPixFmtDescriptor& pixels = describe_pixels(frame);
     if (has_luma_plane(frame)) {
-      copy_luma(frame, gray);
+      copy_luma(frame, depth, gray);
     } else if ((pixels.flags & AV_PIX_FMT_FLAG_FLOAT) != 0) {
       stored_bgr(frame, colour);
       cv::cvtColor(colour, gray, cv::COLOR_BGR2GRAY);
     } else if (pixels.comp[0].depth > 8) {
       cv::cvtColor(packed_bgr(frame, true), deep_gray, cv::COLOR_BGR2GRAY);
-      deep_gray.convertTo(gray, CV_8U, 1.0 / 257);
+      deep_gray.convertTo(gray, depth, scale_of(depth) / 257);
     } else {
       cv::cvtColor(packed_bgr(frame, false), gray, cv::COLOR_BGR2GRAY);
     }
@@ -143,7 +149,7 @@ struct Converter::Buffers {
                                                                    : cv::Size(frame.width, frame.height));
     cv::Mat& first = turned || scaled ? stored : result;
     if (result.channels() == 1) {
-      stored_gray(frame, first);
+      stored_gray(frame, result.depth(), first);
     } else {
       stored_bgr(frame, first);
     }
@@ -198,6 +204,15 @@ Converter::~Converter() {
 
 void Converter::to_gray(const Picture& picture, const GrayImage& gray) {
   buffers_->convert(picture, layout_, {layout_.height, layout_.width, CV_8UC1, gray.pixels.get()});
+}
+
+std::shared_ptr<const Luma> Converter::to_deep(const Picture& picture, const GrayImage& gray) {
+  const AVPixFmtDescriptor& pixels = describe_pixels(*picture.frame);
+  const int bits = pixels.comp[0].depth;
+  if (bits <= 8 || (pixels.flags & AV_PIX_FMT_FLAG_FLOAT) != 0 || !looks_dim(gray)) return {};
+  Luma deep{cv::Mat(layout_.height, layout_.width, CV_16UC1), std::ldexp(1, 8 - bits)};
+  buffers_->convert(picture, layout_, deep.values);
+  return std::make_shared<const Luma>(std::move(deep));
 }
 
 void Converter::to_bgr(const Picture& picture, std::uint8_t* bgr) {

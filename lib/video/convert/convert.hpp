@@ -35,6 +35,8 @@ class Converter {
 
   /// Luma, with black at 0 and white at 255. HDR keeps its own curve, which is already perceptual.
   void to_gray(const Picture& picture, const GrayImage& gray);
+  /// The same in 16 bits, if `gray` is dim and has lost some of the picture's precision. Otherwise null.
+  std::shared_ptr<const Luma> to_deep(const Picture& picture, const GrayImage& gray);
   void to_bgr(const Picture& picture, std::uint8_t* bgr);
 
  private:

@@ -6,6 +6,8 @@
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/videoio.hpp>
 
+#include "video/convert/contrast.hpp"
+
 namespace lktrack::video {
 namespace {
 
@@ -51,7 +53,8 @@ class OpenCvVideo : public PictureStream {
     if (!picture || !trusted_) return picture;
     if (std::optional<Picture> captured = picture->frame ? capture(*picture) : std::nullopt) {
       ++captured_;
-      return captured;
+      // A stretch would magnify VideoCapture's rounding to 8-bit colour.
+      return looks_dim(expected_gray_) ? std::move(picture) : std::move(captured);
     }
     trusted_ = false;
     warnings_.push_back(

@@ -40,7 +40,7 @@ class ParallelDecoder : public PictureStream {
       if (!run.pictures.empty()) {
         Picture picture = std::move(run.pictures.front());
         run.pictures.pop_front();
-        --waiting_;
+        waiting_ -= room_for(picture);
         placed_ -= picture.is_placed ? 1 : 0;
         room_.notify_all();
         return picture;
@@ -70,6 +70,9 @@ class ParallelDecoder : public PictureStream {
     /// Held while the run is too long to take whole, and its packets come straight from the queue.
     std::unique_lock<std::mutex> reading;
   };
+
+  /// In gray frames.
+  static std::size_t room_for(const Picture& picture) { return picture.deep ? 3 : 1; }
 
   /// Returns the threads that a software decoder may have for the run, or 0 at the end.
   int claim_packets(Claim& claim) {
@@ -116,8 +119,8 @@ class ParallelDecoder : public PictureStream {
   /// False once the reader has gone. The first run never waits for the others to be read.
   bool hand_over(Run& run, Picture picture) {
     std::unique_lock lock(mutex_);
+    waiting_ += room_for(picture);
     run.pictures.push_back(std::move(picture));
-    ++waiting_;
     if (&run == &runs_.front()) ready_.notify_one();
     room_.wait(lock, [&] {
       // The hardware's runs come later and fill up faster, and would take all the room from the software's.
@@ -162,6 +165,7 @@ class ParallelDecoder : public PictureStream {
       if (picture->frame) {
         give_memory(*picture);
         converter.to_gray(*picture, picture->gray);
+        picture->deep = converter.to_deep(*picture, picture->gray);
         picture->frame.reset();
       }
       if (!hand_over(run, std::move(*picture))) return false;
