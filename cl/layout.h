@@ -152,6 +152,8 @@ typedef struct {
   float x;
   float y;
   float error;
+  float brightness;  // The mean and standard deviation of the picture around it, in gray levels.
+  float contrast;
   ushort flags;
   uchar end;    // Of the track that held the slot before this frame.
   uchar doubt;  // Why the track is missing, if it is.

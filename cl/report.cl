@@ -35,6 +35,20 @@ INLINE bool renew_descriptor(const Scene* scene, global const DescriptorPattern*
   return true;
 }
 
+// The mean and standard deviation of 8×8 samples around `p`. They show the host a dissolve or a fade.
+INLINE float2 measure_tone(const Scene* scene, float2 p) {
+  const Image image = image_at(scene, 0, scene->settings->descriptor_level);
+  const Window window = window_at(&image, p * image.scale - 3.5f);
+  vfloat sum = 0, squares = 0;
+  for (int i = 0; i < LANE_PIECES(64); ++i) {
+    const int at = PIECE_START(i);
+    const vfloat value = sample_window(&window, (at >> 3) * image.stride + (at & 7)) - 128;
+    sum += value, squares += value * value;
+  }
+  const float2 moments = group_sum2(sum, squares, scene->sums) / 64;
+  return (float2)(moments.x + 128, sqrt(MAX(moments.y - square(moments.x), 0.0f)));
+}
+
 GROUP_KERNEL void report(constant Settings* settings, Step step, global const ushort* pyramids,
                          global const uchar* mask, global Track* tracks, global Reference* references,
                          global const FrameCounts* frame_counts, global const Match* matches,
@@ -53,7 +67,9 @@ GROUP_KERNEL void report(constant Settings* settings, Step step, global const us
     ++track.age;
     flags |= RECORD_OBSERVED;
   }
+  float2 tone = 0;
   if (flags & RECORD_OBSERVED) {
+    tone = measure_tone(&scene, track.position);
     track.state = SLOT_SEEN;
     track.seen = track.position;
     track.missed = 0;
@@ -70,7 +86,8 @@ GROUP_KERNEL void report(constant Settings* settings, Step step, global const us
   }
   sync_lanes();
   if (LANE != 0) return;
-  Record record = {track.id, track.position.x, track.position.y, track.error, flags, track.end, track.doubt};
+  Record record = {track.id, track.position.x, track.position.y, track.error, tone.x, tone.y,
+                   flags, track.end, track.doubt};
   for (int i = 0; i < DESCRIPTOR_BITS / 32; ++i) record.descriptor[i] = track.descriptor[i];
   records[step.first_record + slot] = record;
   track.end = END_NONE;

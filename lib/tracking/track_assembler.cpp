@@ -22,7 +22,7 @@ float to_thousandths(float value) {
 
 TrackAssembler::TrackAssembler(int slots, std::vector<std::int64_t> seed_ids)
     : seed_ids_(std::move(seed_ids)), open_(slots) {
-  if (!seed_ids_.empty()) first_corner_id_ = *std::ranges::max_element(seed_ids_) + 1;
+  if (!seed_ids_.empty()) next_corner_id_ = *std::ranges::max_element(seed_ids_) + 1;
 }
 
 FrameTracks& TrackAssembler::held(std::int64_t ordinal) {
@@ -52,22 +52,28 @@ void TrackAssembler::close(std::size_t slot, TrackEnd end) {
   track.open = false;
 }
 
+void TrackAssembler::open_new(std::span<const Record> records) {
+  const auto old_tracks = std::ssize(order_);
+  for (std::size_t slot = 0; slot < records.size(); ++slot) {
+    const bool taken = slot < seed_ids_.size() ? open_[slot].used : open_[slot].open;
+    if ((records[slot].flags & RECORD_OBSERVED) && !taken) order_.push_back(slot);
+  }
+  const std::span<std::size_t> fresh = std::span(order_).subspan(old_tracks);
+  std::ranges::sort(fresh, {}, [&](std::size_t slot) { return records[slot].id; });
+  for (const std::size_t slot : fresh)
+    open_[slot] = {slot < seed_ids_.size() ? seed_ids_[slot] : next_corner_id_++, added_, added_, true, true};
+  const auto id_of = [&](std::size_t slot) { return open_[slot].id; };
+  std::ranges::sort(fresh, {}, id_of);
+  std::ranges::inplace_merge(order_, order_.begin() + old_tracks, {}, id_of);
+}
+
 void TrackAssembler::add(std::int64_t frame, double time, std::span<const Record> records,
                          std::vector<FrameTracks>& done) {
   for (const std::size_t slot : order_) {
     if (records[slot].end != END_NONE) close(slot, static_cast<TrackEnd>(records[slot].end));
   }
   std::erase_if(order_, [&](std::size_t slot) { return !open_[slot].open; });
-  const auto old_tracks = static_cast<std::ptrdiff_t>(order_.size());
-  for (std::size_t slot = 0; slot < records.size(); ++slot) {
-    if (!(records[slot].flags & RECORD_OBSERVED) || open_[slot].open) continue;
-    open_[slot] = {slot < seed_ids_.size() ? seed_ids_[slot] : first_corner_id_ + records[slot].id, added_,
-                   added_, true};
-    order_.push_back(slot);
-  }
-  const auto by_id = [&](std::size_t a, std::size_t b) { return open_[a].id < open_[b].id; };
-  std::sort(order_.begin() + old_tracks, order_.end(), by_id);
-  std::inplace_merge(order_.begin(), order_.begin() + old_tracks, order_.end(), by_id);
+  open_new(records);
 
   FrameTracks& tracks =
       held_.emplace_back(FrameTracks{frame, time, (records[0].flags & RECORD_CUT) != 0, {}, {}});
@@ -80,12 +86,27 @@ void TrackAssembler::add(std::int64_t frame, double time, std::span<const Record
     track.last_seen = added_;
     tracks.observations.push_back(
         {track.id, to_thousandths(record.x), to_thousandths(record.y), to_thousandths(record.error)});
-    if (!(record.flags & RECORD_DESCRIBED)) continue;
+    describes_ |= (record.flags & RECORD_DESCRIBED) != 0;
+    if (!(record.flags & RECORD_DESCRIBED) && !(describes_ && track.first_seen == added_)) continue;
     std::memcpy(tracks.descriptors.emplace_back(TrackDescriptor{track.id}).bits.data(), record.descriptor,
                 sizeof(Descriptor));
   }
   ++added_;
   release(MAX_GAP + probation, done);
+}
+
+void TrackAssembler::end_shot() {
+  for (const std::size_t slot : order_)
+    close(slot, open_[slot].fate == TrackEnd::clip_end ? TrackEnd::cut : open_[slot].fate);
+  order_.clear();
+}
+
+void TrackAssembler::add_between_shots(std::int64_t frame, double time, std::span<const Record> records,
+                                       std::vector<FrameTracks>& done) {
+  std::vector<Record> seeds_only(records.size());
+  std::ranges::copy(records.first(seed_ids_.size()), seeds_only.begin());
+  add(frame, time, seeds_only, done);
+  end_shot();
 }
 
 void TrackAssembler::finish(std::vector<FrameTracks>& done) {

@@ -9,7 +9,7 @@
 #include "tracking/letterbox.hpp"
 #include "tracking/plan.hpp"
 #include "tracking/seeds.hpp"
-#include "tracking/track_assembler.hpp"
+#include "tracking/shot_splitter.hpp"
 
 namespace lktrack::tracking {
 
@@ -47,7 +47,7 @@ class Tracker::Impl {
     submit(runs_[filling_]);
     collect(runs_[1 - filling_], done);
     collect(runs_[filling_], done);
-    clip_->assembler.finish(done);
+    clip_->splitter.finish(done);
   }
 
   const std::shared_ptr<TrackerDevice> device;
@@ -74,7 +74,7 @@ class Tracker::Impl {
 
   struct Clip {
     Kernels kernels;
-    TrackAssembler assembler;
+    ShotSplitter splitter;
   };
 
   void start(const Frame& first) {
@@ -82,9 +82,10 @@ class Tracker::Impl {
     settings_ = plan_settings(options_, first.image.width, first.image.height);
     run_length_ = options_.run_length > 0 ? options_.run_length
                                           : plan_run_length(settings_, device->impl().vector == 1);
-    clip_ = std::make_unique<Clip>(Clip{{device->impl(), program_, compute_, settings_,
-                                         initial_tracks(settings_, options_.seeds, first.index)},
-                                        {settings_.slots, assign_seed_ids(options_.seeds)}});
+    clip_ = std::make_unique<Clip>(
+        Clip{{device->impl(), program_, compute_, settings_,
+              initial_tracks(settings_, options_.seeds, first.index)},
+             {{settings_.slots, assign_seed_ids(options_.seeds)}, first.image.width, first.image.height}});
   }
 
   void check_size(const Frame& frame, const GrayImage& image, const char* what) const {
@@ -140,8 +141,8 @@ class Tracker::Impl {
     run.finished.wait();
     for (int i = 0; const Frame& frame : run.frames) {
       const auto* records = reinterpret_cast<const Record*>(run.results.row(i++));
-      clip_->assembler.add(frame.index, frame.time, {records, static_cast<std::size_t>(settings_.slots)},
-                           done);
+      clip_->splitter.add(frame.index, frame.time, {records, static_cast<std::size_t>(settings_.slots)},
+                          done);
     }
     for (const auto& [kernel, event] : run.launches) {
       const cl_ulong begin = event.getProfilingInfo<CL_PROFILING_COMMAND_START>();

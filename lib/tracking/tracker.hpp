@@ -15,7 +15,8 @@ namespace lktrack::tracking {
 /// Finds corners in a clip and follows them. Use one tracker from one thread at a time.
 ///
 /// Results come out some frames late: the device works in runs of frames, and an observation is known to be
-/// its track's last only once the track can no longer be found again. Every frame comes out once, in order.
+/// its track's last only once the track can no longer be found again. During what may be a dissolve or
+/// a fade, they are held until that is decided. Every frame comes out once, in order.
 /// All methods throw DeviceError if the device fails.
 class Tracker {
  public:
