@@ -87,6 +87,33 @@ INLINE bool is_convincing(global const Track* track, Match match) {
          1 - match.correlation < MIN(0.015f + 1.5f * (1 - track->correlation), 0.1f);
 }
 
+INLINE bool is_still(constant Settings* settings, Match match) {
+  return match.failure == END_NONE && norm2(match.flow) < square(STILL_FLOW * settings->spacing);
+}
+
+INLINE bool has_leapt(constant Settings* settings, Match match) {
+  return match.failure == END_NONE && norm2(match.flow) > square(LEAP_FLOW * settings->spacing);
+}
+
+// On a repeating pattern, a leap by whole periods fits as well as standing still. It would then confirm
+// itself as the track's velocity, and new corners would inherit it. So a leap that the track's own past does
+// not bear out is in doubt if the old place still looks right.
+INLINE bool may_be_alias(const Scene* scene, global const Track* track, global const Reference* reference,
+                         Match match) {
+  const bool proven =
+      track->age > 1 && norm2(match.flow - track->velocity) < square(LEAP_FLOW * scene->settings->spacing);
+  if (proven || !has_leapt(scene->settings, match)) return false;
+  Comparison comparison;
+  return compare(scene, reference, track->position, track->warp, &comparison).x > MIN_CORRELATION;
+}
+
+// A seed's narrow patch fits by chance more easily, so it needs more evidence.
+INLINE bool outweighs_leap(constant Settings* settings, Match still, Match leap) {
+  if (still.uncertainty > MAX_STILL_UNCERTAINTY) return false;
+  if (get_group_id(0) >= settings->seeds) return !is_better(leap, still, LEAP_MARGIN);
+  return still.correlation > STRONG_CORRELATION && !is_better(leap, still, 1);
+}
+
 // From the track's own velocity: a short search, and the whole pyramid if that does not convince.
 GROUP_KERNEL void match_alone(constant Settings* settings, Step step, global const ushort* pyramids,
                               global const Track* tracks, global const Reference* references,
@@ -97,13 +124,21 @@ GROUP_KERNEL void match_alone(constant Settings* settings, Step step, global con
   Match best = no_match(END_LOST);
   if (track->state == SLOT_SEEN || (track->state == SLOT_MISSING && frame_counts->disturbed)) {
     const bool predictable = track->age > 0 && !frame_counts->disturbed;
-    for (int deep = !predictable; deep < 2; ++deep) {
-      const Match match =
-          attempt(&scene, track, references + get_group_id(0), track->velocity, track->warp_rate,
-                  deep ? settings->lk_levels - 1 : near_level(settings), scratch);
+    global const Reference* reference = references + get_group_id(0);
+    enum { NEAR, DEEP, IN_PLACE };
+    for (int search = predictable ? NEAR : DEEP; search <= IN_PLACE; ++search) {
+      const bool in_place = search == IN_PLACE;
+      if (in_place && !may_be_alias(&scene, track, reference, best)) break;
+      const int top = search == NEAR ? near_level(settings) : in_place ? 0 : settings->lk_levels - 1;
+      const Match match = attempt(&scene, track, reference, in_place ? (float2)0 : track->velocity,
+                                  in_place ? (float4)0 : track->warp_rate, top, scratch);
+      if (in_place) {
+        if (is_still(settings, match) && outweighs_leap(settings, match, best)) best = match;
+        break;
+      }
       if (best.failure != END_NONE || is_better(match, best, 1)) best = match;
       if (is_convincing(track, best) && norm2(best.flow - track->velocity) < square(3 * settings->spacing))
-        break;
+        search = DEEP;
     }
     if (LANE == 0 && track->state == SLOT_SEEN) {
       atomic_inc(&frame_counts->attempted);
@@ -157,7 +192,9 @@ GROUP_KERNEL void match_with_neighbours(constant Settings* settings, Step step, 
       const Match match = attempt(&scene, track, references + slot, flow, around.gradient, top, scratch);
       if (match.failure != END_NONE) continue;
       const bool agrees = count_support(&scene, &near, match.flow, around.gradient) >= MIN_SUPPORT;
-      if (!is_better(match, best, agrees == supported ? 0.95f : agrees ? 2 : 0.5f)) continue;
+      const bool leaps = slot >= settings->seeds && is_still(settings, best) && has_leapt(settings, match);
+      const float tie = leaps ? LEAP_MARGIN : 0.95f;
+      if (!is_better(match, best, agrees == supported ? tie : agrees ? 2 : 0.5f)) continue;
       changed = changed || best.failure != END_NONE || norm2(match.flow - best.flow) > 1;
       best = match, supported = agrees;
     }

@@ -27,6 +27,12 @@
 #define CORNER_GAP 2     // Frames that a corner may skip while the others are fine.
 #define BAD_CORNER_FRAMES 30  // For which a bad corner is avoided.
 
+// Repeating patterns.
+#define STILL_FLOW 2.0f  // Pixels, as is the next.
+#define LEAP_FLOW 4.0f
+#define LEAP_MARGIN 0.5f  // A leap must leave less than this share of the mismatch of standing still.
+#define MAX_STILL_UNCERTAINTY 0.25f  // Samples. A line fits anywhere along itself, which shows nothing.
+
 // Corners.
 #define MIN_SCORE 0.6f     // (Gray levels a pixel)². Rounding and compression make weaker ones.
 #define REFILL_PERCENT 95  // Of max_features, under which corners are searched for.
