@@ -175,6 +175,10 @@ void explain_losses(const Context& context, Solution& solution) {
         frame > 0 && !solution.frames[frame - 1].solved && solution.losses.back().reason == reason;
     if (!continues) solution.losses.push_back({frames.number(frame), 0, reason});
     solution.losses.back().last_frame = frames.number(frame);
+    if (reason == scarce && frame + 1 < frames.size() && frames.is_cut(frame + 1)) {
+      solution.losses.back().reason =
+          "too few tracks before a new shot: a dissolve, a fade, or a dark or bare picture";
+    }
   }
 }
 
