@@ -63,6 +63,8 @@ struct VerificationOptions {
   /// As shares of the near landmarks' inverse depth: what counts as infinity, and from where on as near.
   double infinite_rho_share = 0.04;
   double near_rho_share = 0.3;
+  /// A body is shallow if its far points are less than this many times as far as its near ones.
+  double shallow_depth_ratio = 1.6;
   /// Two motions whose scene_score is closer than this leave the scene in doubt.
   double clear_scene_margin = 0.12;
   /// An object that turns this far before a still camera may be on a turntable.

@@ -35,13 +35,39 @@ double widest_turn(const FinishedMap& map) {
   return widest;
 }
 
-/// How much more `rival` looks like the scene than `holder` does.
-double margin_of(const Context& context, const Footprint& rival, const Footprint& holder) {
+/// The inverse depths of the main map's longer tracks.
+std::vector<double> inverse_depths(const Candidate& candidate) {
+  std::vector<double> rhos;
+  if (candidate.main_map() == nullptr || !candidate.main_map()->map.translates) return rhos;
+  for (const Landmark& point : candidate.main_map()->map.landmarks) {
+    if (!point.is_outlier && point.observations.size() > 2) rhos.push_back(std::abs(point.inverse_depth));
+  }
+  return rhos;
+}
+
+/// Whether these all lie at about one distance, as the points of an object do.
+bool is_shallow(const VerificationOptions& options, const std::vector<double>& rhos) {
+  return !rhos.empty() && quantile(rhos, 0.85) < options.shallow_depth_ratio * quantile(rhos, 0.15);
+}
+
+/// The tracks of one rigid motion.
+struct MotionGroup {
+  Footprint footprint;
+  bool is_shallow = false;
+};
+
+/// How much more `rival` looks like the scene than `holder` does. However large, a shallow body with the
+/// other motion on both sides of it is an object.
+double margin_of(const Context& context, const MotionGroup& rival, const MotionGroup& holder) {
+  const Footprint &a = rival.footprint, &b = holder.footprint;
   context.log(
       "the rival motion covers {:.0f}% of the picture and {:.1f} borders in {:.0f}% of the frames, against "
       "{:.0f}% and {:.1f}",
-      100 * rival.area, rival.borders, 100 * rival.presence, 100 * holder.area, holder.borders);
-  return scene_score(rival) - scene_score(holder);
+      100 * a.area, a.borders, 100 * a.presence, 100 * b.area, b.borders);
+  const bool holder_is_object = holder.is_shallow && flanks(a, b),
+             rival_is_object = rival.is_shallow && flanks(b, a);
+  if (holder_is_object != rival_is_object) return holder_is_object ? 1 : -1;
+  return scene_score(a) - scene_score(b);
 }
 
 }  // namespace
@@ -66,7 +92,7 @@ void separate_still_tracks(Candidate& best) {
     return;
   const Footprint moving =
       footprint_in(best, [&](int track) { return !without.excludes(track) && flowing.is_inlier(track); });
-  const double margin = margin_of(context, moving, still);
+  const double margin = margin_of(context, {moving, is_shallow(options, inverse_depths(flowing))}, {still});
   Findings& findings = best.reconstruction().findings;
   findings.has_rival_motion = std::abs(margin) < options.clear_scene_margin;
   if (margin > 0) {
@@ -104,11 +130,8 @@ void separate_sliding_object(Candidate& best) {
   const VerificationOptions& options = context.options.verification;
   if (context.setup.turntable || best.main_map() == nullptr || !best.main_map()->map.translates) return;
   const Map& map = best.main_map()->map;
-  std::vector<double> nearness;
-  for (const Landmark& point : map.landmarks) {
-    if (!point.is_outlier && point.observations.size() > 2) nearness.push_back(std::abs(point.inverse_depth));
-  }
-  const double near = quantile(nearness, 1 - options.min_flowing_share);
+  std::vector<double> nearness = inverse_depths(best);
+  const double near = quantile(nearness, 0.9);
   const auto under = [&](double share) {
     return static_cast<double>(
         std::ranges::count_if(nearness, [&](double rho) { return rho < share * near; }));
@@ -122,9 +145,10 @@ void separate_sliding_object(Candidate& best) {
     return point != nullptr && map.has_depth(*point) ? point->inverse_depth > options.near_rho_share * near
                                                      : best.fits().at(track).position.has_value();
   };
+  std::erase_if(nearness, [&](double rho) { return rho < options.near_rho_share * near; });
   const double margin = margin_of(
-      context, footprint_in(best, [&](int track) { return best.is_inlier(track) && !is_near(track); }),
-      footprint_in(best, is_near));
+      context, {footprint_in(best, [&](int track) { return best.is_inlier(track) && !is_near(track); })},
+      {footprint_in(best, is_near), is_shallow(options, nearness)});
   best.reconstruction().findings.has_rival_motion |= std::abs(margin) < options.clear_scene_margin;
   if (margin < options.clear_scene_margin) return;
   Hypothesis without = best.hypothesis();
@@ -140,12 +164,24 @@ void weigh_second_motion(Candidate& best) {
   const Context& context = best.context();
   const VerificationOptions& options = context.options.verification;
 
-  if (context.setup.turntable || outlier_share(best) < options.suspect_outlier_share) return;
+  const bool holds_an_object = is_shallow(options, inverse_depths(best));
+  if (context.setup.turntable ||
+      outlier_share(best) < options.suspect_outlier_share / (holds_an_object ? 3 : 1))
+    return;
   const auto is_left_over = [&](int track) {
     return !best.hypothesis().excludes(track) && best.fits().at(track).map >= 0 && !best.is_inlier(track);
   };
-  const Footprint held = footprint_in(best, [&](int track) { return best.is_inlier(track); });
-  if (scene_score(footprint_in(best, is_left_over)) < scene_score(held) - options.clear_scene_margin) return;
+  // A short track fits any motion.
+  const Footprint held = footprint_in(best, [&](int track) {
+    return best.is_inlier(track) &&
+           best.fits().at(track).observations >= context.options.finalize.min_moving_observations;
+  });
+  const Footprint left_over = footprint_in(best, is_left_over);
+  const bool is_flanked = holds_an_object && flanks(left_over, held);
+  if (!is_flanked && scene_score(left_over) < scene_score(held) - options.clear_scene_margin) return;
+  // Even if the rest proves too little to solve, this pass has probably followed an object.
+  const bool had_rival = best.reconstruction().findings.has_rival_motion;
+  best.reconstruction().findings.has_rival_motion |= is_flanked;
 
   Hypothesis rest = best.hypothesis();
   rest.excluded.assign(context.frames.track_count(), true);
@@ -156,9 +192,12 @@ void weigh_second_motion(Candidate& best) {
   if (rival.main_map()->map.noise > options.max_rival_noise_ratio * best.main_map()->map.noise) return;
   const double margin = margin_of(
       context,
-      footprint_in(best, [&](int track) { return rival.is_inlier(track) && !best.is_inlier(track); }),
-      footprint_in(best, [&](int track) { return best.is_inlier(track) && !rival.is_inlier(track); }));
-  best.reconstruction().findings.has_rival_motion |= std::abs(margin) < options.clear_scene_margin;
+      {footprint_in(best, [&](int track) { return rival.is_inlier(track) && !best.is_inlier(track); }),
+       is_shallow(options, inverse_depths(rival))},
+      {footprint_in(best, [&](int track) { return best.is_inlier(track) && !rival.is_inlier(track); }),
+       holds_an_object});
+  best.reconstruction().findings.has_rival_motion =
+      had_rival || std::abs(margin) < options.clear_scene_margin;
   if (margin <= 0) return;
   // The tracks that fit both motions come back.
   for (const auto& [track, fit] : rival.fits())

@@ -22,9 +22,14 @@ std::vector<double> displacements(const Context& context, int from, int to) {
 
 /// What the faster tracks move: enough of them that a few wrong ones do not count.
 double flow_of(const VerificationOptions& options, std::vector<double> distances) {
-  return distances.size() < options.min_group_tracks
-             ? 0
-             : quantile(std::move(distances), 1 - options.min_flowing_share);
+  if (distances.size() < options.min_group_tracks) return 0;
+  // Before a still camera, even a small object counts.
+  const double smallest_group =
+      static_cast<double>(options.min_group_tracks) / static_cast<double>(distances.size());
+  const bool mostly_stands = median(distances) < options.still_distance / 4;
+  return quantile(
+      std::move(distances),
+      1 - (mostly_stands ? std::min(smallest_group, options.min_flowing_share) : options.min_flowing_share));
 }
 
 int frames_per_step(const Context& context) {

@@ -41,9 +41,10 @@ class SegmentJudge {
         segment_(segment) {}
 
   void judge() {
+    // A wrong model also leaves tracks over and makes a solve unstable, so it is the cause to name first.
+    const bool has_wrong_model = judge_camera_model();
     judge_scene();
-    // A wrong model makes a solve unstable too, and the cause is the more useful to know.
-    if (!judge_camera_model()) judge_stability();
+    if (!has_wrong_model) judge_stability();
     judge_depth();
     segment_.verdict = segment_.reasons.empty() ? Verdict::good : Verdict::doubtful;
   }
