@@ -19,11 +19,10 @@ Footprint footprint_of(const Context& context, int first_frame, int end_frame,
        frame += (end_frame - first_frame) / options.sampled_frames + 1, ++frames) {
     std::bitset<side * side> is_occupied;
     std::array<int, 4> at_border{};
-    std::vector<double> xs, ys;
+    std::vector<Vec2d>& pixels = sum.samples.emplace_back();
     for (const Keypoint& seen : context.frames.keypoints(frame)) {
       if (!is_member(seen.track)) continue;
-      xs.push_back(seen.x / camera.width);
-      ys.push_back(seen.y / camera.height);
+      pixels.push_back({seen.x, seen.y});
       const int col = std::clamp(static_cast<int>(side * seen.x / camera.width), 0, side - 1);
       const int row = std::clamp(static_cast<int>(side * seen.y / camera.height), 0, side - 1);
       if (is_occupied[row * side + col]) continue;
@@ -31,18 +30,42 @@ Footprint footprint_of(const Context& context, int first_frame, int end_frame,
       at_border = {at_border[0] + (col == 0), at_border[1] + (col == side - 1), at_border[2] + (row == 0),
                    at_border[3] + (row == side - 1)};
     }
-    if (xs.size() < options.min_group_tracks) continue;
+    if (pixels.size() < options.min_group_tracks) continue;
     sum.presence += 1;
-    constexpr double few = 0.04;
-    sum.box = {sum.box[0] + quantile(xs, few), sum.box[1] + quantile(ys, few),
-               sum.box[2] + quantile(xs, 1 - few), sum.box[3] + quantile(ys, 1 - few)};
     sum.area += static_cast<double>(is_occupied.count()) / (side * side);
     // A band along one border only touches the ends of two others.
     for (const int cells : at_border) sum.borders += std::min(cells / (side / 2.0), 1.0);
   }
   if (sum.presence == 0) return sum;
-  for (double& edge : sum.box) edge /= sum.presence;
-  return {sum.presence / frames, sum.area / sum.presence, sum.borders / sum.presence, sum.box};
+  return {sum.presence / frames, sum.area / sum.presence, sum.borders / sum.presence, std::move(sum.samples)};
+}
+
+bool flanks(const Footprint& outer, const Footprint& inner) {
+  constexpr double strays = 0.03, often = 0.25;
+  constexpr int fewest = 5;
+  std::array<double, 2> flanked{};
+  for (std::size_t frame = 0; frame < std::min(outer.samples.size(), inner.samples.size()); ++frame) {
+    Vec2d low, high;
+    for (const int axis : {0, 1}) {
+      std::vector<double> values;
+      values.reserve(inner.samples[frame].size());
+      for (const Vec2d& pixel : inner.samples[frame]) values.push_back(pixel[axis]);
+      low[axis] = quantile(values, strays);
+      high[axis] = quantile(values, 1 - strays);
+    }
+    for (const int axis : {0, 1}) {
+      int before = 0, after = 0;
+      for (const Vec2d& pixel : outer.samples[frame]) {
+        if (pixel[1 - axis] <= low[1 - axis] || pixel[1 - axis] >= high[1 - axis]) continue;
+        before += pixel[axis] < low[axis] ? 1 : 0;
+        after += pixel[axis] > high[axis] ? 1 : 0;
+      }
+      // Groups that are mixed, as text is with the scene behind it, do not flank each other.
+      const bool is_mostly_outside = 2 * (before + after) > std::ssize(outer.samples[frame]);
+      flanked[axis] += std::min(before, after) >= fewest && is_mostly_outside ? 1 : 0;
+    }
+  }
+  return std::max(flanked[0], flanked[1]) > often * static_cast<double>(inner.samples.size());
 }
 
 }  // namespace lktrack::slam

@@ -3,7 +3,6 @@
 // Among rigid motions, the scene is the one that spreads over the picture, reaches its borders and lasts. It
 // need not be the one with the most tracks.
 
-#include <array>
 #include <functional>
 
 #include "slam/context.hpp"
@@ -12,11 +11,10 @@ namespace lktrack::slam {
 
 /// Where a group of tracks lies, on average over the frames in which it is present.
 struct Footprint {
-  double presence = 0;  ///< The share of those frames among all.
-  double area = 0;      ///< The share of the picture's cells that it occupies.
-  double borders = 0;   ///< How many of the picture's four borders it reaches.
-  /// The box that holds all but a few of its tracks: left, top, right and bottom, as shares of the picture.
-  std::array<double, 4> box{};
+  double presence = 0;                        ///< The share of those frames among all.
+  double area = 0;                            ///< The share of the picture's cells that it occupies.
+  double borders = 0;                         ///< How many of the picture's four borders it reaches.
+  std::vector<std::vector<Vec2d>> samples{};  ///< Its pixels in each sampled frame, present or not.
 };
 
 Footprint footprint_of(const Context& context, int first_frame, int end_frame,
@@ -28,13 +26,7 @@ inline double scene_score(const Footprint& footprint) {
   return footprint.area + 0.2 * footprint.borders;
 }
 
-/// Whether `outer` shows on both sides of `inner`, or both above and below it.
-inline bool flanks(const Footprint& outer, const Footprint& inner) {
-  constexpr double gap = 0.03;
-  const auto along = [&](int axis) {
-    return outer.box[axis] + gap < inner.box[axis] && outer.box[axis + 2] - gap > inner.box[axis + 2];
-  };
-  return outer.presence > 0 && inner.presence > 0 && (along(0) || along(1));
-}
+/// Whether `outer` often shows on both sides of `inner`, or both above and below it.
+bool flanks(const Footprint& outer, const Footprint& inner);
 
 }  // namespace lktrack::slam

@@ -16,7 +16,7 @@ struct VerificationOptions {
   double trial_prior_share = 0.3;
   /// The share of the residuals' variance that a richer model must remove to be worth another pass, and to be
   /// named as a fault. On sound footage it is under 0.05, and with a real fault mostly over 0.4.
-  double min_gain_to_try = 0.1;
+  double min_gain_to_try = 0.2;
   double min_gain = 0.15;
   /// Under this gain a fault is reported without a cause, since what moves in the scene can mimic any.
   double min_gain_to_name = 0.3;
