@@ -41,7 +41,7 @@ io::Json clip_line(const BatchClip& clip, const pipeline::JobReport& report) {
           {"seconds", report.seconds.total},
           {"outputs", std::vector<std::string>(report.written.begin(), report.written.end())},
           {"warnings", report.warnings},
-{"verdict", report.solution ? io::Json(name_of(verdict_names, report.verdict())) : io::Json()}};
+          {"verdict", report.solution ? io::Json(name_of(verdict_names, report.verdict())) : io::Json()}};
 }
 
 class Batch {

@@ -10,8 +10,8 @@
 #include <mutex>
 #include <utility>
 
-#include "io/output_file.hpp"
 #include "core/text.hpp"
+#include "io/output_file.hpp"
 
 namespace lktrack::app {
 namespace {

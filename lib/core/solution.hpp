@@ -73,7 +73,8 @@ struct Reason {
 };
 
 inline std::string describe(const Reason& reason) {
-  return "frames " + std::to_string(reason.first_frame) + " to " + std::to_string(reason.last_frame) + ": " + reason.message;
+  return "frames " + std::to_string(reason.first_frame) + " to " + std::to_string(reason.last_frame) + ": " +
+         reason.message;
 }
 
 /// Frames that share one coordinate frame and scale.

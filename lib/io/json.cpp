@@ -36,7 +36,9 @@ Camera camera_from_json(const Json& json) {
 Json reasons_json(const std::vector<Reason>& reasons) {
   Json list = Json::array();
   for (const Reason& reason : reasons) {
-    list.push_back({{"code", reason.code}, {"message", reason.message}, {"frames", {reason.first_frame, reason.last_frame}}});
+    list.push_back({{"code", reason.code},
+                    {"message", reason.message},
+                    {"frames", {reason.first_frame, reason.last_frame}}});
   }
   return list;
 }
@@ -84,8 +86,8 @@ Json solution_json(const Solution& solution) {
                         {"rmse", segment.rmse},
                         {"median_parallax_deg", segment.median_parallax_deg},
                         {"camera", calibration_json(segment.calibration)},
-{"verdict", name_of(verdict_names, segment.verdict)},
-{"reasons", reasons_json(segment.reasons)}});
+                        {"verdict", name_of(verdict_names, segment.verdict)},
+                        {"reasons", reasons_json(segment.reasons)}});
   }
   for (const LostStretch& loss : solution.losses) {
     losses.push_back(
@@ -97,16 +99,20 @@ Json solution_json(const Solution& solution) {
                         {"earlier_frame", revisit.earlier_frame},
                         {"matches", revisit.matches}});
   }
-  return {{"segments", segments}, {"losses", losses}, {"revisits", revisits}, {"verdict", solution.frames.empty() ? Json() : Json(name_of(verdict_names, solution.verdict))}, {"reasons", reasons_json(solution.reasons)}};
+  return {{"segments", segments},
+          {"losses", losses},
+          {"revisits", revisits},
+          {"verdict", solution.frames.empty() ? Json() : Json(name_of(verdict_names, solution.verdict))},
+          {"reasons", reasons_json(solution.reasons)}};
 }
 
 Json setup_json(const CameraSetup& options) {
   return {{"camera", camera_json(options.camera)},
           {"known", name_of(known_intrinsics_names, options.known)},
           {"field_of_view", options.field_of_view ? Json(*options.field_of_view) : Json()},
-{"refine", options.refine},
-{"turntable", options.turntable},
-{"zoom", options.zoom},
+          {"refine", options.refine},
+          {"turntable", options.turntable},
+          {"zoom", options.zoom},
           {"readout_seconds", options.readout_seconds ? Json(*options.readout_seconds) : Json()},
           {"readout_along_x", options.readout_along_x},
           {"readout_reversed", options.readout_reversed}};
@@ -120,7 +126,8 @@ CameraSetup setup_from_json(const Json& json) {
   // Version 0.1.0 did not write these.
   options.refine = json.value("refine", false);
   options.turntable = json.value("turntable", false);
-  if (const Json degrees = json.value("field_of_view", Json()); !degrees.is_null()) options.field_of_view = degrees.get<double>();
+  if (const Json degrees = json.value("field_of_view", Json()); !degrees.is_null())
+    options.field_of_view = degrees.get<double>();
   if (!json.at("readout_seconds").is_null())
     options.readout_seconds = json.at("readout_seconds").get<double>();
   options.readout_along_x = json.at("readout_along_x");

@@ -7,12 +7,12 @@
 #include <string>
 #include <vector>
 
+#include "core/solution.hpp"
 #include "export/options.hpp"
 #include "options/option.hpp"
 #include "solver/backend.hpp"
 #include "tracking/options.hpp"
 #include "video/options.hpp"
-#include "core/solution.hpp"
 
 namespace lktrack::options {
 

@@ -131,8 +131,10 @@ OptionGroup output_group(OutputOptions& output) {
            output_option("save-camera", "The calibration, in a form that --camera reads", output.camera)
                .needing_solve()
                .also_in({solve}),
-           output_option("residuals", "CSV: the error, role and 3D point of each track", output.residuals).needing_solve().also_in({solve}),
-output_option("save-frame", "The first gray frame, as .pgm or .png", output.first_frame)
+           output_option("residuals", "CSV: the error, role and 3D point of each track", output.residuals)
+               .needing_solve()
+               .also_in({solve}),
+           output_option("save-frame", "The first gray frame, as .pgm or .png", output.first_frame)
                .only_in({probe}),
            scale_option(output.scale).needing_solve().also_in({solve})},
           Role::outputs};
@@ -151,10 +153,13 @@ OptionGroup camera_group(CameraOptions& camera) {
            number_option("sensor-width", "MM", "The sensor's width, for --focal-mm", camera.sensor_width, 0.1,
                          1e3)
                .also_in({solve, probe}),
-           flag_option("refine-camera", "Let the footage correct the given calibration", camera.refine).also_in({solve}),
-flag_option("zoom", "The focal length changes during the clip", camera.zoom).also_in({solve}),
-           flag_option("turntable", "Solve against the object that turns, not the still background", camera.turntable).also_in({solve}),
-readout_option(camera.readout_ms).also_in({solve}),
+           flag_option("refine-camera", "Let the footage correct the given calibration", camera.refine)
+               .also_in({solve}),
+           flag_option("zoom", "The focal length changes during the clip", camera.zoom).also_in({solve}),
+           flag_option("turntable", "Solve against the object that turns, not the still background",
+                       camera.turntable)
+               .also_in({solve}),
+           readout_option(camera.readout_ms).also_in({solve}),
            flag_option("no-loops", "Do not recognise places seen before", camera.loops).also_in({solve})},
           Role::parameters};
 }
@@ -217,8 +222,11 @@ OptionGroup export_group(OutputOptions& output) {
 
 OptionGroup gate_group(JobOptions& job) {
   return {"Quality gates (exit code 6)",
-          {choice_option("require", "The worst verdict that passes", job.required_verdict, std::span(verdict_names).first(2)).needing_solve().also_in({solve}),
-share_option("min-solved", "The least share of solved frames: 0.95 or 95%", job.min_solved)
+          {choice_option("require", "The worst verdict that passes", job.required_verdict,
+                         std::span(verdict_names).first(2))
+               .needing_solve()
+               .also_in({solve}),
+           share_option("min-solved", "The least share of solved frames: 0.95 or 95%", job.min_solved)
                .needing_solve()
                .also_in({solve}),
            number_option("max-rmse", "PX", "The largest RMS reprojection error", job.max_rmse, 0.0, 1e6)

@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "core/errors.hpp"
-#include "pipeline/gaps.hpp"
 #include "core/text.hpp"
+#include "pipeline/gaps.hpp"
 
 namespace lktrack::pipeline {
 namespace {
@@ -87,7 +87,8 @@ void assess_solution(JobReport& report) {
   report.warnings.insert(report.warnings.end(), solution.warnings.begin(), solution.warnings.end());
   // The verdict's reasons reach the terminal as warnings. Lost frames have a fuller one of their own.
   for (const Reason& reason : solution.reasons) {
-    if (reason.code != "lost_frames" && std::ranges::count(report.warnings, describe(reason)) == 0) report.warnings.push_back(describe(reason));
+    if (reason.code != "lost_frames" && std::ranges::count(report.warnings, describe(reason)) == 0)
+      report.warnings.push_back(describe(reason));
   }
   if (report.solved_frames < report.frames) report.warnings.push_back(describe_losses(report, solution));
 }
@@ -129,7 +130,8 @@ void check_gates(const JobOptions& options, JobReport& report) {
     report.failures.push_back({Outcome::gate, std::move(message)});
   };
   if (options.required_verdict && report.verdict() > *options.required_verdict) {
-    fail(fmt::format("the verdict is {}, and --require asks for {}", name_of(verdict_names, report.verdict()), name_of(verdict_names, *options.required_verdict)));
+    fail(fmt::format("the verdict is {}, and --require asks for {}", name_of(verdict_names, report.verdict()),
+                     name_of(verdict_names, *options.required_verdict)));
   }
   if (options.min_solved && report.solved_share() < *options.min_solved) {
     fail(fmt::format("{} of {} frames are solved, and --min-solved asks for {:g}%", report.solved_frames,

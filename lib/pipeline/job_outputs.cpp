@@ -7,12 +7,12 @@
 #include "core/errors.hpp"
 #include "core/file_names.hpp"
 #include "io/calibration/calibration.hpp"
+#include "io/residuals_writer.hpp"
 #include "io/trajectory_writer.hpp"
 #include "pipeline/assess.hpp"
 #include "pipeline/overwrites.hpp"
 #include "pipeline/stopwatch.hpp"
 #include "pipeline/summary.hpp"
-#include "io/residuals_writer.hpp"
 
 namespace lktrack::pipeline {
 namespace {
@@ -98,7 +98,8 @@ std::vector<io::OutputFile*> JobOutputs::write_results(JobReport& report, std::o
     files.push_back(&*camera_);
   }
   if (residuals_ && solution != nullptr && solution->residuals.empty() && report.tracks > 0) {
-    report.failures.push_back({Outcome::usage, "--residuals is measured while solving, so give it when the job starts"});
+    report.failures.push_back(
+        {Outcome::usage, "--residuals is measured while solving, so give it when the job starts"});
   } else if (residuals_ && solution != nullptr) {
     residuals_->write(io::format_residuals(solution->residuals));
     files.push_back(&*residuals_);

@@ -22,7 +22,7 @@ struct Options {
   LoopClosingOptions loop_closing;
   CalibrationOptions calibration;
   FinalizeOptions finalize;
-VerificationOptions verification;
+  VerificationOptions verification;
 };
 
 struct Stats {
@@ -32,7 +32,7 @@ struct Stats {
   LoopClosingStats loop_closing;
   CalibrationStats calibration;
   FinalizeStats finalize;
-VerificationStats verification;
+  VerificationStats verification;
 };
 
 /// One line for each stage.

@@ -30,6 +30,7 @@ struct Findings {
   bool has_turning_object = false;
   bool lacks_turning_object = false;
   bool has_rival_motion = false;
+  bool contradicts_calibration = false;
   bool has_zoom = false;
   bool has_squeeze = false;
 };

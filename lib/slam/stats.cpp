@@ -25,7 +25,8 @@ std::vector<std::string> describe(const Stats& stats) {
       fmt::format("finalize: segments {}, maps dropped {}, poses rejected {}, nodal groups pinned {}",
                   finalize.segments, finalize.maps_dropped, finalize.poses_rejected,
                   finalize.nodal_groups_pinned),
-fmt::format("verification: passes repeated {}, passes replaced {}", verification.passes_repeated, verification.passes_replaced)};
+      fmt::format("verification: passes repeated {}, passes replaced {}", verification.passes_repeated,
+                  verification.passes_replaced)};
 }
 
 }  // namespace lktrack::slam

@@ -22,7 +22,7 @@ IntrinsicVector prior_intrinsics(const Context& context, const Map& map) {
 IntrinsicVector prior_sigma(const Context& context) {
   const CalibrationOptions& options = context.options.calibration;
   const Camera& camera = context.setup.camera;
-  
+
   const double off_centre = options.principal_point_prior_share * std::max(camera.width, camera.height);
   return {options.focal_prior_share * camera.fx,
           options.k1_prior,

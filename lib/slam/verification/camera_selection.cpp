@@ -1,19 +1,25 @@
 #include "slam/verification/camera_selection.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "camera/projection.hpp"
 
 namespace lktrack::slam {
 namespace {
 
-bool keep_if_better(Candidate& best, Hypothesis other, std::string_view purpose, double max_cost_ratio) {
-  Candidate candidate = best.solve_again(std::move(other), purpose);
+/// What fits neither pass, such as foliage, says nothing about the camera.
+double inlier_cost_ratio(const Candidate& candidate, const Candidate& best) {
   const double ratio = cost_ratio(candidate, best, [&](int track) {
     return !best.hypothesis().excludes(track) && (best.is_inlier(track) || candidate.is_inlier(track));
   });
   best.context().log("that changes the cost by a factor of {:.2f}", ratio);
-  if (ratio > max_cost_ratio) return false;
+  return ratio;
+}
+
+bool keep_if_better(Candidate& best, Hypothesis other, std::string_view purpose, double max_cost_ratio) {
+  Candidate candidate = best.solve_again(std::move(other), purpose);
+  if (inlier_cost_ratio(candidate, best) > max_cost_ratio) return false;
   best.replace_by(std::move(candidate));
   return true;
 }
@@ -34,10 +40,36 @@ void reread_field_of_view(Candidate& best) {
   keep_if_better(best, std::move(other), "with the field of view measured through the distortion", 1);
 }
 
+/// A solve can bend so far around a wrong calibration that the trouble shows only in other ways.
+bool shows_trouble(const Candidate& best) {
+  const VerificationOptions& options = best.context().options.verification;
+  const FinishedMap* main = best.main_map();
+  if (main == nullptr) return false;
+  return best.outlier_share() > 2 * options.suspect_outlier_share ||
+         std::ranges::any_of(main->trials, [&](const StretchTrials& each) {
+           return std::ranges::any_of(
+               std::array{each.lens, each.squeeze, each.stretch, each.zoom, each.shift},
+               [&](const ModelTrial& trial) { return shows_fault(options, trial); });
+         });
+}
+
+/// Finds out whether refining would help, and leaves the solve as the user asked for it.
+void question_calibration(Candidate& best) {
+  const VerificationOptions& options = best.context().options.verification;
+  if (!shows_trouble(best)) return;
+  bool& is_contradicted = best.reconstruction().findings.contradicts_calibration;
+  is_contradicted = shows_fault(options, strongest(*best.main_map(), &StretchTrials::lens));
+  if (is_contradicted) return;
+  Hypothesis other = best.hypothesis();
+  other.setup.refine = true;
+  is_contradicted = inlier_cost_ratio(best.solve_again(std::move(other), "to test the calibration"), best) <
+                    options.richer_cost_ratio;
+}
+
 void refine_calibration(Candidate& best) {
   const VerificationOptions& options = best.context().options.verification;
   const FinishedMap* main = best.main_map();
-  const bool fits = main != nullptr && best.main_share() > options.min_whole_share &&
+  const bool fits = main != nullptr && best.main_share() > options.min_whole_share && !shows_trouble(best) &&
                     std::max(strongest(*main, &StretchTrials::lens).gain,
                              strongest(*main, &StretchTrials::squeeze).gain) < options.min_gain;
   if (fits) return;
@@ -67,7 +99,7 @@ void select_camera_model(Candidate& best) {
   const VerificationOptions& options = context.options.verification;
   reread_field_of_view(best);
   if (context.setup.known != KnownIntrinsics::none) {
-    if (!context.setup.refine) return;
+    if (!context.setup.refine) return question_calibration(best);
     refine_calibration(best);
   }
   std::vector<Extension> untried = {

@@ -52,6 +52,17 @@ double Candidate::main_share() const {
                               (reconstruction_.end_frame - reconstruction_.first_frame);
 }
 
+double Candidate::outlier_share() const {
+  if (main_map() == nullptr) return 0;
+  double all = 1, outliers = 0;
+  for (const Landmark& point : main_map()->map.landmarks) {
+    const double count = point.is_reobservation() ? 0 : static_cast<double>(point.observations.size()) - 1;
+    all += count;
+    outliers += point.is_outlier ? count : 0;
+  }
+  return outliers / all;
+}
+
 double cost_ratio(const Candidate& a, const Candidate& b, const std::function<bool(int track)>& counts) {
   if (a.main_map() == nullptr) return HUGE_VAL;
   if (b.main_map() == nullptr) return 0;

@@ -38,6 +38,8 @@ class Candidate {
   const FinishedMap* main_map() const;
   /// The share of the shot's frames in that map.
   double main_share() const;
+  /// The share of that map's observations that belong to outliers.
+  double outlier_share() const;
 
  private:
   const Context* context_;

@@ -39,6 +39,13 @@ struct StretchTrials {
   double k1_spread = 0;
 };
 
+/// Whether the trial fits clearly better, and moves the path enough to matter.
+inline bool shows_fault(const VerificationOptions& options, const ModelTrial& trial) {
+  return trial.gain > options.min_gain &&
+         (trial.path.degrees > options.model_error_share * options.tolerated_degrees ||
+          trial.path.share > options.model_error_share * options.tolerated_share);
+}
+
 /// One entry for each stretch of keyframes that has enough observations to tell.
 std::vector<StretchTrials> try_richer_models(const Context& context, const Map& map,
                                              const CameraEstimate& calibration);

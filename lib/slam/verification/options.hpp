@@ -49,6 +49,8 @@ struct VerificationOptions {
   /// A track fits a pass if its RMS error is under so many standard deviations, or under so many pixel units.
   double inlier_track_sigmas = 4;
   double min_inlier_track_error = 0.3;
+  /// A track that misses by so many follows another motion, and is not merely noisy.
+  double wide_miss_sigmas = 10;
   /// Signs that a pass may have missed something: the outliers' share of the observations, and a tripod's
   /// noise in pixel units.
   double suspect_outlier_share = 0.15;

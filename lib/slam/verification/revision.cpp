@@ -40,7 +40,7 @@ std::vector<Reconstruction> revise(const Context& context, DescriptorIndex& desc
     separate_still_tracks(best);
     try_other_starts(best);
     select_camera_model(best);
-    weigh_second_motion(best);
+    if (!best.reconstruction().findings.contradicts_calibration) weigh_second_motion(best);
     separate_sliding_object(best);
     shot = std::move(best.reconstruction());
     shot.findings.has_zoom = best.hypothesis().setup.zoom && !context.setup.zoom;

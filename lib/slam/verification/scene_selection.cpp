@@ -14,18 +14,6 @@ Footprint footprint_in(const Candidate& shot, const std::function<bool(int track
                       is_member);
 }
 
-/// The share of the main map's observations that belong to outliers.
-double outlier_share(const Candidate& candidate) {
-  if (candidate.main_map() == nullptr) return 0;
-  double all = 1, outliers = 0;
-  for (const Landmark& point : candidate.main_map()->map.landmarks) {
-    const double count = point.is_reobservation() ? 0 : static_cast<double>(point.observations.size()) - 1;
-    all += count;
-    outliers += point.is_outlier ? count : 0;
-  }
-  return outliers / all;
-}
-
 double widest_turn(const FinishedMap& map) {
   double widest = 0;
   for (const FinalPose& pose : map.poses) {
@@ -90,8 +78,10 @@ void separate_still_tracks(Candidate& best) {
   // What only passes a still camera cannot pose the frames before and after.
   if (flowing.main_share() < options.min_rival_share * best.main_share() || flowing.main_map() == nullptr)
     return;
-  const Footprint moving =
-      footprint_in(best, [&](int track) { return !without.excludes(track) && flowing.is_inlier(track); });
+  // Tracks that only drift are no rival: they fit a still camera too.
+  const Footprint moving = footprint_in(best, [&](int track) {
+    return flowing.is_inlier(track) && flowing.fits().at(track).reach > 2 * options.max_still_reach;
+  });
   const double margin = margin_of(context, {moving, is_shallow(options, inverse_depths(flowing))}, {still});
   Findings& findings = best.reconstruction().findings;
   findings.has_rival_motion = std::abs(margin) < options.clear_scene_margin;
@@ -112,7 +102,7 @@ void try_other_starts(Candidate& best) {
   const bool turns = std::ranges::any_of(
       main->poses, [](const FinalPose& pose) { return pose.motion != Motion::stationary; });
   const bool is_noisy = main->map.noise > options.suspect_tripod_noise * main->map.pixel_unit();
-  if (!is_noisy && !(turns && outlier_share(best) > options.suspect_outlier_share)) return;
+  if (!is_noisy && !(turns && best.outlier_share() > options.suspect_outlier_share)) return;
   Hypothesis eager = best.hypothesis();
   eager.options.initialization.error_quantile = options.eager_error_quantile;
   eager.options.initialization.parallax_quantile = options.eager_error_quantile;
@@ -166,7 +156,7 @@ void weigh_second_motion(Candidate& best) {
 
   const bool holds_an_object = is_shallow(options, inverse_depths(best));
   if (context.setup.turntable ||
-      outlier_share(best) < options.suspect_outlier_share / (holds_an_object ? 3 : 1))
+      best.outlier_share() < options.suspect_outlier_share / (holds_an_object ? 3 : 1))
     return;
   const auto is_left_over = [&](int track) {
     return !best.hypothesis().excludes(track) && best.fits().at(track).map >= 0 && !best.is_inlier(track);
@@ -177,7 +167,14 @@ void weigh_second_motion(Candidate& best) {
            best.fits().at(track).observations >= context.options.finalize.min_moving_observations;
   });
   const Footprint left_over = footprint_in(best, is_left_over);
-  const bool is_flanked = holds_an_object && flanks(left_over, held);
+  // Tracks at the rim of a poorly modelled lens also flank the rest, but they miss narrowly.
+  const double wide_miss = options.wide_miss_sigmas * best.main_map()->map.noise;
+  const bool is_flanked =
+      holds_an_object &&
+      flanks(
+          footprint_in(
+              best, [&](int track) { return is_left_over(track) && best.fits().at(track).rmse > wide_miss; }),
+          held);
   if (!is_flanked && scene_score(left_over) < scene_score(held) - options.clear_scene_margin) return;
   // Even if the rest proves too little to solve, this pass has probably followed an object.
   const bool had_rival = best.reconstruction().findings.has_rival_motion;

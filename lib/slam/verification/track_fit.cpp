@@ -84,6 +84,8 @@ void fit_point(const Context& context, const Map& map, const std::vector<Sampled
   }
   const VerificationOptions& options = context.options.verification;
   fit.map = first.map;
+  for (const SampledKeypoint& seen : sample)
+    fit.reach = std::max(fit.reach, norm(seen.pixel - sample.front().pixel) / map.pixel_unit());
   fit.rmse = std::sqrt(squares / static_cast<double>(sample.size()));
   fit.is_inlier =
       fit.rmse < std::clamp(options.inlier_track_sigmas * map.noise,

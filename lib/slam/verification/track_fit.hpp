@@ -16,6 +16,7 @@ struct TrackFit {
   int map = -1;
   double rmse = 0;  ///< Of the best fixed point that is in front of the camera, in pixels.
   bool is_inlier = false;
+  double reach = 0;  ///< How far it gets from its first posed place in the picture, in pixel units.
   std::optional<Vec3d> position;  ///< In the map's coordinates, if parallax measures it.
 };
 

@@ -7,9 +7,8 @@
 namespace lktrack::slam {
 namespace {
 
-bool matters(const VerificationOptions& options, const PathChange& change, double factor = 1) {
-  return change.degrees > factor * options.tolerated_degrees ||
-         change.share > factor * options.tolerated_share;
+bool matters(const VerificationOptions& options, const PathChange& change) {
+  return change.degrees > options.tolerated_degrees || change.share > options.tolerated_share;
 }
 
 /// The stretches' errors add up along the path, as a random walk's steps do.
@@ -76,9 +75,7 @@ class SegmentJudge {
                 std::string_view remedy) {
     std::vector<const StretchTrials*> affected;
     for (const StretchTrials& trials : finished_.trials) {
-      if ((trials.*trial).gain > options_.min_gain &&
-          matters(options_, (trials.*trial).path, options_.model_error_share))
-        affected.push_back(&trials);
+      if (shows_fault(options_, trials.*trial)) affected.push_back(&trials);
     }
     if (affected.empty()) return false;
     segment_.reasons.push_back({std::move(code),
@@ -92,9 +89,15 @@ class SegmentJudge {
   /// Each richer model mimics the others a little, so only the one that explains most is named.
   bool judge_camera_model() {
     const bool is_given = context_.setup.known != KnownIntrinsics::none && !context_.setup.refine;
+    constexpr std::string_view remedy =
+        "check that it was made for this size and crop, or add --refine-camera";
     if (is_given && doubt_by(&StretchTrials::lens, "calibration_mismatch",
-                             "the footage contradicts the given calibration",
-                             "check that it was made for this size and crop, or add --refine-camera")) {
+                             "the footage contradicts the given calibration", remedy)) {
+      return true;
+    }
+    if (shot_.findings.contradicts_calibration) {
+      doubt("calibration_mismatch",
+            fmt::format("the footage fits another calibration far better than the given one; {}", remedy));
       return true;
     }
     struct Fault {
