@@ -7,7 +7,8 @@
 
 #include "camera/projection.hpp"
 
-namespace lktrack::inline camera {
+namespace lktrack {
+inline namespace camera {
 
 /// The direction of an equirectangular pixel, and the unit tangents along which its x and y rise.
 struct SpherePoint {
@@ -120,4 +121,5 @@ LKTRACK_HD bool unproject_bearing(const Camera& camera, const Vec2d& pixel, Vec3
   return false;
 }
 
-}  // namespace lktrack::inline camera
+}  // namespace camera
+}  // namespace lktrack

@@ -8,7 +8,8 @@
 
 #include "math/angles.hpp"
 
-namespace lktrack::inline camera {
+namespace lktrack {
+inline namespace camera {
 
 /// `equirectangular` is a 360° picture, whose (x − cx)/fx is the longitude and (y − cy)/fy the latitude. Only
 /// bearing.hpp and the solver take it.
@@ -59,4 +60,5 @@ inline Camera usual_camera(int width, int height, double pixel_aspect = 1) {
                         pixel_aspect);
 }
 
-}  // namespace lktrack::inline camera
+}  // namespace camera
+}  // namespace lktrack

@@ -6,7 +6,8 @@
 #include "camera/camera.hpp"
 #include "math/matrix.hpp"
 
-namespace lktrack::inline camera {
+namespace lktrack {
+inline namespace camera {
 
 using Mat2d = Matrix<double, 2, 2>;
 
@@ -92,4 +93,5 @@ LKTRACK_HD bool unproject(const Camera& camera, const Vec2d& pixel, Vec3d& ray) 
   return false;
 }
 
-}  // namespace lktrack::inline camera
+}  // namespace camera
+}  // namespace lktrack

@@ -3,7 +3,8 @@
 #include "camera/camera.hpp"
 #include "math/se3.hpp"
 
-namespace lktrack::inline camera {
+namespace lktrack {
+inline namespace camera {
 
 /// A calibrated camera that is fixed to a moving body.
 struct RigCamera {
@@ -12,4 +13,5 @@ struct RigCamera {
   double readout = 0;  ///< Of a rolling shutter, in seconds.
 };
 
-}  // namespace lktrack::inline camera
+}  // namespace camera
+}  // namespace lktrack

@@ -7,7 +7,8 @@
 #include "camera/camera.hpp"
 #include "math/matrix.hpp"
 
-namespace lktrack::inline camera {
+namespace lktrack {
+inline namespace camera {
 
 /// The intrinsics that can be unknowns, as indices into an IntrinsicVector. The focal length is fx, and
 /// the pixel aspect is fy/fx. The first three can also differ from frame to frame.
@@ -63,4 +64,5 @@ LKTRACK_HD Camera with_focal(Camera camera, double focal) {
   return camera;
 }
 
-}  // namespace lktrack::inline camera
+}  // namespace camera
+}  // namespace lktrack

@@ -4,7 +4,8 @@
 
 #include "camera/camera.hpp"
 
-namespace lktrack::inline core {
+namespace lktrack {
+inline namespace core {
 
 /// How much of CameraSetup::camera the user gave. The rest is a prior, and is estimated.
 enum class KnownIntrinsics { none, focal, all };
@@ -30,4 +31,5 @@ struct CameraSetup {
   KnownIntrinsics fixed() const { return refine ? KnownIntrinsics::none : known; }
 };
 
-}  // namespace lktrack::inline core
+}  // namespace core
+}  // namespace lktrack

@@ -6,7 +6,8 @@
 #include <climits>
 #include <fstream>
 
-namespace lktrack::inline core {
+namespace lktrack {
+inline namespace core {
 
 /// The cores' worth of time that a container may spend (cgroup v2 or v1), rounded up, or INT_MAX.
 inline int cpu_quota() {
@@ -26,4 +27,5 @@ inline int usable_cores() {
   return sched_getaffinity(0, sizeof cores, &cores) == 0 ? std::min(CPU_COUNT(&cores), quota) : 1;
 }
 
-}  // namespace lktrack::inline core
+}  // namespace core
+}  // namespace lktrack

@@ -2,7 +2,8 @@
 
 #include <stdexcept>
 
-namespace lktrack::inline core {
+namespace lktrack {
+inline namespace core {
 
 // One class for each exit code that a user can cause. A message is one line that names the file or
 // option, the cause and, where there is one, the way out. Any other exception is a bug in lktrack.
@@ -27,4 +28,5 @@ struct DeviceError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-}  // namespace lktrack::inline core
+}  // namespace core
+}  // namespace lktrack

@@ -5,7 +5,8 @@
 
 #include "core/text.hpp"
 
-namespace lktrack::inline core {
+namespace lktrack {
+inline namespace core {
 namespace fs = std::filesystem;
 namespace {
 
@@ -128,4 +129,5 @@ std::optional<NamePattern> parse_name_pattern(std::string_view text) {
   return fields == 1 ? std::optional(pattern) : std::nullopt;
 }
 
-}  // namespace lktrack::inline core
+}  // namespace core
+}  // namespace lktrack

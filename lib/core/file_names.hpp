@@ -6,7 +6,8 @@
 #include <string>
 #include <string_view>
 
-namespace lktrack::inline core {
+namespace lktrack {
+inline namespace core {
 
 /// In lower case, with its dot.
 std::string extension_of(const std::filesystem::path& path);
@@ -42,4 +43,5 @@ struct NamePattern {
 /// Reads a name with one `%d`, `%04d` or `####`. `%%` is a percent sign, and so is any other `%`.
 std::optional<NamePattern> parse_name_pattern(std::string_view text);
 
-}  // namespace lktrack::inline core
+}  // namespace core
+}  // namespace lktrack

@@ -5,7 +5,8 @@
 #include <functional>
 #include <memory>
 
-namespace lktrack::inline core {
+namespace lktrack {
+inline namespace core {
 
 /// An 8-bit gray image in host memory, with rows of exactly `width` bytes. Copies share the pixels.
 struct GrayImage {
@@ -38,4 +39,5 @@ struct Frame {
   GrayImage mask;  ///< Empty, or the size of `image`. Pixels that are 0 are ignored.
 };
 
-}  // namespace lktrack::inline core
+}  // namespace core
+}  // namespace lktrack

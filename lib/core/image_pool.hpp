@@ -6,7 +6,8 @@
 
 #include "core/frame.hpp"
 
-namespace lktrack::inline core {
+namespace lktrack {
+inline namespace core {
 
 /// Recycles images between threads. Fresh memory costs a page fault every 4 KB, and pinned memory much more.
 class ImagePool {
@@ -46,4 +47,5 @@ class ImagePool {
   std::shared_ptr<Idle> idle_ = std::make_shared<Idle>();
 };
 
-}  // namespace lktrack::inline core
+}  // namespace core
+}  // namespace lktrack

@@ -10,7 +10,8 @@
 #include "camera/camera.hpp"
 #include "math/se3.hpp"
 
-namespace lktrack::inline core {
+namespace lktrack {
+inline namespace core {
 
 /// How the camera moves at a frame. Only `free` translates.
 enum class Motion : std::uint8_t { stationary, rotation, free };
@@ -136,4 +137,5 @@ struct Solution {
   std::vector<TrackResidual> residuals;  ///< Ordered by id. Empty unless they were asked for.
 };
 
-}  // namespace lktrack::inline core
+}  // namespace core
+}  // namespace lktrack

@@ -11,7 +11,8 @@
 
 #include "core/errors.hpp"
 
-namespace lktrack::inline core {
+namespace lktrack {
+inline namespace core {
 
 Spool::Spool() {
   const char* folder = std::getenv("TMPDIR");  // tmpfile would ignore it.
@@ -65,4 +66,5 @@ void Spool::fail(int error) const {
                     std::generic_category().message(error) + "; set TMPDIR to another folder");
 }
 
-}  // namespace lktrack::inline core
+}  // namespace core
+}  // namespace lktrack

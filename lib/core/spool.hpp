@@ -5,7 +5,8 @@
 #include <span>
 #include <string>
 
-namespace lktrack::inline core {
+namespace lktrack {
+inline namespace core {
 
 /// A temporary file in $TMPDIR for data that would not fit in memory. It has no name, so it cannot outlive
 /// the process. Each call goes to the system, so append in large pieces. Failures are OutputErrors.
@@ -29,4 +30,5 @@ class Spool {
   std::uint64_t size_ = 0;
 };
 
-}  // namespace lktrack::inline core
+}  // namespace core
+}  // namespace lktrack

@@ -10,7 +10,8 @@
 #include <string>
 #include <string_view>
 
-namespace lktrack::inline core {
+namespace lktrack {
+inline namespace core {
 
 inline bool is_digit(char c) {
   return c >= '0' && c <= '9';
@@ -55,4 +56,5 @@ std::string_view name_of(std::span<const std::string_view> names, Enum value) {
   return names[static_cast<std::size_t>(value)];
 }
 
-}  // namespace lktrack::inline core
+}  // namespace core
+}  // namespace lktrack

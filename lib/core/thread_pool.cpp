@@ -7,7 +7,8 @@
 
 #include "core/cpu_count.hpp"
 
-namespace lktrack::inline core {
+namespace lktrack {
+inline namespace core {
 
 /// It lives on its caller's stack. The pool's mutex guards `free_seats` and `working`.
 struct ThreadPool::Loop {
@@ -108,4 +109,5 @@ void ThreadPool::serve() {
   }
 }
 
-}  // namespace lktrack::inline core
+}  // namespace core
+}  // namespace lktrack

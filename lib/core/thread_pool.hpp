@@ -6,7 +6,8 @@
 #include <thread>
 #include <vector>
 
-namespace lktrack::inline core {
+namespace lktrack {
+inline namespace core {
 
 /// Workers that help with parallel loops, and sleep between them.
 ///
@@ -47,4 +48,5 @@ class ThreadPool {
   bool is_stopping_ = false;
 };
 
-}  // namespace lktrack::inline core
+}  // namespace core
+}  // namespace lktrack

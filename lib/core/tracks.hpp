@@ -6,7 +6,8 @@
 #include <string_view>
 #include <vector>
 
-namespace lktrack::inline core {
+namespace lktrack {
+inline namespace core {
 
 /// Why a track ended.
 enum class TrackEnd : std::uint8_t {
@@ -64,4 +65,5 @@ struct SeedPoint {
   std::optional<std::array<float, 2>> guess;  ///< Its expected position in the next frame.
 };
 
-}  // namespace lktrack::inline core
+}  // namespace core
+}  // namespace lktrack

@@ -2,7 +2,8 @@
 
 #include <numbers>
 
-namespace lktrack::inline math {
+namespace lktrack {
+inline namespace math {
 
 constexpr double to_radians(double degrees) {
   return degrees * std::numbers::pi / 180;
@@ -12,4 +13,5 @@ constexpr double to_degrees(double radians) {
   return radians * 180 / std::numbers::pi;
 }
 
-}  // namespace lktrack::inline math
+}  // namespace math
+}  // namespace lktrack

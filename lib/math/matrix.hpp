@@ -4,7 +4,8 @@
 
 #include "math/host_device.hpp"
 
-namespace lktrack::inline math {
+namespace lktrack {
+inline namespace math {
 
 /// A small row-major matrix for host and device code. It is an aggregate that starts as zero.
 template <class T, int Rows, int Cols>
@@ -177,4 +178,5 @@ LKTRACK_HD bool solve_positive_definite(Matrix<T, Size, Size> a, const Matrix<T,
   return true;
 }
 
-}  // namespace lktrack::inline math
+}  // namespace math
+}  // namespace lktrack

@@ -4,7 +4,8 @@
 
 #include "math/matrix.hpp"
 
-namespace lktrack::inline math {
+namespace lktrack {
+inline namespace math {
 
 /// Hamilton's quaternion w + xi + yj + zk. It starts as 1, the identity rotation.
 template <class T>
@@ -156,4 +157,5 @@ LKTRACK_HD Vec3<T> inverse_rotate(const Quaternion<T>& q, const Vec3<T>& v) {
   return rotate(conjugate(q), v);
 }
 
-}  // namespace lktrack::inline math
+}  // namespace math
+}  // namespace lktrack

@@ -4,7 +4,8 @@
 
 #include "math/quaternion.hpp"
 
-namespace lktrack::inline math {
+namespace lktrack {
+inline namespace math {
 
 template <class T>
 struct AxisAngle {
@@ -94,4 +95,5 @@ LKTRACK_HD Quaternion<T> slerp(const Quaternion<T>& a, const Quaternion<T>& b, T
   return a * from_rotation_vector(t * to_rotation_vector(conjugate(a) * b));
 }
 
-}  // namespace lktrack::inline math
+}  // namespace math
+}  // namespace lktrack

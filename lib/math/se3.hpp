@@ -2,7 +2,8 @@
 
 #include "math/rotation.hpp"
 
-namespace lktrack::inline math {
+namespace lktrack {
+inline namespace math {
 
 /// The rigid motion x ↦ R·x + t. Name one `a_from_b`, so that a_from_b * b_from_c is a_from_c.
 /// Tangent vectors are (ω, τ): rotation first.
@@ -74,4 +75,5 @@ LKTRACK_HD Matrix<T, 4, 4> to_matrix4(const SE3<T>& a) {
   return result;
 }
 
-}  // namespace lktrack::inline math
+}  // namespace math
+}  // namespace lktrack

@@ -2,7 +2,8 @@
 
 #include "math/se3.hpp"
 
-namespace lktrack::inline math {
+namespace lktrack {
+inline namespace math {
 
 /// The similarity x ↦ s·R·x + t, which relates two monocular maps. Named like SE3.
 template <class T>
@@ -34,4 +35,5 @@ LKTRACK_HD SE3<T> to_rigid_camera(const Sim3<T>& cam_from_world) {
   return {cam_from_world.rotation, cam_from_world.translation / cam_from_world.scale};
 }
 
-}  // namespace lktrack::inline math
+}  // namespace math
+}  // namespace lktrack

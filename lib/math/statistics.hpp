@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <vector>
 
-namespace lktrack::inline math {
+namespace lktrack {
+inline namespace math {
 
 /// The value that a `share` of the others lie under, or `otherwise` if there are none.
 inline double quantile(std::vector<double> values, double share, double otherwise = 0) {
@@ -27,4 +28,5 @@ std::vector<T> evenly_sampled(std::vector<T> items, std::size_t count) {
   return items;
 }
 
-}  // namespace lktrack::inline math
+}  // namespace math
+}  // namespace lktrack

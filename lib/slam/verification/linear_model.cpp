@@ -135,7 +135,9 @@ void LinearModel::add_landmark(const Landmark& point, const std::vector<int>& pl
   const Eigen::Matrix3d whitening = factor.matrixU().solve(Eigen::Matrix3d::Identity());
   pull = whitening.transpose() * pull;
 
-  auto& [hessian, gradient] = by_region_[region_of(map_.camera, point)];
+  Sums& sums = by_region_[region_of(map_.camera, point)];
+  Eigen::MatrixXd& hessian = sums.hessian;
+  Eigen::VectorXd& gradient = sums.gradient;
   const int start = shared_terms + first * frame_terms, length = (last + 1 - first) * frame_terms;
   Eigen::Matrix<double, shared_terms, 3> shared = Eigen::Matrix<double, shared_terms, 3>::Zero();
   Eigen::MatrixX3d own = Eigen::MatrixX3d::Zero(length, 3);
