@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 3.22)
 project(lktrack VERSION 0.1.0 DESCRIPTION "Video feature tracker and camera solver" LANGUAGES C CXX)
 
 option(LKTRACK_CUDA "Build the CUDA solver when the toolkit is present" ON)
@@ -9,6 +9,9 @@ set(LKTRACK_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,
 
 list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/scripts/cmake")
 include(Compiler)
+if(LKTRACK_CUDA)
+  include(Cuda)
+endif()
 include(Dependencies)
 include(Modules)
 

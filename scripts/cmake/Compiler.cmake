@@ -1,4 +1,4 @@
-# Language levels, warnings, sanitizers and the optional CUDA compiler.
+# Language levels, warnings and sanitizers.
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -27,29 +27,4 @@ if(LKTRACK_SANITIZE)
   add_link_options(-fsanitize=${LKTRACK_SANITIZE})
   # A comma would split a generator expression that asks whether there are sanitizers.
   string(REPLACE "," "+" LKTRACK_SANITIZE "${LKTRACK_SANITIZE}")
-endif()
-
-if(LKTRACK_CUDA)
-  include(CheckLanguage)
-  check_language(CUDA)
-  if(CMAKE_CUDA_COMPILER)
-    # Turing to Blackwell as machine code, and PTX that later generations compile on first use.
-    if(NOT CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
-      set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 86-real 90 120-real)
-      set(default_architectures ON)
-    endif()
-    set(CMAKE_CUDA_RUNTIME_LIBRARY Static)
-    enable_language(CUDA)
-    # CMake before 3.25.2 does not know nvcc's flag for C++20.
-    set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
-    set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
-    set(CMAKE_CUDA_STANDARD 20)
-    if(default_architectures AND CMAKE_CUDA_COMPILER_VERSION VERSION_LESS 12.8)
-      list(REMOVE_ITEM CMAKE_CUDA_ARCHITECTURES 120-real)
-    endif()
-  else()
-    message(STATUS "No CUDA toolkit found: building the CPU solver only. For the GPU solver, install "
-                   "CUDA 12 or later from https://developer.nvidia.com/cuda-downloads and put nvcc on PATH.")
-    set(LKTRACK_CUDA OFF)
-  endif()
 endif()
