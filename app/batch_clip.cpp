@@ -1,6 +1,6 @@
 #include "batch_clip.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <fstream>
 
@@ -65,7 +65,7 @@ std::optional<io::Json> Receipt::recall() const {
     for (const auto& [name, size] : receipt.at("sizes").items()) {
       if (size != size_on_disk(path_.parent_path() / name)) return std::nullopt;
     }
-    return receipt.at("line");
+    return std::make_optional(receipt.at("line"));
   } catch (const io::Json::exception&) {
     return std::nullopt;
   }

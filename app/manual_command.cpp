@@ -1,6 +1,7 @@
 // The man page and the completion script, generated from the commands so that they cannot fall behind.
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
-# Installs what is missing of the Debian 12 packages that lktrack needs, and says so.
+# Installs what is missing of the Debian or Ubuntu packages that lktrack needs, and says so.
 #
-#   scripts/setup.sh [test] [readers] [benchmark] [lint] [package]
+#   scripts/setup.sh [test] [readers] [benchmark] [lint] [package] [systems]
 #
 # With no words, only what building and running need. `test` and `lint` also fill build/venv from PyPI.
 # `readers` are the large programs that exports are checked with.
@@ -11,27 +11,42 @@ root=$(dirname "$(dirname "$(realpath "$0")")")
 packages=(g++ cmake make ninja-build pkgconf libopencv-dev libavcodec-dev libavformat-dev libavutil-dev
   libswscale-dev libffmpeg-nvenc-dev ocl-icd-opencl-dev opencl-clhpp-headers pocl-opencl-icd libcli11-dev
   libeigen3-dev libfmt-dev libspdlog-dev libyaml-cpp-dev nlohmann-json3-dev catch2 libceres-dev)
+optional=()  # Not every release has these: Debian 13 lacks Oclgrind.
 needs_python=false
 for group in "$@"; do
   case $group in
-    test) packages+=(python3-venv ffmpeg locales man-db oclgrind parallel dpkg-dev file) needs_python=true ;;
+    test) packages+=(python3-venv ffmpeg locales man-db parallel dpkg-dev file) optional+=(oclgrind) needs_python=true ;;
     readers) packages+=(blender chromium colmap) ;;
     benchmark) packages+=(ffmpeg python3-opencv) ;;
     lint) packages+=(python3-venv git clang-format clang-tidy shellcheck) needs_python=true ;;
-    package) packages+=(dpkg-dev file xz-utils meson nasm libjpeg62-turbo-dev libpng-dev zlib1g-dev) ;;
-    *) echo "setup.sh: unknown group $group; choose from test, readers, benchmark, lint and package" >&2 && exit 2 ;;
+    package) packages+=(dpkg-dev file xz-utils meson nasm libjpeg-dev libpng-dev zlib1g-dev) ;;
+    systems) packages+=(debootstrap ca-certificates git) ;;
+    *) echo "setup.sh: unknown group $group; choose from test, readers, benchmark, lint, package and systems" >&2 && exit 2 ;;
   esac
 done
 
+is_installed() {
+  [[ $(dpkg-query -W -f '${db:Status-Status}\n' "$1" 2>/dev/null) == installed* ]]
+}
+
 install_packages() {
   local package missing=() as_root=()
+  ((EUID == 0)) || as_root=(sudo)
   for package in "${packages[@]}"; do
-    [[ $(dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null) == installed* ]] || missing+=("$package")
+    is_installed "$package" || missing+=("$package")
+  done
+  ((${#missing[@]} == 0)) || "${as_root[@]}" apt-get -qq update
+  for package in "${optional[@]}"; do
+    if is_installed "$package"; then
+      continue
+    elif [[ $(apt-cache show "$package" 2>/dev/null) ]]; then
+      missing+=("$package")
+    else
+      echo "This system offers no $package, so the tests that need it are left out."
+    fi
   done
   ((${#missing[@]})) || return 0
   echo "Installing with apt-get: ${missing[*]}"
-  ((EUID == 0)) || as_root=(sudo)
-  "${as_root[@]}" apt-get -qq update
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
     apt-get -qq -o DPkg::Lock::Timeout=300 install --no-install-recommends "${missing[@]}" >/dev/null
 }
@@ -39,8 +54,8 @@ install_packages() {
 install_python_tools() {
   local venv=$root/build/venv wanted=$root/scripts/requirements.txt
   cmp -s "$wanted" "$venv/requirements.txt" && return
-  echo "Installing into build/venv: $(paste -sd ' ' "$wanted")"
-  /usr/bin/python3 -m venv "$venv"
+  echo "Installing into build/venv: $(cut -d= -f1 "$wanted" | uniq | paste -sd ' ')"
+  [[ -x $venv/bin/pip ]] || /usr/bin/python3 -m venv "$venv"
   "$venv/bin/pip" install --quiet --requirement "$wanted"
   cp "$wanted" "$venv"
 }

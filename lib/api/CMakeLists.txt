@@ -12,8 +12,7 @@ endif()
 
 add_library(lktrack_api SHARED)
 add_library(lktrack::lktrack ALIAS lktrack_api)
-target_sources(lktrack_api PUBLIC FILE_SET HEADERS FILES lktrack/job.hpp lktrack/lktrack.hpp lktrack/options.hpp
-                                                         lktrack/result.hpp)
+target_include_directories(lktrack_api PUBLIC "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>")
 target_compile_features(lktrack_api INTERFACE cxx_std_17)
 target_link_libraries(lktrack_api PRIVATE lktrack_api_objects)
 target_link_options(lktrack_api PRIVATE LINKER:--exclude-libs,ALL LINKER:--gc-sections LINKER:--as-needed)

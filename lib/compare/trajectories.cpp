@@ -1,6 +1,6 @@
 #include "compare/trajectories.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <Eigen/Core>
 #include <Eigen/LU>

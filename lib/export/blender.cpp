@@ -1,6 +1,7 @@
 // blender_scene.py with its data filled in, and the undistorted frames beside it.
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "export/exporter.hpp"
 #include "export/level.hpp"

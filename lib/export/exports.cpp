@@ -1,6 +1,6 @@
 #include "export/exports.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

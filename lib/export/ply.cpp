@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "export/exporter.hpp"
 #include "io/output_file.hpp"

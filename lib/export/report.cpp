@@ -1,6 +1,7 @@
 // report.html with report.js and the job's data inside it.
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <map>

@@ -1,6 +1,6 @@
 #include "export/views.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <opencv2/imgproc.hpp>

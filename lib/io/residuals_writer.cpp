@@ -1,6 +1,7 @@
 #include "io/residuals_writer.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "core/text.hpp"
 

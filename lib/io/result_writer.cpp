@@ -1,6 +1,6 @@
 #include "io/result_writer.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/file_names.hpp"
 #include "io/json.hpp"

@@ -1,6 +1,7 @@
 #include "io/trajectory_writer.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "core/errors.hpp"
 #include "core/file_names.hpp"

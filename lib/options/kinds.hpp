@@ -3,6 +3,7 @@
 // Options of the usual kinds. The value that a variable has when its option is made is the default.
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <optional>
 #include <span>

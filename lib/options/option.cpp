@@ -1,6 +1,6 @@
 #include "options/option.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

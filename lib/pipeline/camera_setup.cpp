@@ -1,6 +1,6 @@
 #include "pipeline/camera_setup.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "io/calibration/calibration.hpp"
 

@@ -1,6 +1,6 @@
 #include "pipeline/job_outputs.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 // The second half of a job alone: tracks from a file → odometry.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <unordered_set>
 

@@ -1,6 +1,6 @@
 #include "pipeline/stream_job.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstring>
 

@@ -1,6 +1,6 @@
 #include "pipeline/tracking_chain.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "tracking/options.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <set>

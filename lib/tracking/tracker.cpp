@@ -1,6 +1,6 @@
 #include "tracking/tracker.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <optional>
 

@@ -1,6 +1,6 @@
 #include "video/clip.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

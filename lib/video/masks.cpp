@@ -1,6 +1,6 @@
 #include "video/masks.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <opencv2/imgproc.hpp>
 

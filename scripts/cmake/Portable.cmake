@@ -25,6 +25,7 @@ function(lktrack_prefer_system_archives)
     endif()
   endforeach()
   find_library(yaml_archive libyaml-cpp.a REQUIRED)
-  set_target_properties(yaml-cpp PROPERTIES IMPORTED_LOCATION_NONE "${yaml_archive}"
-                                            IMPORTED_LOCATION_RELEASE "${yaml_archive}")
+  list(FILTER targets INCLUDE REGEX "yaml-cpp$")
+  set_target_properties(${targets} PROPERTIES IMPORTED_LOCATION_NONE "${yaml_archive}"
+                                              IMPORTED_LOCATION_RELEASE "${yaml_archive}")
 endfunction()

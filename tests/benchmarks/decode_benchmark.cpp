@@ -6,7 +6,7 @@
 // running at once: `ffmpeg`, `ffmpeg:1x16`, `ffmpeg:1x12+nvdec:1x4`. Each case runs in a process of its own,
 // so that its start-up time and peak memory are its own.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>

@@ -2,7 +2,7 @@
 //
 //   tracker_benchmark VIDEO [auto|gpu|cpu|INDEX] [FRAMES]
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <opencv2/core/ocl.hpp>
 #include <opencv2/imgproc.hpp>
 #include <opencv2/video/tracking.hpp>

@@ -2,7 +2,7 @@
 //
 //   tracker_drift_benchmark [auto|gpu|cpu|INDEX]
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.23)
+cmake_minimum_required(VERSION 3.22)
 project(lktrack_example CXX)
 
 find_package(lktrack REQUIRED)

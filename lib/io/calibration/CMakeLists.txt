@@ -1,4 +1,4 @@
 lktrack_add_module(calibration
   SOURCES calibration.cpp camera_values.cpp document.cpp fit.cpp keyed_formats.cpp line_formats.cpp plain_text.cpp
   PUBLIC lktrack_core
-  PRIVATE fmt::fmt nlohmann_json::nlohmann_json opencv_core yaml-cpp)
+  PRIVATE fmt::fmt nlohmann_json::nlohmann_json opencv_core yaml-cpp::yaml-cpp)

@@ -1,6 +1,7 @@
 #include "io/calibration/calibration.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 // Calibrations in YAML, JSON and XML differ mostly in what they call the same few values.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

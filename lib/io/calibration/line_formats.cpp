@@ -1,6 +1,6 @@
 // Calibrations that are lines of numbers: COLMAP, KITTI and a bare matrix.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

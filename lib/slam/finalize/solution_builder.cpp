@@ -1,6 +1,6 @@
 #include "slam/finalize/solution_builder.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <numeric>

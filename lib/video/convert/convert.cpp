@@ -4,7 +4,7 @@ extern "C" {
 #include <libswscale/swscale.h>
 }
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <opencv2/imgproc.hpp>

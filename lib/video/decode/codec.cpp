@@ -1,6 +1,6 @@
 #include "video/decode/codec.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/errors.hpp"
 

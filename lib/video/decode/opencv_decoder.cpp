@@ -1,6 +1,6 @@
 #include "video/decode/opencv_decoder.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <opencv2/core.hpp>
 #include <opencv2/imgcodecs.hpp>

@@ -1,6 +1,6 @@
 #include "video/demux/container.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
@@ -10,6 +10,7 @@
 #include "core/errors.hpp"
 #include "core/file_names.hpp"
 #include "video/decode/codec.hpp"
+#include "video/demux/stream_index.hpp"
 #include "video/source.hpp"
 
 namespace lktrack::video {
@@ -44,8 +45,8 @@ const std::uint8_t* display_matrix(const AVStream& stream) {
 /// The samples of an MP4 track that its edit list shows.
 std::int64_t shown_samples(AVStream& stream) {
   std::int64_t count = 0;
-  for (int i = 0; i < avformat_index_get_entries_count(&stream); ++i) {
-    count += (avformat_index_get_entry(&stream, i)->flags & AVINDEX_DISCARD_FRAME) == 0 ? 1 : 0;
+  for (int i = 0; i < index_size(stream); ++i) {
+    count += (index_entry(stream, i)->flags & AVINDEX_DISCARD_FRAME) == 0 ? 1 : 0;
   }
   return count;
 }
@@ -77,10 +78,10 @@ Container::Container(const std::filesystem::path& path, std::function<bool()> in
   listener_.take();
 }
 
-const AVInputFormat* Container::probe(const std::filesystem::path& path) {
+Container::Kind* Container::probe(const std::filesystem::path& path) {
   // Only the extension is a hint. An image's would select the demuxer that reads patterns of names.
   const std::string hint = has_image_extension(path) ? "" : "input" + path.extension().string();
-  const AVInputFormat* kind = nullptr;
+  Kind* kind = nullptr;
   const int status = av_probe_input_buffer2(file_.io(), &kind, hint.c_str(), nullptr, 0, 0);
   if (status < 0 && status != AVERROR_INVALIDDATA && status != AVERROR_EOF) {
     throw InputError(fmt::format("cannot read {}: {}", name_, av_error_text(status)));
@@ -98,7 +99,7 @@ const AVInputFormat* Container::probe(const std::filesystem::path& path) {
   return kind;
 }
 
-void Container::open(const AVInputFormat* kind) {
+void Container::open(Kind* kind) {
   AVFormatContext* format = avformat_alloc_context();
   if (format == nullptr) throw std::bad_alloc();
   format->pb = file_.io();

@@ -31,8 +31,14 @@ class Container {
     void operator()(AVFormatContext* format) const { avformat_close_input(&format); }
   };
 
-  const AVInputFormat* probe(const std::filesystem::path& path);
-  void open(const AVInputFormat* kind);
+#if LIBAVFORMAT_VERSION_MAJOR >= 59
+  using Kind = const AVInputFormat;
+#else
+  using Kind = AVInputFormat;
+#endif
+
+  Kind* probe(const std::filesystem::path& path);
+  void open(Kind* kind);
   void choose_video();
 
   std::string name_;

@@ -1,6 +1,6 @@
 #include "video/demux/demuxer.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -8,6 +8,7 @@
 
 #include "video/demux/clean_starts.hpp"
 #include "video/demux/container.hpp"
+#include "video/demux/stream_index.hpp"
 
 namespace lktrack::video {
 namespace {
@@ -113,7 +114,7 @@ class Demuxer : public PacketSource {
   bool retime_by_index(AVPacket& data) {
     constexpr int chunk_header = 8;
     const AVIndexEntry* entry = nullptr;
-    while ((entry = avformat_index_get_entry(&container_.video(), index_cursor_)) != nullptr &&
+    while ((entry = index_entry(container_.video(), index_cursor_)) != nullptr &&
            entry->pos < data.pos - chunk_header) {
       ++index_cursor_;
     }
@@ -131,7 +132,7 @@ class Demuxer : public PacketSource {
     const AVIOContext& io = *container_.file().io();
     if (io.error < 0) return fmt::format("reading it failed: {}", av_error_text(io.error));
     if (info_.frames_exact) {
-      if (packets_ >= avformat_index_get_entries_count(&container_.video()) && !cut_) return {};
+      if (packets_ >= index_size(container_.video()) && !cut_) return {};
       if (packets_ == 0 && info_.is_pipe) {
         return "an MP4 with its index at the end cannot be read from a pipe; give its name instead";
       }

@@ -3,7 +3,7 @@
 
 #include "video/nvdec/nvdec.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstring>

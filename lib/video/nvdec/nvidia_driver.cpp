@@ -25,7 +25,8 @@ void free_pinned_buffer(void* context, std::uint8_t* memory) {
   nvidia_driver()->free_pinned(memory);
 }
 
-AVBufferRef* allocate_pinned_buffer(void* context, std::size_t bytes) {
+// FFmpeg 4 counts bytes in an int, and later versions in a size_t.
+AVBufferRef* allocate_pinned_buffer(void* context, decltype(AVBufferRef::size) bytes) {
   const CurrentContext current(static_cast<CUcontext>(context));
   void* memory = nullptr;
   if (nvidia_driver()->allocate_pinned(&memory, bytes) != CUDA_SUCCESS) return nullptr;

@@ -1,6 +1,6 @@
 #include "video/sequence/image_packets.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <fstream>
 

@@ -1,6 +1,6 @@
 #include "video/timing/timestamps.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>
