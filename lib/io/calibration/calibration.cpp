@@ -12,12 +12,13 @@
 namespace lktrack::io {
 namespace {
 
-std::vector<Camera> cameras_in_text(std::string_view text) {
+std::vector<Camera> cameras_in_text(std::string_view text, std::vector<std::string>& notes) {
   using namespace calibration;
   if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
   const std::size_t start = text.find_first_not_of(" \t\r\n");
   if (start == std::string_view::npos) throw Invalid("is empty");
   const char opening = text[start];
+  if (opening != '{') check_length(text);
   if (opening != '{' && opening != '<') {
     for (const auto reader : {colmap_cameras, kitti_cameras, bare_matrix_cameras}) {
       if (std::vector<Camera> cameras = reader(text); !cameras.empty()) return cameras;
@@ -26,11 +27,10 @@ std::vector<Camera> cameras_in_text(std::string_view text) {
   const Entry root = opening == '{'   ? parse_json(text)
                      : opening == '<' ? parse_xml(text.substr(start))
                                       : parse_yaml(text);
-  if (const std::optional<Camera> camera = camera_in_document(root)) return {*camera};
+  if (const std::optional<Camera> camera = camera_in_document(root, notes)) return {*camera};
   throw Invalid(
-      "has no camera: expected OpenCV, ROS, Kalibr, EuRoC, KITTI, COLMAP, ORB-SLAM or Gyroflow values, or "
-      "the nine "
-      "numbers of a K matrix");
+      "has no camera: expected OpenCV, ROS, Kalibr, Basalt, EuRoC, KITTI, COLMAP, ORB-SLAM, nerfstudio or "
+      "Gyroflow values, or the nine numbers of a K matrix");
 }
 
 void check_values(const Camera& camera) {
@@ -59,7 +59,9 @@ std::string opencv_matrix(std::string_view name, std::size_t rows, const std::ve
 
 Calibration parse_calibration(std::string_view text, const std::string& name) {
   try {
-    Calibration result{name, cameras_in_text(text)};
+    Calibration result{name, {}};
+    result.cameras = cameras_in_text(text, result.notes);
+    for (std::string& note : result.notes) note = fmt::format("the calibration {} {}", name, note);
     std::ranges::for_each(result.cameras, check_values);
     return result;
   } catch (const calibration::Invalid& error) {

@@ -15,6 +15,7 @@ struct Calibration {
   /// The size is 0×0 where the file gives none. Cameras after the first describe the same lens at other
   /// sizes, such as KITTI's rectified images.
   std::vector<Camera> cameras;
+  std::vector<std::string> notes{};  ///< For the user: what was assumed in reading it.
 };
 
 /// The clip that a calibration is to describe, as in video::ClipInfo: the upright size and pixel aspect,
@@ -32,8 +33,8 @@ struct FittedCamera {
   std::vector<std::string> notes;  ///< For the user: it was scaled or turned, or looks wrong.
 };
 
-/// Reads OpenCV (YAML, XML, JSON), ROS, Kalibr, EuRoC, KITTI, COLMAP, ORB-SLAM and Gyroflow files, and a
-/// bare K matrix. The contents decide the format, not the name. Throws InputError.
+/// Reads OpenCV (YAML, XML, JSON), ROS, Kalibr, Basalt, EuRoC, KITTI, COLMAP, ORB-SLAM, nerfstudio and
+/// Gyroflow files, and a bare K matrix. The contents decide the format, not the name. Throws InputError.
 Calibration read_calibration(const std::filesystem::path& file);
 Calibration parse_calibration(std::string_view text, const std::string& name);
 

@@ -14,12 +14,22 @@ namespace lktrack::io::calibration {
 namespace {
 
 constexpr int max_depth = 32;
+constexpr int max_values = 1'000'000;
+constexpr int max_marks = 500'000;
+/// Of a key or a scalar. A YAML alias can repeat a long one many times.
+constexpr std::size_t max_word = 200;
 
 void check_depth(int depth) {
   if (depth > max_depth) throw Invalid("is nested too deeply to be a calibration");
 }
 
+/// `budget` counts values down.
+void spend(int& budget) {
+  if (--budget < 0) throw Invalid("has over a million values, too many for a calibration");
+}
+
 Entry scalar_entry(std::string_view text) {
+  if (text.size() > max_word) return {.text = "long"};
   if (const std::optional<double> number = parse_number(text)) return {.numbers = {*number}};
   return {.text = simplified(text)};
 }
@@ -35,15 +45,15 @@ void add_element(Entry& list, Entry element) {
 }
 
 void add_member(Entry& map, std::string_view key, Entry member) {
-  member.key = simplified(key);
+  member.key = simplified(key.substr(0, max_word));
   if (member.key == "data") map.numbers = member.numbers;
   map.children.push_back(std::move(member));
 }
 
-/// `budget` counts nodes down: aliases can make a short document endless.
+/// Aliases can make a short document endless.
 Entry from_yaml(const YAML::Node& node, int depth, int& budget) {
   check_depth(depth);
-  if (--budget < 0) throw Invalid("has too many values to be a calibration");
+  spend(budget);
   if (node.IsScalar()) return scalar_entry(node.Scalar());
   Entry entry;
   for (const auto& item : node) {
@@ -56,31 +66,83 @@ Entry from_yaml(const YAML::Node& node, int depth, int& budget) {
   return entry;
 }
 
-Entry from_json(const nlohmann::ordered_json& node) {
-  if (node.is_number()) return {.numbers = {node.get<double>()}};
-  if (node.is_boolean()) return {.text = node.get<bool>() ? "true" : "false"};
-  if (node.is_string()) return scalar_entry(node.get<std::string>());
-  Entry entry;
-  for (auto item = node.begin(); item != node.end(); ++item) {
-    if (node.is_object()) {
-      add_member(entry, item.key(), from_json(*item));
-    } else {
-      add_element(entry, from_json(*item));
-    }
-  }
-  return entry;
-}
+/// Takes the events of nlohmann's parser. That library's own tree needs quadratic time to keep keys in order.
+class JsonEvents {
+ public:
+  explicit JsonEvents(std::string_view text) : text_(text) {}
 
-Entry from_storage(const cv::FileNode& node) {
+  Entry root() && { return std::move(root_); }
+
+  bool null() { return add({}); }
+  bool boolean(bool value) { return add({.text = value ? "true" : "false"}); }
+  bool number_integer(std::int64_t value) { return add({.numbers = {static_cast<double>(value)}}); }
+  bool number_unsigned(std::uint64_t value) { return add({.numbers = {static_cast<double>(value)}}); }
+  bool number_float(double value, const std::string& /*text*/) { return add({.numbers = {value}}); }
+  bool string(const std::string& text) { return add(scalar_entry(text)); }
+  bool binary(const nlohmann::json::binary_t& /*bytes*/) { return add({}); }
+  bool start_object(std::size_t /*size*/) { return open(); }
+  bool start_array(std::size_t /*size*/) { return open(); }
+  bool end_object() { return close(); }
+  bool end_array() { return close(); }
+  bool key(const std::string& name) {
+    open_.back().key = name;
+    return true;
+  }
+  bool parse_error(std::size_t byte, const std::string& /*token*/,
+                   const nlohmann::json::exception& error) const {
+    if (dynamic_cast<const nlohmann::json::out_of_range*>(&error) != nullptr)
+      throw Invalid("has a number that is out of range");
+    throw Invalid(
+        fmt::format("is not valid JSON at line {}", 1 + std::ranges::count(text_.substr(0, byte - 1), '\n')));
+  }
+
+ private:
+  struct Container {
+    Entry entry;
+    std::optional<std::string> key;  ///< Of the member being read. A list has none.
+  };
+
+  bool open() {
+    check_depth(static_cast<int>(open_.size()));
+    open_.emplace_back();
+    return true;
+  }
+
+  bool close() {
+    Entry entry = std::move(open_.back().entry);
+    open_.pop_back();
+    return add(std::move(entry));
+  }
+
+  bool add(Entry value) {
+    spend(budget_);
+    if (open_.empty()) {
+      root_ = std::move(value);
+    } else if (auto& [entry, name] = open_.back(); name) {
+      add_member(entry, *name, std::move(value));
+    } else {
+      add_element(entry, std::move(value));
+    }
+    return true;
+  }
+
+  std::string_view text_;
+  std::vector<Container> open_;
+  Entry root_;
+  int budget_ = max_values;
+};
+
+Entry from_storage(const cv::FileNode& node, int& budget) {
+  spend(budget);
   if (node.isInt() || node.isReal()) return {.numbers = {node.real()}};
   if (node.isString()) return scalar_entry(node.string());
   Entry entry;
   if (!node.isMap() && !node.isSeq()) return entry;
   for (const cv::FileNode& item : node) {
     if (node.isMap()) {
-      add_member(entry, item.name(), from_storage(item));
+      add_member(entry, item.name(), from_storage(item, budget));
     } else {
-      add_element(entry, from_storage(item));
+      add_element(entry, from_storage(item, budget));
     }
   }
   return entry;
@@ -136,8 +198,21 @@ std::string simplified(std::string_view text) {
   return result;
 }
 
+void check_length(std::string_view text) {
+  int marks = 0, budget = max_values;
+  char previous = 0;
+  for (const char c : text) {
+    const bool is_mark = std::string_view("\r\n,:[]{}<&*!?|'\"").find(c) != std::string_view::npos ||
+                         (previous == '-' && (c == ' ' || c == '\t'));
+    if (is_mark && ++marks > max_marks)
+      throw Invalid("has over 500,000 lines and punctuation marks, too many for a calibration");
+    if ((c == ' ' || c == '\t' || c == ';') && previous > ' ') spend(budget);
+    previous = c;
+  }
+}
+
 Entry parse_yaml(std::string_view text) {
-  int budget = 1'000'000;
+  int budget = max_values;
   try {
     return from_yaml(YAML::Load(standard_yaml(text)), 0, budget);
   } catch (const YAML::Exception& error) {
@@ -146,18 +221,9 @@ Entry parse_yaml(std::string_view text) {
 }
 
 Entry parse_json(std::string_view text) {
-  const auto limit_depth = [](int depth, auto /*event*/, auto& /*parsed*/) {
-    check_depth(depth);
-    return true;
-  };
-  try {
-    return from_json(nlohmann::ordered_json::parse(text, limit_depth, true, true));
-  } catch (const nlohmann::json::parse_error& error) {
-    throw Invalid(
-        fmt::format("is not valid JSON at line {}", split_lines(text.substr(0, error.byte)).size()));
-  } catch (const nlohmann::json::exception&) {
-    throw Invalid("has a number that is out of range");
-  }
+  JsonEvents events(text);
+  nlohmann::json::sax_parse(text, &events, nlohmann::json::input_format_t::json, true, true);
+  return std::move(events).root();
 }
 
 Entry parse_xml(std::string_view text) {
@@ -166,7 +232,10 @@ Entry parse_xml(std::string_view text) {
   for (const std::string_view line : split_lines(text)) xml.append(line) += '\n';
   try {
     const cv::FileStorage storage(xml, cv::FileStorage::READ | cv::FileStorage::MEMORY);
-    return from_storage(storage.root());
+    int budget = max_values;
+    return from_storage(storage.root(), budget);
+  } catch (const Invalid&) {
+    throw;
   } catch (const std::exception&) {
     throw Invalid("is not valid OpenCV XML");
   }

@@ -29,6 +29,10 @@ struct Entry {
 /// Lower-case letters and digits only, so that `Camera_Matrix` and `cameraMatrix` are one key.
 std::string simplified(std::string_view text);
 
+/// Throws Invalid for a text with so many words, lines or punctuation marks that parsing it as YAML, at some
+/// hundred bytes for each, would be slow. JSON needs no such check.
+void check_length(std::string_view text);
+
 // Each throws Invalid.
 Entry parse_yaml(std::string_view text);
 Entry parse_json(std::string_view text);

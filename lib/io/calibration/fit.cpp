@@ -84,11 +84,8 @@ FittedCamera fit_without_size(const Calibration& calibration, const ClipGeometry
   return fitted;
 }
 
-}  // namespace
-
-FittedCamera fit_calibration(const Calibration& calibration, const ClipGeometry& clip) {
-  const Camera& first = calibration.cameras.at(0);
-  if (first.width == 0) return fit_without_size(calibration, clip);
+FittedCamera fit_with_size(const Calibration& calibration, const ClipGeometry& clip) {
+  const Camera& first = calibration.cameras.front();
   for (const Camera& camera : calibration.cameras) {
     for (const bool turn : {false, true}) {
       if (camera.width == 0 || (turn && clip.rotation % 180 == 0)) continue;
@@ -109,6 +106,15 @@ FittedCamera fit_calibration(const Calibration& calibration, const ClipGeometry&
       fmt::format("the calibration {} is for {}x{} but the clip is {}x{}, another shape; calibrate in the "
                   "clip's mode, or leave out --camera",
                   calibration.name, first.width, first.height, clip.width, clip.height));
+}
+
+}  // namespace
+
+FittedCamera fit_calibration(const Calibration& calibration, const ClipGeometry& clip) {
+  const bool has_size = calibration.cameras.at(0).width != 0;
+  FittedCamera fitted = has_size ? fit_with_size(calibration, clip) : fit_without_size(calibration, clip);
+  fitted.notes.insert(fitted.notes.begin(), calibration.notes.begin(), calibration.notes.end());
+  return fitted;
 }
 
 }  // namespace lktrack::io

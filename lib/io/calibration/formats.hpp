@@ -10,8 +10,9 @@
 
 namespace lktrack::io::calibration {
 
-/// OpenCV, ROS, Kalibr, EuRoC, ORB-SLAM and Gyroflow: the first camera in the document.
-std::optional<Camera> camera_in_document(const Entry& root);
+/// OpenCV, ROS, Kalibr, Basalt, EuRoC, ORB-SLAM, nerfstudio and Gyroflow: the first camera in the document.
+/// Doubts are added to `notes`, worded as Invalid's messages are.
+std::optional<Camera> camera_in_document(const Entry& root, std::vector<std::string>& notes);
 
 // These return nothing for a file of another family.
 std::vector<Camera> colmap_cameras(std::string_view text);

@@ -6,70 +6,42 @@
 #include <cmath>
 
 #include "io/calibration/formats.hpp"
+#include "io/calibration/lens.hpp"
 #include "io/calibration/plain_text.hpp"
 
 namespace lktrack::io::calibration {
 namespace {
 
-using Keys = std::initializer_list<std::string_view>;
-
-bool mentions(std::string_view text, Keys words) {
-  return std::ranges::any_of(
-      words, [&](std::string_view word) { return text.find(word) != std::string_view::npos; });
+/// Kalibr's list ends with fx, fy, cx and cy. The parameters of a model that has any come before them.
+Camera from_intrinsics_list(const Scope& scope, const std::vector<double>& values) {
+  std::vector<std::string> notes;
+  const Lens lens = named_lens(scope, notes);
+  const std::size_t expected = lens == Lens::double_sphere || lens == Lens::extended_unified ? 6 : 4;
+  if (values.size() != 4 && values.size() != expected) {
+    const std::string model = scope.text({"cameramodel", "cameratype"});
+    throw Invalid(
+        fmt::format("has {} `intrinsics`{}, which lktrack cannot read", values.size(),
+                    model.empty() ? "" : fmt::format(" for the `{}` camera model", printable(model))));
+  }
+  const std::span<const double> k = std::span(values).last(4);
+  return {.fx = k[0], .fy = k[1], .cx = k[2], .cy = k[3]};
 }
 
-/// The map that holds a camera's focal length, and the maps around it.
-struct Scope {
-  const Entry& entry;
-  const Scope* outer = nullptr;
-
-  /// ORB-SLAM writes `Camera.fx` or `Camera1.fx` for `fx`.
-  const Entry* find(Keys keys) const {
-    for (const std::string_view key : keys) {
-      const std::string plain(key);
-      if (const Entry* found = entry.find({key, "camera1" + plain, "camera" + plain})) return found;
-    }
-    return outer != nullptr ? outer->find(keys) : nullptr;
-  }
-
-  std::optional<double> number(Keys keys) const {
-    const Entry* found = find(keys);
-    if (found == nullptr) return {};
-    if (found->numbers.size() != 1)
-      throw Invalid(fmt::format("has a value for `{}` that is not a number", found->key));
-    return found->numbers[0];
-  }
-
-  std::string text(Keys keys) const {
-    const Entry* found = find(keys);
-    return found != nullptr ? found->text : "";
-  }
-};
-
-std::optional<Camera> pinhole_part(const Entry& entry) {
+std::optional<Camera> pinhole_part(const Scope& scope) {
+  const Entry& entry = scope.entry;
   const Scope here{entry};
   const Entry* named = entry.find({"cameramatrix", "k", "mtx", "intrinsicmatrix", "intrinsics"});
-  if (named != nullptr && named->key == "intrinsics" && named->numbers.size() == 4) {
-    const std::vector<double>& values = named->numbers;
-    return Camera{.fx = values[0], .fy = values[1], .cx = values[2], .cy = values[3]};
-  }
   if (named != nullptr && named->numbers.size() > 1) {
     if (std::optional<Camera> camera = camera_from_matrix(named->numbers)) return camera;
-    const std::string model = here.text({"cameramodel"});
-    if (named->key == "intrinsics" && !model.empty() && model != "pinhole") {
-      throw Invalid(
-          fmt::format("uses the `{}` camera model; lktrack takes pinhole cameras, with radial-tangential or "
-                      "equidistant distortion",
-                      printable(model)));
-    }
+    if (named->key == "intrinsics" && named->numbers.size() != 9)
+      return from_intrinsics_list(scope, named->numbers);
     throw Invalid(
         fmt::format("has a `{}` that is not a camera matrix [fx 0 cx; 0 fy cy; 0 0 1]", named->key));
   }
   if (const std::optional<double> fx = here.number({"fx", "flx", "mu"})) {
     const std::optional<double> cx = here.number({"cx", "ppx", "u0"}), cy = here.number({"cy", "ppy", "v0"});
     if (!cx || !cy) throw Invalid("has a focal length but no principal point (cx and cy)");
-    const double centre =
-        entry.find({"flx"}) != nullptr ? 0.5 : 0;  // nerfstudio counts pixels as COLMAP does.
+    const double centre = scope.is_nerfstudio() ? 0.5 : 0;  // nerfstudio counts pixels as COLMAP does.
     return Camera{.fx = *fx,
                   .fy = here.number({"fy", "fly", "mv"}).value_or(*fx),
                   .cx = *cx - centre,
@@ -85,56 +57,6 @@ std::optional<Camera> pinhole_part(const Entry& entry) {
   return {};
 }
 
-bool is_fisheye(const Scope& scope) {
-  const std::string lens = scope.text({"distortionmodel", "distortiontype"});
-  const std::string kind = scope.text({"cameramodel", "cameratype", "modeltype", "model"});
-  if (mentions(lens, {"equi", "fisheye", "kannala", "kb4"})) return true;
-  const bool usual = lens.empty() ||
-                     (mentions(lens, {"plumbbob", "rad", "rational", "brown", "opencv", "none", "pinhole"}) &&
-                      !mentions(lens, {"inverse"}));
-  if (!usual || kind == "mei" || kind == "omni" || kind == "scaramuzza") {
-    throw Invalid(fmt::format(
-        "uses the `{}` lens model; lktrack takes radial-tangential, rational and equidistant ones",
-        printable(usual ? kind : lens)));
-  }
-  if (!lens.empty()) return false;
-  const Entry* flag = scope.find({"fisheyemodel", "fisheye", "isfisheye", "usefisheye"});
-  return scope.entry.key == "fisheyeparams" || mentions(kind, {"fisheye", "kannala", "equidistant"}) ||
-         (flag != nullptr && (flag->text == "true" || flag->numbers == std::vector<double>{1}));
-}
-
-/// The list, or the map of named coefficients.
-const Entry* find_distortion(const Scope& scope) {
-  for (const Entry& child : scope.entry.children) {
-    const bool named = child.key == "d" || child.key == "d1" || child.key == "leftd" ||
-                       child.key == "distortion" ||
-                       (mentions(child.key, {"dist", "coef"}) &&
-                        (child.numbers.size() > 1 || child.find({"k1"}) != nullptr));
-    if (named && !mentions(child.key, {"undist", "distance", "limit", "std"})) return &child;
-    if (mentions(child.key, {"distcoef", "distortioncoef"}) && !child.text.empty()) return &child;
-  }
-  return scope.outer != nullptr ? find_distortion(*scope.outer) : nullptr;
-}
-
-std::vector<double> coefficients(const Scope& scope, bool fisheye) {
-  const Entry* listed = find_distortion(scope);
-  if (listed != nullptr && !listed->numbers.empty()) return listed->numbers;
-  if (listed != nullptr && !listed->text.empty() && listed->text != "none") return {NAN};
-  const Scope named = listed != nullptr ? Scope{*listed} : scope;
-  // camodocal, as in VINS, numbers the fisheye's coefficients from 2.
-  const bool from_two = named.find({"k1"}) == nullptr && named.find({"k5"}) != nullptr;
-  std::vector<double> values;
-  for (const std::string_view key : split_words(!fisheye   ? "k1 k2 p1 p2 k3 k4 k5 k6"
-                                                : from_two ? "k2 k3 k4 k5"
-                                                           : "k1 k2 k3 k4",
-                                                " ")) {
-    const Entry* entry = named.find({key});
-    const bool is_matrix = entry != nullptr && entry->numbers.size() == 9;  // A stereo pair's K1 and K2.
-    values.push_back(is_matrix ? 0 : named.number({key}).value_or(0));
-  }
-  return values;
-}
-
 void read_size(const Scope& scope, Camera& camera) {
   const Entry* pair = scope.find({"calibdimension", "resolution", "res", "imagesize", "imgsize", "imageshape",
                                   "framesize", "size", "dim"});
@@ -143,6 +65,8 @@ void read_size(const Scope& scope, Camera& camera) {
   const std::optional<double> height = named.number({"imageheight", "height", "h", "imgheight", "rows"});
   if (width && height) {
     if (*width != 0 || *height != 0) set_size(camera, *width, *height);
+  } else if (pair != nullptr && scope.is_basalt() && pair->numbers.size() >= 2) {
+    set_size(camera, pair->numbers[0], pair->numbers[1]);  // It lists every camera's.
   } else if (pair != nullptr && pair->numbers.size() == 2) {
     // Python scripts often store an image's shape, height first. The principal point is near the middle.
     const auto off_centre = [&](double w, double h) {
@@ -166,25 +90,39 @@ void check_unwarped(const Scope& scope) {
   }
 }
 
-std::optional<Camera> first_camera(const Scope& scope) {
-  if (std::optional<Camera> camera = pinhole_part(scope.entry)) {
+/// Gyroflow uses a profile's principal point only if it is marked asymmetrical, and divides by its `crop`.
+void apply_gyroflow_rules(const Scope& scope, Camera& camera) {
+  if (camera.width > 0 && !scope.is_ticked({"asymmetrical"})) {
+    camera.cx = (camera.width - 1) / 2.0;
+    camera.cy = (camera.height - 1) / 2.0;
+  }
+  if (const Entry* crop = scope.find({"crop"}); crop != nullptr && crop->numbers.size() == 1) {
+    camera.fx /= crop->numbers[0];
+    camera.fy /= crop->numbers[0];
+  }
+}
+
+std::optional<Camera> first_camera(const Scope& scope, std::vector<std::string>& notes) {
+  if (scope.entry.children.empty()) return {};
+  refuse_other_models(scope.entry);
+  if (std::optional<Camera> camera = pinhole_part(scope)) {
     check_unwarped(scope);
-    const bool fisheye = is_fisheye(scope);
-    set_distortion(*camera, coefficients(scope, fisheye), fisheye);
     read_size(scope, *camera);
+    if (scope.is_gyroflow()) apply_gyroflow_rules(scope, *camera);
+    read_lens(scope, named_lens(scope, notes), *camera);
     return camera;
   }
   for (const Entry& child : scope.entry.children) {
-    if (std::optional<Camera> camera = first_camera({child, &scope})) return camera;
+    if (std::optional<Camera> camera = first_camera({child, &scope}, notes)) return camera;
   }
   return {};
 }
 
 }  // namespace
 
-std::optional<Camera> camera_in_document(const Entry& root) {
+std::optional<Camera> camera_in_document(const Entry& root, std::vector<std::string>& notes) {
   if (std::optional<Camera> camera = camera_from_matrix(root.numbers)) return camera;
-  return first_camera({root});
+  return first_camera({root}, notes);
 }
 
 }  // namespace lktrack::io::calibration

@@ -7,6 +7,7 @@
 
 #include "io/calibration/formats.hpp"
 #include "io/calibration/plain_text.hpp"
+#include "io/calibration/scope.hpp"
 
 namespace lktrack::io::calibration {
 namespace {
@@ -114,10 +115,11 @@ std::vector<Camera> bare_matrix_cameras(std::string_view text) {
   for (const std::string_view line : split_lines(text)) {
     const std::string_view content = line.substr(0, line.find('#'));
     const std::size_t colon = content.find(':');
-    if (colon != std::string_view::npos &&
-        simplified(content.substr(0, colon)).find("dist") != std::string::npos)
+    if (colon == std::string_view::npos) continue;
+    const std::string key = simplified(content.substr(0, colon));
+    if (mentions(key, {"dist"}) || is_one_of(key, {"xi", "k1"}) ||
+        content.find('[', colon) != std::string_view::npos)
       return {};
-    if (colon != std::string_view::npos && content.find('[', colon) != std::string_view::npos) return {};
   }
   std::string decimal_points(text);
   std::ranges::replace(decimal_points, ',', '.');
