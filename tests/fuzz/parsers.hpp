@@ -11,11 +11,15 @@
 
 namespace lktrack::fuzz {
 
-/// Calibrations, lists of times, positions, names of images, EXIF blocks and NAL units.
-int parse_as_inputs(std::string_view bytes);
+int parse_as_calibrations(std::string_view bytes);
+int parse_as_timestamps(std::string_view bytes);
+int parse_as_manifests(std::string_view bytes);
 
-/// Points, tracks, trajectories, JSON results and batch manifests.
+/// Points, tracks, trajectories and JSON results.
 int parse_as_tables(std::string_view bytes);
+
+/// Positions, names of images, EXIF blocks and NAL units.
+int parse_as_inputs(std::string_view bytes);
 
 inline void expect(bool holds, const char* promise) {
   if (!holds) throw std::logic_error(promise);

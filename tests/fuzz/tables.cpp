@@ -1,21 +1,12 @@
-
 #include <algorithm>
 #include <cmath>
 
-#include "batch_list.hpp"
 #include "io/result_reader.hpp"
 #include "parsers.hpp"
-#include "support/scratch_folder.hpp"
+#include "saved_as.hpp"
 
 namespace lktrack::fuzz {
 namespace {
-
-/// These readers take paths.
-std::filesystem::path saved_as(const char* name, std::string_view bytes) {
-  static const test::ScratchFolder folder;
-  std::filesystem::remove(folder / name);  // Overwriting a file makes some file systems wait for the disk.
-  return folder.write(name, bytes);
-}
 
 void check_result(const io::ResultFile& result) {
   expect(result.tracks || result.trajectory, "a result is not empty");
@@ -46,17 +37,10 @@ void as_points(std::string_view bytes) {
   }
 }
 
-void as_manifest(std::string_view bytes) {
-  for (const app::BatchClip& clip : app::read_manifest(saved_as("manifest.csv", bytes), {})) {
-    expect(clip.name.find('/') == std::string::npos, "a clip's outputs stay in their folder");
-  }
-}
-
 }  // namespace
 
 int parse_as_tables(std::string_view bytes) {
-  return accepts(as_table, bytes) + accepts(as_json, bytes) + accepts(as_points, bytes) +
-         accepts(as_manifest, bytes);
+  return accepts(as_table, bytes) + accepts(as_json, bytes) + accepts(as_points, bytes);
 }
 
 }  // namespace lktrack::fuzz

@@ -1,34 +1,14 @@
 #include <algorithm>
-#include <cmath>
 
-#include "io/calibration/calibration.hpp"
 #include "io/calibration/plain_text.hpp"
 #include "parsers.hpp"
 #include "video/demux/clean_starts.hpp"
 #include "video/options.hpp"
 #include "video/sequence/image_list.hpp"
 #include "video/sequence/image_packets.hpp"
-#include "video/timing/timestamps.hpp"
 
 namespace lktrack::fuzz {
 namespace {
-
-void as_calibration(std::string_view bytes) {
-  const io::Calibration calibration = io::parse_calibration(bytes, "input");
-  const Camera camera = calibration.cameras.at(0);
-  const Camera again = io::parse_calibration(io::format_calibration(camera), "saved").cameras.at(0);
-  expect(again.fx == camera.fx && again.cy == camera.cy && again.width == camera.width &&
-             std::ranges::equal(again.distortion, camera.distortion),
-         "a saved camera reads back");
-  const Camera fitted = io::fit_calibration(calibration, {480, 640, 90}).camera;
-  expect(fitted.fx > 0 && fitted.fy > 0 && std::isfinite(fitted.cx + fitted.cy), "a camera is usable");
-}
-
-void as_timestamps(std::string_view bytes) {
-  const std::vector<double> times = video::parse_timestamps(bytes, "input");
-  expect(std::ranges::is_sorted(times) && std::isfinite(times.at(0) + times.back()),
-         "times are finite and in order");
-}
 
 void as_position(std::string_view bytes) {
   const video::Position position = video::parse_position(bytes);
@@ -66,7 +46,7 @@ void check_as_packet(std::string_view bytes) {
 int parse_as_inputs(std::string_view bytes) {
   check_as_names(bytes);
   check_as_packet(bytes);
-  return accepts(as_calibration, bytes) + accepts(as_timestamps, bytes) + accepts(as_position, bytes);
+  return accepts(as_position, bytes);
 }
 
 }  // namespace lktrack::fuzz
