@@ -1,6 +1,6 @@
 lktrack_add_module(export
   SOURCES blender.cpp colmap.cpp exports.cpp level.cpp mp4_writer.cpp nerfstudio.cpp overlay.cpp ply.cpp
-          report.cpp scene.cpp stmap.cpp undistort.cpp views.cpp
+          report.cpp scene.cpp stmap.cpp undistort.cpp used_folder.cpp views.cpp
   PUBLIC lktrack_io lktrack_video
   PRIVATE opencv_core opencv_imgproc opencv_imgcodecs PkgConfig::FFmpeg)
 

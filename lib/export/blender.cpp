@@ -17,8 +17,14 @@ constexpr std::string_view blender_script =
 #include "blender_scene.py.inc"
     ;
 
-std::string background_name(std::int64_t frame) {
-  return fmt::format("frame_{:06}.jpg", frame);
+/// Percent-encoded, because a name's bytes need not be UTF-8 as the script's must.
+std::string quoted_path(const std::filesystem::path& path) {
+  std::string text;
+  for (const char c : path.string()) {
+    const auto byte = static_cast<unsigned char>(c);
+    text += byte > '~' || c == '%' ? fmt::format("%{:02X}", byte) : std::string(1, c);
+  }
+  return text;
 }
 
 std::string blender_poses(const Scene& scene, const SE3d& upright_from_world) {
@@ -49,7 +55,10 @@ std::string blender_points(const Scene& scene, const SE3d& upright_from_world) {
 class BlenderExporter final : public Exporter {
  public:
   explicit BlenderExporter(const std::filesystem::path& path)
-      : Exporter(path), script_(path), frames_(blender_frames_folder(path)) {}
+      : Exporter(path),
+        earlier_(find_earlier_backgrounds(path, blender_frames_folder(path))),
+        script_(path),
+        frames_(blender_frames_folder(path)) {}
 
   std::string_view obstacle(const Scene& scene) const override {
     constexpr std::int64_t last_blender_frame = 1'048'574;
@@ -62,15 +71,15 @@ class BlenderExporter final : public Exporter {
   void add(const Scene& scene, const FrameTracks& tracks, const cv::Mat& picture) override {
     if (tracks.frame < scene.poses().front()->frame || tracks.frame > scene.poses().back()->frame) return;
     if (const FramePose* pose = scene.pose(tracks.frame)) lens_ = io::camera_at(scene.solution, *pose);
-    frames_.write(background_name(tracks.frame),
-                  undistorter_.undistort(picture, lens_, without_distortion(lens_)));
+    frames_.write(picture_name(tracks.frame),
+                  signed_picture(undistorter_.undistort(picture, lens_, without_distortion(lens_))));
   }
 
   void finish(const Scene& scene) override {
     const Camera& camera = scene.camera();
     const Levelling levelling = level_scene(scene);
     const auto first_picture =
-        blender_frames_folder(path()).filename() / background_name(scene.poses()[0]->frame);
+        blender_frames_folder(path()).filename() / picture_name(scene.poses()[0]->frame);
     // JSON of numbers and strings is also Python, and the names in it stay text.
     std::string data = io::dump_json({{"width", camera.width},
                                       {"height", camera.height},
@@ -80,7 +89,7 @@ class BlenderExporter final : public Exporter {
                                       {"fps", scene.clip.fps > 0 ? scene.clip.fps : 30},
                                       {"depth", typical_depth(scene)},
                                       {"levelled_by", levelling.found_floor ? "floor" : "camera"},
-                                      {"first_picture", first_picture.string()}});
+                                      {"first_picture", quoted_path(first_picture)}});
     data.pop_back();
     data += fmt::format(",\n\"poses\": [\n{}],\n\"points\": [\n{}]}}",
                         blender_poses(scene, levelling.upright_from_world),
@@ -89,9 +98,11 @@ class BlenderExporter final : public Exporter {
     script_.write(script.replace(script.find("= {}") + 2, 2, data));
     frames_.commit();
     script_.commit();
+    earlier_.remove();
   }
 
  private:
+  EarlierFiles earlier_;
   io::OutputFile script_;
   io::OutputFolder frames_;
   Camera lens_;

@@ -4,8 +4,10 @@ Run `blender --python THIS_FILE`, or open it in Blender's text editor and run it
 Keep the folder of frames beside it.
 """
 
+import os
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote_to_bytes
 
 import bpy
 
@@ -53,9 +55,9 @@ def add_camera(scene: Any) -> Any:
 
 
 def add_background(scene: Any, lens: Any) -> None:
-    first = script_folder() / DATA["first_picture"]
+    first = script_folder() / os.fsdecode(unquote_to_bytes(DATA["first_picture"]))
     if not first.exists():
-        print(f"lktrack: {first} is missing, so the camera has no background")
+        print(f"lktrack: {str(first)!r} is missing, so the camera has no background")
         return
     image = bpy.data.images.load(str(first))
     image.source = "SEQUENCE"

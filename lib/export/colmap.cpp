@@ -128,8 +128,8 @@ class ColmapExporter final : public ViewExporter {
 
 }  // namespace
 
-std::unique_ptr<Exporter> make_colmap_exporter(const std::filesystem::path& folder, int most_views) {
-  return std::make_unique<ColmapExporter>(folder, folder, most_views);
+std::unique_ptr<Exporter> make_colmap_exporter(const DatasetPlan& plan) {
+  return std::make_unique<ColmapExporter>(plan.folder, plan);
 }
 
 }  // namespace lktrack::exports

@@ -6,6 +6,7 @@
 
 #include "export/options.hpp"
 #include "export/scene.hpp"
+#include "export/used_folder.hpp"
 
 namespace lktrack::exports {
 
@@ -33,8 +34,9 @@ class Exporter {
   std::filesystem::path path_;
 };
 
-std::unique_ptr<Exporter> make_colmap_exporter(const std::filesystem::path& folder, int most_views);
-std::unique_ptr<Exporter> make_nerfstudio_exporter(const std::filesystem::path& transforms, int most_views);
+std::unique_ptr<Exporter> make_colmap_exporter(const DatasetPlan& plan);
+std::unique_ptr<Exporter> make_nerfstudio_exporter(const std::filesystem::path& transforms,
+                                                   const DatasetPlan& plan);
 std::unique_ptr<Exporter> make_blender_exporter(const std::filesystem::path& script);
 std::unique_ptr<Exporter> make_ply_exporter(const std::filesystem::path& file);
 std::unique_ptr<Exporter> make_stmap_exporter(const std::filesystem::path& path);

@@ -16,12 +16,29 @@ std::filesystem::path transforms_file(const std::filesystem::path& path) {
   return extension_of(path) == ".json" ? path : path / "transforms.json";
 }
 
-std::unique_ptr<Exporter> make_exporter(const ExportFile& file, int most_views) {
+std::filesystem::path dataset_folder(const ExportFile& file) {
+  if (file.kind == ExportKind::colmap) return file.path;
+  const std::filesystem::path transforms = transforms_file(file.path);
+  return transforms.has_parent_path() ? transforms.parent_path() : ".";
+}
+
+/// A colmap and a nerfstudio export may share a folder.
+DatasetPlan plan_dataset(const ExportFile& file, const ExportOptions& options) {
+  DatasetPlan plan{.folder = dataset_folder(file), .most_views = options.frames};
+  for (const ExportFile& other : options.files) {
+    if (dataset_folder(other) / "images" != plan.folder / "images") continue;
+    if (other.kind == ExportKind::colmap) plan.has_colmap = true;
+    if (other.kind == ExportKind::nerfstudio) plan.transforms = transforms_file(other.path).filename();
+  }
+  return plan;
+}
+
+std::unique_ptr<Exporter> make_exporter(const ExportFile& file, const ExportOptions& options) {
   switch (file.kind) {
     case ExportKind::colmap:
-      return make_colmap_exporter(file.path, most_views);
+      return make_colmap_exporter(plan_dataset(file, options));
     case ExportKind::nerfstudio:
-      return make_nerfstudio_exporter(transforms_file(file.path), most_views);
+      return make_nerfstudio_exporter(transforms_file(file.path), plan_dataset(file, options));
     case ExportKind::blender:
       return make_blender_exporter(file.path);
     case ExportKind::stmap:
@@ -45,7 +62,7 @@ Exports::Exports(const ExportOptions& options, ReopenClip reopen) : reopen_(std:
     if (file.kind != ExportKind::ply && file.kind != ExportKind::stmap) {
       require_pictures(reopen_, fmt::format("--export {}", name_of(export_kind_names, file.kind)));
     }
-    exporters_.push_back(make_exporter(file, options.frames));
+    exporters_.push_back(make_exporter(file, options));
   }
   if (!options.overlay.empty()) {
     require_pictures(reopen_, "--overlay");

@@ -41,9 +41,9 @@ class NerfstudioExporter final : public ViewExporter {
 
 }  // namespace
 
-std::unique_ptr<Exporter> make_nerfstudio_exporter(const std::filesystem::path& transforms, int most_views) {
-  return std::make_unique<NerfstudioExporter>(
-      transforms, transforms.has_parent_path() ? transforms.parent_path() : ".", most_views);
+std::unique_ptr<Exporter> make_nerfstudio_exporter(const std::filesystem::path& transforms,
+                                                   const DatasetPlan& plan) {
+  return std::make_unique<NerfstudioExporter>(transforms, plan);
 }
 
 }  // namespace lktrack::exports

@@ -1,8 +1,7 @@
 #include "export/views.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <numeric>
 #include <opencv2/imgproc.hpp>
 #include <unordered_set>
 
@@ -43,23 +42,37 @@ std::vector<View::Feature> features_of(const Scene& scene, const FrameTracks& tr
   return features;
 }
 
+/// The motion in each of `count` equal stretches, if no step counts for more than one stretch. A jump, as at
+/// a cut, has no frames in it to choose from.
+double stretch_length(std::vector<double> steps, int count) {
+  std::ranges::sort(steps);
+  std::vector<double> sums(steps.size());
+  std::partial_sum(steps.begin(), steps.end(), sums.begin());
+  std::size_t longest = steps.size() - 1;
+  for (; longest > 0 && count > 1 && steps[longest] > sums[longest] / count; --longest) --count;
+  return sums[longest] / count;
+}
+
 }  // namespace
 
 std::vector<int> split_by_motion(const Scene& scene, int count) {
   const std::vector<const FramePose*>& poses = scene.poses();
   const int frames = static_cast<int>(poses.size());
   const double depth = typical_depth(scene);
-  std::vector<double> travelled(frames);  // In radians of image motion.
+  std::vector<double> steps(frames);  // In radians of image motion.
   for (int i = 1; i < frames; ++i) {
     const SE3d &before = poses[i - 1]->world_from_camera, &after = poses[i]->world_from_camera;
-    travelled[i] = travelled[i - 1] + angle_between(before.rotation, after.rotation) +
-                   norm(after.translation - before.translation) / depth + 1e-9;
+    steps[i] = angle_between(before.rotation, after.rotation) +
+               norm(after.translation - before.translation) / depth + 1e-9;
   }
   count = std::min(count, frames);
+  const double length = std::max(stretch_length(steps, count), 1e-9);
   std::vector<int> stretches(frames);
+  double travelled = 0;  // In stretches.
   for (int i = 1; i < frames; ++i) {
-    // No stretch is left empty, however sudden the motion.
-    const int even = static_cast<int>(travelled[i] / travelled.back() * count);
+    travelled += std::min(steps[i] / length, 1.0);
+    // No stretch is left empty.
+    const int even = static_cast<int>(travelled);
     stretches[i] = std::min({std::max(even, count - (frames - i)), stretches[i - 1] + 1, count - 1});
   }
   return stretches;
@@ -79,9 +92,11 @@ void ViewExporter::add(const Scene& scene, const FrameTracks& tracks, const cv::
 void ViewExporter::keep_sharpest(const Scene& scene) {
   const FramePose* pose = scene.pose(best_tracks_.frame);
   const Camera lens = io::camera_at(scene.solution, *pose);
-  View view{pose, inscribed_pinhole(lens), fmt::format("frame_{:06}.jpg", pose->frame), {}};
+  View view{pose, inscribed_pinhole(lens), picture_name(pose->frame), {}};
   view.features = features_of(scene, best_tracks_, view);
-  folder_.write("images/" + view.name, undistorter_.undistort(best_picture_, lens, view.camera));
+  const std::string jpeg = signed_picture(undistorter_.undistort(best_picture_, lens, view.camera));
+  if (file_holds(plan_.folder / "images" / view.name, jpeg)) ++unchanged_pictures_;
+  folder_.write("images/" + view.name, jpeg);
   views_.push_back(std::move(view));
   best_sharpness_ = -1;
 }
@@ -89,6 +104,10 @@ void ViewExporter::keep_sharpest(const Scene& scene) {
 void ViewExporter::finish(const Scene& scene) {
   describe(scene, views_, folder_);
   folder_.commit();
+  earlier_.pictures.remove();
+  earlier_.outdated.remove();
+  if (unchanged_pictures_ == 0 || unchanged_pictures_ < earlier_.pictures.size())
+    earlier_.other_model.remove();
 }
 
 }  // namespace lktrack::exports

@@ -27,11 +27,14 @@ std::vector<int> split_by_motion(const Scene& scene, int count);
 /// stretch of motion.
 class ViewExporter : public Exporter {
  public:
-  ViewExporter(const std::filesystem::path& path, const std::filesystem::path& folder, int most_views)
-      : Exporter(path), folder_(folder), most_views_(most_views) {}
+  ViewExporter(const std::filesystem::path& path, DatasetPlan plan)
+      : Exporter(path),
+        plan_(std::move(plan)),
+        earlier_(find_earlier_dataset(plan_)),
+        folder_(plan_.folder) {}
 
   std::string_view obstacle(const Scene& scene) const final { return scene.lacks_points(); }
-  void begin(const Scene& scene) final { stretches_ = split_by_motion(scene, most_views_); }
+  void begin(const Scene& scene) final { stretches_ = split_by_motion(scene, plan_.most_views); }
   void add(const Scene& scene, const FrameTracks& tracks, const cv::Mat& picture) final;
   void finish(const Scene& scene) final;
 
@@ -39,8 +42,10 @@ class ViewExporter : public Exporter {
   virtual void describe(const Scene& scene, const std::vector<View>& views, io::OutputFolder& folder) = 0;
   void keep_sharpest(const Scene& scene);
 
+  DatasetPlan plan_;
+  EarlierDataset earlier_;
+  std::size_t unchanged_pictures_ = 0;
   io::OutputFolder folder_;
-  int most_views_;
   std::vector<int> stretches_;
   std::size_t poses_seen_ = 0;
   double best_sharpness_ = -1;

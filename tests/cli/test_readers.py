@@ -91,7 +91,7 @@ json.dump(result, open("seen.json", "w"))
 
 @pytest.mark.parametrize("awkward", [False, True], ids=["distorting lens", "off-centre non-square pixels"])
 def test_through_blenders_camera_the_points_land_on_their_tracks(awkward):
-    clip, script = sample("wide"), 'it\'s "a" scene.py'
+    clip, script = sample("wide"), 'it\'s "a" 100%41 scène, in Latin-1 sc\udce8ne.py'
     if awkward:
         focal = float(re.search(r"data: *\[ *([^,]+)", sample("walk")[2].read_text())[1])
         ffmpeg(

@@ -56,6 +56,20 @@ TEST_CASE("views are spread by motion and not by time") {
   CHECK(split_by_motion(corridor.scene(), 500).back() == 99);
 }
 
+TEST_CASE("views stay spread after a cut within the segment") {
+  Corridor corridor(true);
+  for (FramePose& pose : corridor.solution.frames)
+    pose.world_from_camera.translation[0] =
+        0.01 * static_cast<double>(pose.frame) + (pose.frame < 40 ? 0 : 3);
+  const std::vector<int> stretches = split_by_motion(corridor.scene(), 10);
+  CHECK(stretches[40] == stretches[39] + 1);
+  for (int stretch = 0; stretch < 10; ++stretch) {
+    const bool touches_cut = stretch == stretches[39] || stretch == stretches[40];
+    CHECK(std::ranges::count(stretches, stretch) >= (touches_cut ? 1 : 10));
+  }
+  CHECK(split_by_motion(corridor.scene(), 1).back() == 0);
+}
+
 TEST_CASE("the undistorted picture is as wide as it can be without a border") {
   Camera lens = centred_camera(640, 360, 400);
   CHECK(inscribed_pinhole(lens).fx == 400);
