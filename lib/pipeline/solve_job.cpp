@@ -10,6 +10,7 @@
 #include "pipeline/gaps.hpp"
 #include "pipeline/job_run.hpp"
 #include "pipeline/solve_stage.hpp"
+#include "tracking/options.hpp"
 
 namespace lktrack::pipeline {
 namespace {
@@ -18,6 +19,12 @@ io::TrackTable load_tracks(const JobOptions& options) {
   io::TrackTable table = io::read_tracks(options.input);
   if (table.frames.empty())
     throw InputError(fmt::format("{} has a header but no tracks", options.input.string()));
+  for (const FrameTracks& frame : table.frames) {
+    if (std::ssize(frame.observations) <= tracking::tracker_limits::max_points) continue;
+    throw InputError(fmt::format("{}: frame {} has {} points; the limit is {}", options.input.string(),
+                                 frame.frame, frame.observations.size(),
+                                 tracking::tracker_limits::max_points));
+  }
   // A table has no row for a frame without tracks, but the solver should see it as it did in the video.
   if (!table.setup) fill_gaps(table.frames, [](const FrameTracks&) {});
   if (!table.has_times || options.video.fps) {
