@@ -28,6 +28,11 @@ std::string escape_markup(std::string_view text) {
       result += static_cast<unsigned char>(c) < ' ' ? ' ' : c;  // XML has no way to write control codes.
     }
   }
+  // Nor U+FFFE and U+FFFF, which become the replacement character.
+  for (const char* forbidden : {"\uFFFE", "\uFFFF"}) {
+    for (std::size_t at = 0; (at = result.find(forbidden, at)) != std::string::npos;)
+      result.replace(at, 3, "\uFFFD");
+  }
   return result;
 }
 
