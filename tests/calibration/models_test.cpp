@@ -113,6 +113,12 @@ TEST_CASE("a name that may be a product's is read with a warning") {
   CHECK(notes("Camera.type: PinHole\nalpha: 0.5\n").empty());
 }
 
+TEST_CASE("separate radial and tangential coefficients come in OpenCV's order") {
+  const Camera camera =
+      camera_in("fx: 500\ncx: 320\ncy: 240\nRadialDistortion: [1, 2, 5]\nTangentialDistortion: [3, 4]\n");
+  CHECK(io::distortion_coefficients(camera) == std::vector<double>{1, 2, 3, 4, 5});
+}
+
 TEST_CASE("a Gyroflow profile is centred unless it is asymmetrical") {
   const auto [members, expected] = GENERATE(table<std::string, std::vector<double>>({
       {"", {500, 502, 319.5, 239.5}},

@@ -19,9 +19,9 @@ Camera from_intrinsics_list(const Scope& scope, const std::vector<double>& value
   const std::size_t expected = lens == Lens::double_sphere || lens == Lens::extended_unified ? 6 : 4;
   if (values.size() != 4 && values.size() != expected) {
     const std::string model = scope.text({"cameramodel", "cameratype"});
-    throw Invalid(
-        fmt::format("has {} `intrinsics`{}, which lktrack cannot read", values.size(),
-                    model.empty() ? "" : fmt::format(" for the `{}` camera model", printable(model))));
+    throw Invalid(fmt::format(
+        "has {} `intrinsics`{}; lktrack takes 4, or 6 if `camera_model` is `ds` or `eucm`", values.size(),
+        model.empty() ? "" : fmt::format(" for the `{}` camera model", printable(model))));
   }
   const std::span<const double> k = std::span(values).last(4);
   return {.fx = k[0], .fy = k[1], .cx = k[2], .cy = k[3]};

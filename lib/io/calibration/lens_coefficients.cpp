@@ -69,11 +69,23 @@ std::vector<double> from_nerfstudio_order(const std::vector<double>& k, bool fis
   return {k[0], k[1], k[4], k[5], k[2]};
 }
 
+/// MATLAB lists the radial and the tangential coefficients apart.
+std::vector<double> interleaved(std::vector<double> radial, const std::vector<double>& tangential) {
+  if (radial.size() < 2 || tangential.size() != 2)
+    throw Invalid("must have at least 2 radial distortion coefficients, and 2 tangential ones");
+  radial.insert(radial.begin() + 2, tangential.begin(), tangential.end());
+  return radial;
+}
+
 std::vector<double> coefficients(const Scope& scope, bool fisheye) {
   const Entry* listed = find_distortion(scope);
   if (listed == nullptr) return named_coefficients(scope, fisheye);
   if (scope.is_nerfstudio() && listed->key == "distortionparams" && listed->numbers.size() == 6)
     return from_nerfstudio_order(listed->numbers, fisheye);
+  if (const Entry* radial = scope.find({"radialdistortion"}); radial != nullptr && !fisheye) {
+    if (const Entry* tangential = scope.find({"tangentialdistortion"}))
+      return interleaved(radial->numbers, tangential->numbers);
+  }
   if (!listed->numbers.empty()) return listed->numbers;
   if (!listed->text.empty() && listed->text != "none") return {NAN};
   if (const Entry* inner = listed->find({"parameters", "params", "coefficients", "coeffs"})) {
