@@ -8,7 +8,11 @@
 /// The sanitizers' run-times are not ready that early.
 #if defined(__x86_64__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__) && \
     !defined(__SANITIZE_ADDRESS__)
+#if __GNUC__ >= 12
 #define LKTRACK_VECTORISED __attribute__((target_clones("arch=x86-64-v3", "default")))
+#else  // GCC 11 cannot pick by level. FMA brings AVX with it.
+#define LKTRACK_VECTORISED __attribute__((target_clones("fma", "default")))
+#endif
 #else
 #define LKTRACK_VECTORISED
 #endif
