@@ -19,7 +19,7 @@ for group in "$@"; do
     readers) packages+=(blender chromium colmap) ;;
     benchmark) packages+=(ffmpeg python3-opencv) ;;
     lint) packages+=(python3-venv git clang-format clang-tidy shellcheck) needs_python=true ;;
-    package) packages+=(dpkg-dev file xz-utils meson nasm libjpeg-dev libpng-dev zlib1g-dev) ;;
+    package) packages+=(dpkg-dev file git xz-utils meson nasm libjpeg-dev libpng-dev zlib1g-dev) ;;
     systems) packages+=(debootstrap ca-certificates git) ;;
     *) echo "setup.sh: unknown group $group; choose from test, readers, benchmark, lint, package and systems" >&2 && exit 2 ;;
   esac
