@@ -2,12 +2,14 @@
 # Builds the static libraries behind the portable binary from Debian's source packages.
 # Debian's own OpenCV and FFmpeg are shared and pull in hundreds of other libraries.
 #
-#   scripts/portable-deps.sh PREFIX
+#   scripts/portable-deps.sh PREFIX [FFMPEG-SOURCE]
 #
-# A library that is already in PREFIX is skipped, so an interrupted build resumes.
+# A library that is already in PREFIX is skipped, so an interrupted build resumes. FFMPEG-SOURCE is a folder to
+# build FFmpeg from in place of Debian's. The source that was used is kept as PREFIX/ffmpeg.tar.gz.
 set -euo pipefail
 
-prefix=$(realpath -m "${1:?usage: portable-deps.sh PREFIX}")
+prefix=$(realpath -m "${1:?usage: portable-deps.sh PREFIX [FFMPEG-SOURCE]}")
+own_ffmpeg=${2:+$(realpath "$2")}
 sources=$prefix/src
 jobs=${JOBS:-$(nproc)}
 export PKG_CONFIG_LIBDIR=$prefix/lib/pkgconfig:/usr/lib/pkgconfig:/usr/share/pkgconfig:/usr/lib/x86_64-linux-gnu/pkgconfig
@@ -24,6 +26,10 @@ prepare_source_lists() {
   # shellcheck disable=SC2016 # $(REPO_URI) and the others are apt's fields, not the shell's
   apt-get indextargets --format 'deb-src $(REPO_URI) $(RELEASE) $(COMPONENT)' \
     'Created-By: Packages' 'Label: Debian' | sort -u >"$sources/apt/parts/debian.list"
+  if [[ ! -s $sources/apt/parts/debian.list ]]; then
+    echo "portable-deps.sh: apt lists no packages of Debian; run this on Debian 12, after apt-get update" >&2
+    exit 1
+  fi
   source_apt update
 }
 
@@ -56,6 +62,7 @@ ffmpeg_video_decoders() {
 
 # --enable-gray lets H.264 skip the colour planes when only luma is read.
 build_ffmpeg() {
+  tar -czf "$prefix/ffmpeg.tar.gz" --exclude=./.pc --exclude=./.git --transform 's,^\.,ffmpeg,S' .
   ./configure --prefix="$prefix" --enable-pic --disable-autodetect --disable-debug --disable-doc \
     --disable-programs --disable-network --disable-{avdevice,avfilter,postproc} \
     --disable-{decoders,encoders,muxers,protocols,hwaccels} \
@@ -79,20 +86,33 @@ build_opencv() {
     -DWITH_{JASPER,OPENJPEG,OPENEXR,TIFF,WEBP}=OFF
 }
 
+if [[ -n $own_ffmpeg && ! -x $own_ffmpeg/configure ]]; then
+  echo "portable-deps.sh: $own_ffmpeg is not FFmpeg's source, since it has no configure script" >&2
+  exit 2
+fi
+if [[ -n $own_ffmpeg || ! -e $prefix/ffmpeg.tar.gz ]]; then
+  rm -rf "$prefix/licences/ffmpeg" "$sources/ffmpeg"
+fi
+
 lists_ready=false
 for package in fmtlib spdlog dav1d ffmpeg opencv; do
   licence=$prefix/licences/$package
   [[ -e $licence ]] && continue
-  $lists_ready || prepare_source_lists
-  lists_ready=true
   echo "Building static $package" >&2
   mkdir -p "$sources/$package" "$prefix/licences"
-  (
-    cd "$sources/$package"
+  cd "$sources/$package"
+  if [[ $package == ffmpeg && -n $own_ffmpeg ]]; then
+    cp -a "$own_ffmpeg" own
+    notices=LICENSE.md
+    [[ ! -e own/debian/copyright ]] || notices=debian/copyright
+  else
+    $lists_ready || prepare_source_lists
+    lists_ready=true notices=debian/copyright
     source_apt source "$package"
-    cd ./*/
-    "build_$package"
-    cp debian/copyright "$licence"
-  )
+  fi
+  cd ./*/
+  "build_$package"
+  cp "$notices" "$licence"
 done
+cd "$prefix"
 rm -rf "$sources"

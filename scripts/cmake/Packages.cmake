@@ -14,7 +14,7 @@ install(TARGETS lktrack)
 install(FILES "${PROJECT_BINARY_DIR}/lktrack.1" DESTINATION "${CMAKE_INSTALL_MANDIR}/man1")
 install(FILES "${PROJECT_BINARY_DIR}/lktrack.bash" RENAME lktrack
         DESTINATION "${CMAKE_INSTALL_DATADIR}/bash-completion/completions")
-install(FILES README.md TYPE DOC)
+install(FILES LICENSE NOTICE README.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 install(DIRECTORY sample_videos/walk DESTINATION "${CMAKE_INSTALL_DOCDIR}/sample_videos")
 install(PROGRAMS scripts/batch-parallel.sh scripts/batch-slurm.sh scripts/regress.sh
@@ -34,7 +34,8 @@ endif()
 
 if(LKTRACK_PORTABLE)
   list(APPEND contained libjpeg62-turbo-dev libpng-dev libyaml-cpp-dev zlib1g-dev)
-  install(DIRECTORY "${LKTRACK_DEPS}/licences/" DESTINATION "${licences}")
+  install(DIRECTORY "${LKTRACK_DEPS}/licences/" "${LKTRACK_DEPS}/share/licenses/opencv4/" DESTINATION "${licences}")
+  target_link_options(lktrack PRIVATE "LINKER:-Map=${PROJECT_BINARY_DIR}/lktrack.map")  # For check-licences.sh.
   # Debian's records point to these texts and do not repeat them.
   foreach(text Apache-2.0 GPL-3 LGPL-2.1 MPL-2.0)
     install(FILES "/usr/share/common-licenses/${text}" DESTINATION "${licences}")
@@ -42,6 +43,8 @@ if(LKTRACK_PORTABLE)
   set(CPACK_GENERATOR TXZ)
   set(CPACK_PACKAGE_FILE_NAME "lktrack-${PROJECT_VERSION}-linux-x86_64")
 else()
+  list(APPEND contained libfmt-dev libspdlog-dev)
+  install(FILES scripts/cmake/copyright TYPE DOC)
   set(package_folder "${CMAKE_INSTALL_LIBDIR}/cmake/lktrack")
   install(TARGETS lktrack_api EXPORT lktrack INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
   install(DIRECTORY lib/api/lktrack TYPE INCLUDE)

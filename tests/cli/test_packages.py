@@ -14,6 +14,10 @@ def test_the_deb_holds_a_working_program_manual_and_library():
     docs = prefix / "share/doc/lktrack"
     assert (prefix / "share/man/man1/lktrack.1").exists()
     assert (prefix / "share/bash-completion/completions/lktrack").exists()
+    assert "License: Apache-2.0" in (docs / "copyright").read_text()
+    assert (docs / "LICENSE").read_bytes() == Path("/usr/share/common-licenses/Apache-2.0").read_bytes()
+    assert "Lesser" in (docs / "NOTICE").read_text()
+    assert "MPL" in (docs / "licences/libeigen3-dev").read_text()
     assert not [file for file in prefix.rglob("*.cmake") if str(ROOT) in file.read_text()]
 
     video = docs / "sample_videos/walk/video.mp4"
