@@ -2,6 +2,7 @@
 #include <thread>
 
 #include "batch_clip.hpp"
+#include "batch_places.hpp"
 #include "console.hpp"
 #include "core/cpu_count.hpp"
 #include "core/errors.hpp"
@@ -44,14 +45,21 @@ io::Json clip_line(const BatchClip& clip, const pipeline::JobReport& report) {
           {"verdict", report.solution ? io::Json(name_of(verdict_names, report.verdict())) : io::Json()}};
 }
 
+std::vector<BatchClip> shard_of(const std::vector<BatchClip>& all, const BatchOptions& options) {
+  std::vector<BatchClip> clips;
+  for (std::size_t i = options.shard; i < all.size(); i += options.shards) clips.push_back(all[i]);
+  return clips;
+}
+
 class Batch {
  public:
-  Batch(const BatchOptions& options, const std::vector<BatchClip>& all) : options_(options) {
-    for (std::size_t i = options.shard; i < all.size(); i += options.shards) clips_.push_back(all[i]);
-    // A clip keeps about two cores busy, between its decoder and its other stages.
-    workers_ =
-        std::min<int>(options.jobs.value_or(std::clamp(usable_cores() / 2, 2, 16)), std::ssize(clips_));
-  }
+  Batch(const BatchOptions& options, const std::vector<BatchClip>& all)
+      : options_(options),
+        clips_(shard_of(all, options)),
+        // A clip keeps about two cores busy, between its decoder and its other stages.
+        workers_(
+            std::min<int>(options.jobs.value_or(std::clamp(usable_cores() / 2, 2, 16)), std::ssize(clips_))),
+        places_(workers_) {}
 
   pipeline::Outcome run() {
     std::vector<std::jthread> threads(workers_);
@@ -83,7 +91,7 @@ class Batch {
     pipeline::JobReport report;
     try {
       if (clip.flaw) throw InputError(clip.flaw->message);
-      const options::JobOptions job = with_its_share(make_batch_job(clip, options_.out_dir), index);
+      const options::JobOptions job = with_its_share(make_batch_job(clip, options_.out_dir));
       const Receipt receipt(clip, job, options_.out_dir);
       if (std::optional<io::Json> line = options_.skip_existing ? receipt.recall() : std::nullopt) {
         ++skipped_;
@@ -91,7 +99,7 @@ class Batch {
         return *line;
       }
       receipt.revoke();
-      report = pipeline::run_clip_job(job, hooks_for(index));
+      report = run_with_room(job, index);
       if (report.failures.empty()) receipt.issue(clip_line(clip, report), report.written);
     } catch (...) {
       report.failures.push_back(pipeline::current_failure());
@@ -100,30 +108,45 @@ class Batch {
     return clip_line(clip, report);
   }
 
-  /// GPUs go by a clip's place in the list, not by which is free, so that a second run gives the same bytes.
-  options::JobOptions with_its_share(options::JobOptions job, std::size_t index) const {
+  /// A clip that runs out of memory starts again, with fewer clips beside it.
+  pipeline::JobReport run_with_room(const options::JobOptions& job, std::size_t index) {
+    while (true) {
+      const BatchPlaces::Place place(places_);
+      pipeline::JobReport report = pipeline::run_clip_job(job, hooks_for(index, place));
+      if (place.is_alone() || report.failures.empty() || !report.failures[0].is_lack_of_memory) return report;
+      std::error_code ignored;
+      for (const std::filesystem::path& partial : report.written) remove(partial, ignored);
+      if (const int fewer = place.make_room(); fewer > 0)
+        log_warning(fmt::format("memory ran out, so the clips now run {} at a time", fewer));
+    }
+  }
+
+  options::JobOptions with_its_share(options::JobOptions job) const {
     if (job.video.threads == 0 && workers_ > 1) job.video.threads = std::max(usable_cores() / workers_, 1);
     job.video.memory = std::max<std::size_t>(job.video.memory / workers_, 64 << 20);
-    job.gpu = static_cast<int>(index);
     job.video.pixels_before_gpu /= 10;  // The GPU is open already, and the cores are shared.
     return job;
   }
 
-  pipeline::JobHooks hooks_for(std::size_t index) {
+  /// GPUs go by a clip's place in the list, not by which is free, so that a second run gives the same bytes.
+  pipeline::JobHooks hooks_for(std::size_t index, const BatchPlaces::Place& place) {
     return {.interrupted = is_interrupted,
             .progress =
                 [this](const pipeline::Progress&) {
                   show_progress({"clips", finished_, std::ssize(clips_)});
                 },
-            .open_device = [this, index](const std::string& choice) { return devices_.open(choice, index); },
+            .devices = devices_,
+            .turn = index,
+            .waits_for_memory = !place.is_alone(),
             .log = story_logger(clips_[index].name + ": "),
             .process_ends = true};
   }
 
   const BatchOptions& options_;
   std::vector<BatchClip> clips_;
-  int workers_ = 0;
-  pipeline::DevicePool devices_;
+  int workers_;
+  BatchPlaces places_;
+  std::shared_ptr<pipeline::DevicePool> devices_ = std::make_shared<pipeline::DevicePool>();
   std::atomic<std::size_t> next_ = 0;
   std::atomic<int> finished_ = 0, skipped_ = 0, failed_ = 0;
   std::atomic<bool> output_closed_ = false;

@@ -28,9 +28,11 @@ std::string describe_solvers() {
   const solver::CudaDevices devices = solver::list_cuda_devices();
   std::string text = "CUDA devices, for --solver:\n";
   for (const solver::CudaDevice& device : devices.usable) {
-    text += fmt::format("  {}  {} (compute capability {}.{}, {:.1f} GiB)\n", device.index, device.name,
+    text += fmt::format("  {}  {} (compute capability {}.{}, {:.1f} GiB{}{})\n", device.index, device.name,
                         device.compute_capability / 10, device.compute_capability % 10,
-                        device.memory_bytes / gibibyte);
+                        device.memory_bytes / gibibyte,
+                        device.identity.exclusive ? ", exclusive-process mode" : "",
+                        device.has_watchdog ? ", drives a display" : "");
   }
   if (devices.usable.empty()) text += fmt::format("  none: {}\n", devices.why_none);
   return text + fmt::format("  auto picks {}\n", devices.usable.empty() ? "cpu" : "cuda");

@@ -3,7 +3,7 @@
 // 12 bits of score (5 of exponent, 7 of mantissa), then y and x within the cell, in sixteenths of a pixel.
 
 #define TILE_SPAN (TILE_WIDTH + 6)
-#define TILE_LANES (VECTOR == 1 ? TILE_SPAN : 1)
+#define TILE_LANES (MAX_GROUP < TILE_SPAN ? MAX_GROUP : TILE_SPAN)
 #define SCORE_BIAS (119 << 7)  // The exponent of 2⁻⁸.
 
 // Corners are searched for in batches, once a few percent of the tracks have ended.

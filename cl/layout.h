@@ -12,7 +12,7 @@ enum {
   NEIGHBOURS = 32,  // Slots come in multiples of this.
   DESCRIPTOR_BITS = 256,
   TILE_WIDTH = 58,  // Of the corner search: 64 less its apron.
-  TILE_HEIGHT = 16,
+  MAX_TILE_HEIGHT = 16,
   SHIFT_STEPS = 25,  // Along each axis of the search for a global shift.
 };
 

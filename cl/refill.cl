@@ -1,7 +1,7 @@
 // The one step that sees all tracks: cuts, room for tracks that were found again, and ids for new ones.
 // It is a single work-group, in which each lane takes a stretch of the slots and of the cells, in order.
 
-#define REFILL_LANES (VECTOR == 1 ? 256 : 1)
+#define REFILL_LANES MAX_GROUP
 
 // The sum of `value` over the lanes before this one, and in `total` over all.
 INLINE int scan_lanes(int value, local int* scratch, int* total) {

@@ -1,5 +1,6 @@
 // Bundle adjustment as one cooperative kernel. Barriers across the grid separate its phases, and every
-// thread follows the same trust region, so the host launches once and waits once.
+// thread follows the same trust region, so the host launches once and waits once. Under a display's watchdog,
+// a large adjustment is launched a few iterations at a time, which gives the same result.
 
 #include <algorithm>
 
@@ -146,19 +147,26 @@ __device__ __noinline__ double trial_cost(const GridTeam& grid, const Workspace<
 }
 
 template <class Shape>
+__host__ __device__ bool is_finished(const Workspace<Shape>& w, const TrustRegion& region) {
+  return region.converged || region.iterations >= w.options.max_iterations;
+}
+
+/// Goes on from `region`, for at most `iterations`.
+template <class Shape>
 __global__ void __launch_bounds__(block_threads, 1)
-    adjust_kernel(const __grid_constant__ Workspace<Shape> w, double* grid_parts) {
+    adjust_kernel(const __grid_constant__ Workspace<Shape> w, double* grid_parts, TrustRegion region,
+                  int iterations) {
   const GridTeam grid{grid_parts};
-  const double cost = starting_cost(grid, w);
-  TrustRegion region{.damping = w.options.initial_damping, .initial_cost = cost, .cost = cost};
-  while (!region.converged && region.iterations < w.options.max_iterations) {
+  if (region.iterations == 0) region.initial_cost = region.cost = starting_cost(grid, w);
+  for (; iterations > 0 && !is_finished(w, region); --iterations) {
     const bool solved = solve_for_step(grid, w, region.current, region.damping);
     region.judge(solved ? trial_cost(grid, w, region.current) : HUGE_VAL, w.options.tolerance);
   }
+  if (grid.rank() == 0) *w.region = region;
+  if (!is_finished(w, region)) return;
   if (w.options.intrinsics_information && w.has_shared) {
     if (solve_for_step(grid, w, region.current, covariance_damping) && grid.rank() == 0) read_information(w);
   }
-  if (grid.rank() == 0) *w.region = region;
   finish_frames(grid, w, region.current);
   const PointTeam team;
   for (int point = team.index(); point < w.point_count; point += team.count()) {
@@ -166,9 +174,16 @@ __global__ void __launch_bounds__(block_threads, 1)
   }
 }
 
+/// A watchdog allows about two seconds. This leaves a window in one launch, and gives a whole map one for
+/// each iteration. A pair of frames costs about as much as a hundred observations.
+int iterations_under_watchdog(const BundleProblem& problem, const BundleLayout& layout) {
+  return 1 + static_cast<int>(1'000'000 / (1 + problem.observations.size() + 100 * layout.pairs.size()));
+}
+
 template <class Shape>
-BundleStats adjust_on_device(DeviceMemory& memory, int max_blocks, BundleProblem& problem,
-                             const BundleLayout& layout, const BundleOptions& options) {
+BundleStats adjust_on_device(DeviceMemory& memory, int max_blocks, int iterations_at_once,
+                             BundleProblem& problem, const BundleLayout& layout,
+                             const BundleOptions& options) {
   // A barrier costs more in a larger grid, so a small problem takes only the blocks that it can fill.
   const std::size_t useful = std::max(problem.points.size() * point_lanes / block_threads,
                                       layout.frame_of_row.size() + layout.pairs.size());
@@ -179,11 +194,15 @@ BundleStats adjust_on_device(DeviceMemory& memory, int max_blocks, BundleProblem
     memory.scratch(grid_parts, 2 * blocks * max_grid_sum);
     return placed;
   });
-  void* arguments[] = {&workspace, &grid_parts};
-  check(
-      cudaLaunchCooperativeKernel(adjust_kernel<Shape>, blocks, block_threads, arguments, 0, memory.stream()),
-      "starting an adjustment");
-  memory.download();
+  TrustRegion region{.damping = options.initial_damping};
+  void* arguments[] = {&workspace, &grid_parts, &region, &iterations_at_once};
+  do {
+    check(cudaLaunchCooperativeKernel(adjust_kernel<Shape>, blocks, block_threads, arguments, 0,
+                                      memory.stream()),
+          "starting an adjustment");
+    memory.download();
+    region = *memory.fetched(workspace.region);
+  } while (!is_finished(workspace, region));
   return read_results(workspace, memory, problem);
 }
 
@@ -191,8 +210,9 @@ BundleStats adjust_on_device(DeviceMemory& memory, int max_blocks, BundleProblem
 
 BundleStats CudaSolver::adjust(BundleProblem& problem, const BundleOptions& options) {
   const BundleLayout layout = lay_out(problem, options);
+  const int at_once = has_watchdog_ ? iterations_under_watchdog(problem, layout) : options.max_iterations;
   return with_shape(layout, [&](auto shape) {
-    return adjust_on_device<decltype(shape)>(memory_, multiprocessors_, problem, layout, options);
+    return adjust_on_device<decltype(shape)>(memory_, multiprocessors_, at_once, problem, layout, options);
   });
 }
 

@@ -19,6 +19,7 @@ class CudaSolver final : public Solver {
 
  private:
   std::string device_name_;
+  bool has_watchdog_;
   DeviceMemory memory_;
   int multiprocessors_ = 0;
 };

@@ -8,8 +8,14 @@ namespace lktrack::solver::cuda {
 
 void check(cudaError_t status, const char* doing) {
   if (status == cudaSuccess) return;
-  throw DeviceError(std::string("the CUDA solver failed while ") + doing + ": " + cudaGetErrorString(status) +
-                    "; free the GPU or use --solver cpu");
+  cudaGetLastError();  // Or the next solver on this thread would take it for its own.
+  const std::string message =
+      std::string("the CUDA solver failed while ") + doing + ": " + cudaGetErrorString(status);
+  if (status == cudaErrorMemoryAllocation)
+    throw DeviceMemoryError(message + "; free the GPU or use --solver cpu");
+  const bool is_old = status == cudaErrorUnsupportedPtxVersion || status == cudaErrorCallRequiresNewerDriver;
+  throw DeviceError(message + (is_old ? "; update the NVIDIA driver" : "; free the GPU") +
+                    " or use --solver cpu");
 }
 
 DeviceMemory::DeviceMemory(int device) : index_(device) {

@@ -7,10 +7,10 @@
 namespace lktrack::api {
 namespace {
 
-/// Closing a GPU context would hold up the solver's last pass, so this one lasts as long as the process.
-std::shared_ptr<tracking::TrackerDevice> open_lasting_device(const std::string& choice) {
-  static auto& device = *new std::shared_ptr<tracking::TrackerDevice>;
-  return device = std::make_shared<tracking::TrackerDevice>(choice);
+/// Closing a GPU context would hold up the solver's last pass, so these last as long as the process.
+std::shared_ptr<pipeline::DevicePool> lasting_devices() {
+  static const auto& pool = *new std::shared_ptr(std::make_shared<pipeline::DevicePool>());
+  return pool;
 }
 
 }  // namespace
@@ -53,7 +53,7 @@ ControlledJob::ControlledJob(const Control& control) : callbacks_(std::make_shar
     hooks.log = [user = callbacks_](std::string_view line) { user->guard([&] { user->control.log(line); }); };
   }
   hooks.process_ends = control.process_ends;
-  if (control.process_ends) hooks.open_device = open_lasting_device;
+  if (control.process_ends) hooks.devices = lasting_devices();
 }
 
 void ControlledJob::prepare(options::JobKind kind, const std::filesystem::path& input, const Options& given) {

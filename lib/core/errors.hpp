@@ -28,5 +28,10 @@ struct DeviceError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// A device that has no memory left now, but may have once other work on it has ended.
+struct DeviceMemoryError : DeviceError {
+  using DeviceError::DeviceError;
+};
+
 }  // namespace core
 }  // namespace lktrack

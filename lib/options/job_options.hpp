@@ -70,7 +70,6 @@ struct JobOptions {
   OutputOptions output;
   std::string tracker_device = "auto";
   solver::SolverKind solver = solver::SolverKind::automatic;
-  int gpu = 0;  ///< The solver's, counted through the usable ones.
   std::optional<Verdict> required_verdict;
   std::optional<double> min_solved;
   std::optional<double> max_rmse;

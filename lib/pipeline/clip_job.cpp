@@ -41,7 +41,7 @@ class ClipRun {
     video::Options video_options = options.video;
     video_options.interrupted = run_.hooks.interrupted;
     if (options.tracker_device != "cpu" || video_options.decoder == video::Decoder::nvdec)
-      video_options.gpu = options.gpu;
+      video_options.gpu = chain_.gpu();
     // Two cores are kept busy by the other stages, and threads in the decoder would only add their overhead.
     if (video_options.threads == 0 && usable_cores() <= 2) video_options.threads = 1;
     video::Source source(options.input, video_options);

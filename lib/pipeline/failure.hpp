@@ -20,6 +20,7 @@ enum class Outcome : unsigned char {
 struct Failure {
   Outcome outcome = Outcome::bug;
   std::string message;
+  bool is_lack_of_memory = false;
 };
 
 /// Describes the exception that is being handled.

@@ -9,6 +9,7 @@
 #include "core/solution.hpp"
 #include "io/track_spool.hpp"
 #include "options/job_options.hpp"
+#include "pipeline/device_pool.hpp"
 #include "pipeline/failure.hpp"
 #include "tracking/device.hpp"
 #include "video/source.hpp"
@@ -28,9 +29,12 @@ struct JobHooks {
   std::function<bool()> interrupted = [] { return false; };
   /// Called often, on the job's own thread.
   std::function<void(const Progress&)> progress = [](const Progress&) {};
-  /// Lets jobs share an OpenCL context.
-  std::function<std::shared_ptr<tracking::TrackerDevice>(const std::string&)> open_device =
-      [](const std::string& choice) { return std::make_shared<tracking::TrackerDevice>(choice); };
+  /// Lets jobs share their OpenCL contexts. Without it, a job's own ends with its tracker.
+  std::shared_ptr<DevicePool> devices{};
+  /// The job's place in a batch, by which several GPUs are handed out.
+  std::size_t turn = 0;
+  /// Other jobs hold some of the memory. So if it runs out, the job fails rather than take a slower device.
+  bool waits_for_memory = false;
   /// Gets the story of the solve, line by line, on the solver's thread. Empty is silent.
   std::function<void(std::string_view)> log{};
   /// Gets each frame's final tracks, in order, on one of the job's threads.

@@ -4,20 +4,25 @@
 
 namespace lktrack::pipeline {
 
-SolveStage::SolveStage(const JobOptions& options, const JobHooks& hooks, std::size_t capacity)
+SolveStage::SolveStage(const JobOptions& options, const JobHooks& hooks, std::size_t capacity,
+                       const GpuChoice& gpu)
     : process_ends_(hooks.process_ends),
       measures_tracks_(!options.output.residuals.empty()),
       has_chosen_tracks_(options.kind == options::JobKind::solve || !options.points.empty() ||
                          options.tracker.max_features < static_cast<int>(slam::FinalizeOptions().few_tracks)),
-      stage_(capacity, [state = state_, kind = options.solver, gpu = options.gpu,
+      stage_(capacity, [state = state_, kind = options.solver, gpu, waits = hooks.waits_for_memory,
                         log = hooks.log](auto& inbox) {
-        const auto solver = timed(state->seconds.open_solver, [&] { return solver::make_solver(kind, gpu); });
+        const auto warn = [state](const std::string& line) { state->warnings.push_back(line); };
+        const auto solver = timed(state->seconds.open_solver, [&] {
+          return solver::make_solver(kind, {gpu, warn, waits});
+        });
         state->solver = solver::solver_name(*solver);
         std::optional<SharedTracks> frame = inbox.pop();
         if (!frame) return;
         slam::Odometry odometry(state->setup, solver, log);
         for (; frame; frame = inbox.pop()) timed(state->seconds.solve, [&] { odometry.add(**frame); });
         state->solution = timed(state->seconds.solve, [&] { return odometry.finish(); });
+        state->solver = solver::solver_name(*solver);  // It may have moved to the CPU.
       }) {}
 
 void SolveStage::set_up(const CameraSetup& setup) {
@@ -30,6 +35,7 @@ void SolveStage::finish(JobReport& report, const std::function<bool()>& is_needl
   if (!stage_.finish(is_needless)) return give_up();
   report.solution = std::move(state_->solution);
   report.solver = state_->solver;
+  report.warnings.insert(report.warnings.end(), state_->warnings.begin(), state_->warnings.end());
   report.seconds.open_solver = state_->seconds.open_solver;
   report.seconds.solve = state_->seconds.solve;
 }

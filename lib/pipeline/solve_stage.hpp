@@ -11,13 +11,14 @@ using SharedTracks = std::shared_ptr<const FrameTracks>;
 /// Odometry on its own thread, which creates the solver's context at once.
 class SolveStage {
  public:
-  SolveStage(const JobOptions& options, const JobHooks& hooks, std::size_t capacity);
+  SolveStage(const JobOptions& options, const JobHooks& hooks, std::size_t capacity,
+             const GpuChoice& gpu = {});
 
   /// Call it before the first frame.
   void set_up(const CameraSetup& setup);
   void push(SharedTracks frame) { stage_.push(std::move(frame)); }
 
-  /// Fills in the solution, the solver and its seconds, unless `is_needless` comes true first.
+  /// Fills in the solution, the solver, its warnings and its seconds, unless `is_needless` comes true first.
   void finish(JobReport& report, const std::function<bool()>& is_needless);
   /// Drops the solve. Unless the process is about to end, the destructor waits for the step in progress.
   void give_up() { process_ends_ ? stage_.abandon() : stage_.cancel(); }
@@ -27,6 +28,7 @@ class SolveStage {
     CameraSetup setup;
     Solution solution;
     std::string solver;
+    std::vector<std::string> warnings;
     StageSeconds seconds;
   };
 

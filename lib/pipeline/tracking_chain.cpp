@@ -27,8 +27,10 @@ TrackingChain::TrackingChain(JobRun& run)
     : run_(run),
       report_(run.report),
       tracker_options_(tracker_options_of(run.options)),
-      solver_(run.options.output.solve ? std::make_unique<SolveStage>(run.options, run.hooks, queued_frames())
-                                       : nullptr),
+      tracker_(run.options.tracker_device, tracker_options_, run.hooks),
+      solver_(run.options.output.solve
+                  ? std::make_unique<SolveStage>(run.options, run.hooks, queued_frames(), gpu())
+                  : nullptr),
       writer_(queued_frames(), [this](auto& inbox) { write(inbox); }) {}
 
 void TrackingChain::begin(const video::ClipInfo& clip) {
@@ -41,20 +43,15 @@ void TrackingChain::begin(const video::ClipInfo& clip) {
 
 ImageAllocator TrackingChain::open_tracker() {
   const Stopwatch stopwatch(report_.seconds.open_tracker);
-  const std::shared_ptr<tracking::TrackerDevice> device = run_.hooks.open_device(run_.options.tracker_device);
-  report_.tracker = fmt::format("{} ({})", tracking::type_name(device->info().type), device->info().name);
-  tracker_ = std::make_unique<tracking::Tracker>(device, tracker_options_);
-  return tracker_->allocator();
+  return tracker_.open();
 }
 
 std::vector<SharedTracks> TrackingChain::track(Frame frame) {
-  return hand_on(timed(report_.seconds.track, [&] { return tracker_->push(std::move(frame)); }));
+  return hand_on(timed(report_.seconds.track, [&] { return tracker_.push(std::move(frame)); }));
 }
 
 std::vector<SharedTracks> TrackingChain::close_tracker() {
-  std::vector<SharedTracks> last = hand_on(timed(report_.seconds.track, [&] { return tracker_->finish(); }));
-  tracker_.reset();
-  return last;
+  return hand_on(timed(report_.seconds.track, [&] { return tracker_.finish(); }));
 }
 
 void TrackingChain::show_progress() const {
@@ -67,6 +64,8 @@ void TrackingChain::drop_needless_solve() {
 
 void TrackingChain::finish() {
   writer_.finish();
+  report_.tracker = tracker_.device_name();
+  std::ranges::move(tracker_.warnings(), std::back_inserter(report_.warnings));
   if (!solver_) return;
   solver_->finish(report_, [&] {
     run_.hooks.progress({"solving", 0, 0});

@@ -2,9 +2,9 @@
 
 #include <atomic>
 
+#include "pipeline/fallback_tracker.hpp"
 #include "pipeline/job_run.hpp"
 #include "pipeline/solve_stage.hpp"
-#include "tracking/tracker.hpp"
 
 namespace lktrack::pipeline {
 
@@ -13,6 +13,9 @@ namespace lktrack::pipeline {
 class TrackingChain {
  public:
   explicit TrackingChain(JobRun& run);
+  ~TrackingChain() { tracker_.never_open(); }
+
+  GpuChoice gpu() const { return tracker_.gpu(); }
 
   /// Call it before the first frame.
   void begin(const video::ClipInfo& clip);
@@ -44,9 +47,9 @@ class TrackingChain {
   const tracking::TrackerOptions tracker_options_;
   std::atomic<std::int64_t> tracked_frames_ = 0;
   std::int64_t first_frame_ = 0, last_frame_ = 0;
+  FallbackTracker tracker_;
   std::unique_ptr<SolveStage> solver_;
   Stage<SharedTracks> writer_;
-  std::unique_ptr<tracking::Tracker> tracker_;
 };
 
 }  // namespace lktrack::pipeline

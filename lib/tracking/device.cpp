@@ -10,7 +10,6 @@
 #include "core/errors.hpp"
 #include "core/image_pool.hpp"
 #include "tracking/opencl.hpp"
-#include "tracking/options.hpp"
 
 namespace lktrack::tracking {
 namespace {
@@ -64,6 +63,13 @@ std::vector<cl::Device> all_devices() {
   return devices;
 }
 
+std::optional<GpuUuid> uuid_of(const cl::Device& device) {
+  GpuUuid uuid{};
+  if (clGetDeviceInfo(device(), CL_DEVICE_UUID_KHR, uuid.size(), uuid.data(), nullptr) != CL_SUCCESS)
+    return {};
+  return uuid;
+}
+
 std::vector<OpenClDeviceInfo> describe_devices(const std::vector<cl::Device>& devices) try {
   std::vector<OpenClDeviceInfo> result;
   for (const cl::Device& device : devices) {
@@ -80,25 +86,71 @@ std::vector<OpenClDeviceInfo> describe_devices(const std::vector<cl::Device>& de
          .driver = device.getInfo<CL_DRIVER_VERSION>(),
          .compute_units = static_cast<int>(device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>()),
          .memory_bytes = device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>(),
-         .integrated = unified == CL_TRUE});
+         .integrated = unified == CL_TRUE,
+         .uuid = uuid_of(device)});
   }
   return result;
 } catch (const cl::Error& error) {
   throw DeviceError(fmt::format("cannot list the OpenCL devices: {} returned {}", error.what(), error.err()));
 }
 
+constexpr int discrete_preference = 3;
+
 int preference(const OpenClDeviceInfo& device) {
-  if (device.type == DeviceType::gpu) return device.integrated ? 2 : 3;
+  if (device.type == DeviceType::gpu) return device.integrated ? 2 : discrete_preference;
   return device.type == DeviceType::cpu ? 1 : 0;
 }
 
+bool is_nvidia(const OpenClDeviceInfo& info) {
+  return info.platform == "NVIDIA CUDA";
+}
+
+DeviceLimits limits_of(const OpenClDeviceInfo& info, const cl::Device& device) {
+  return {.group = std::min(device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>(),
+                            device.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>().at(0)),
+          .local_memory = device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>(),
+          // NVIDIA reports a quarter of the memory, and allows all of it.
+          .allocation = is_nvidia(info) ? info.memory_bytes : device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>(),
+          .memory = info.memory_bytes};
+}
+
+/// What only the compiled kernels can tell.
+struct KernelNeeds {
+  std::uint64_t local_memory = 0;
+  std::optional<std::size_t> smaller_group;  ///< If a kernel cannot have the work-group that it asks for.
+};
+
+KernelNeeds needs_of(cl::Program program, const cl::Device& device) {
+  std::vector<cl::Kernel> kernels;
+  program.createKernels(&kernels);
+  KernelNeeds needs;
+  for (const cl::Kernel& kernel : kernels) {
+    needs.local_memory = std::max<std::uint64_t>(needs.local_memory,
+                                                 kernel.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(device));
+    const std::size_t allowed = kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device);
+    if (allowed < kernel.getWorkGroupInfo<CL_KERNEL_COMPILE_WORK_GROUP_SIZE>(device)[0])
+      needs.smaller_group = std::min(needs.smaller_group.value_or(allowed), allowed);
+  }
+  return needs;
+}
+
 [[noreturn]] void throw_device_failure(const OpenClDeviceInfo& info, const cl::Error& error) {
-  const bool memory = error.err() == CL_MEM_OBJECT_ALLOCATION_FAILURE ||
-                      error.err() == CL_OUT_OF_HOST_MEMORY || error.err() == CL_INVALID_BUFFER_SIZE;
-  throw DeviceError(fmt::format("OpenCL device {} {} ({} returned {}); {}", info.name,
-                                memory ? "is out of memory" : "failed", error.what(), error.err(),
-                                memory ? "free some, lower --max-features, or choose another with --tracker"
-                                       : "choose another with --tracker"));
+  const auto message = [&](const char* cause, const char* remedy) {
+    return fmt::format("OpenCL device {} {} ({} returned {}); {}choose another with --tracker", info.name,
+                       cause, error.what(), error.err(), remedy);
+  };
+  switch (error.err()) {
+    case CL_MEM_OBJECT_ALLOCATION_FAILURE:
+    case CL_OUT_OF_HOST_MEMORY:
+    case CL_INVALID_BUFFER_SIZE:
+      throw DeviceMemoryError(message("is out of memory", "free some, lower --max-features, or "));
+    case CL_OUT_OF_RESOURCES:  // Drivers say this of a full memory too.
+      throw DeviceMemoryError(message("failed or is out of memory", ""));
+    case CL_DEVICE_NOT_AVAILABLE:
+      throw DeviceError(message("is taken, as a GPU in exclusive-process mode can be", "wait for it, or "));
+    default:
+      throw DeviceError(message("failed", ""));
+  }
 }
 
 }  // namespace
@@ -111,7 +163,8 @@ std::vector<OpenClDeviceInfo> list_opencl_devices() {
   return describe_devices(all_devices());
 }
 
-OpenClDeviceInfo choose_opencl_device(const std::vector<OpenClDeviceInfo>& devices, std::string_view choice) {
+std::vector<OpenClDeviceInfo> rank_opencl_devices(const std::vector<OpenClDeviceInfo>& devices,
+                                                  std::string_view choice, std::size_t turn) {
   int index = -1;
   const auto [end, problem] = std::from_chars(choice.data(), choice.data() + choice.size(), index);
   const bool numbered = problem == std::errc() && end == choice.data() + choice.size() && index >= 0;
@@ -122,32 +175,58 @@ OpenClDeviceInfo choose_opencl_device(const std::vector<OpenClDeviceInfo>& devic
     throw DeviceError(
         "no OpenCL device found; install your GPU's OpenCL driver, or pocl-opencl-icd to run on the CPU");
   }
-  const OpenClDeviceInfo* best = nullptr;
-  for (const OpenClDeviceInfo& device : devices) {
-    const bool fits = numbered ? device.index == index : choice == "auto" || choice == type_name(device.type);
-    if (fits && (best == nullptr || preference(device) > preference(*best))) best = &device;
-  }
-  if (best == nullptr) {
+  std::vector<OpenClDeviceInfo> ranked = devices;
+  std::erase_if(ranked, [&](const OpenClDeviceInfo& device) {
+    return numbered ? device.index != index : choice != "auto" && choice != type_name(device.type);
+  });
+  if (ranked.empty()) {
     throw DeviceError(
         fmt::format("--tracker {}: no such OpenCL device; `lktrack devices` lists them", choice));
   }
-  return *best;
+  std::ranges::stable_sort(ranked, std::greater(), preference);
+  if (const std::size_t discrete = std::ranges::count(ranked, discrete_preference, preference); discrete > 0)
+    std::rotate(ranked.data(), ranked.data() + turn % discrete, ranked.data() + discrete);
+  return ranked;
+}
+
+OpenClDeviceInfo choose_opencl_device(const std::vector<OpenClDeviceInfo>& devices, std::string_view choice) {
+  return rank_opencl_devices(devices, choice).front();
 }
 
 TrackerDevice::Impl::Impl(OpenClDeviceInfo chosen, cl::Device handle)
     : info(std::move(chosen)),
       device(std::move(handle)),
       context(device),
-      vector(info.type == DeviceType::cpu ? 8 : 1),
+      limits(limits_of(info, device)),
       allocator(info.type == DeviceType::cpu ? ImagePool() : ImagePool(pinned_images(context, device))) {}
 
-cl::Program TrackerDevice::Impl::program(int window) {
-  const int capacity = vector == 1 ? window : tracker_limits::max_window;
+Program TrackerDevice::Impl::program(int window) {
+  for (DeviceLimits fitted = limits;;) {
+    const KernelShape shape = fit_shape(fitted, info.type == DeviceType::cpu);
+    const cl::Program code = build(shape.flags(window));
+    const KernelNeeds needs = needs_of(code, device);
+    if (needs.local_memory > limits.local_memory) {
+      throw DeviceError(fmt::format(
+          "OpenCL device {} has {} bytes of local memory, and the kernels need {}; lower --window, or choose "
+          "another with --tracker",
+          info.name, limits.local_memory, needs.local_memory));
+    }
+    if (!needs.smaller_group || shape.group == 1) return {code, shape};
+    fitted.group = *needs.smaller_group;
+  }
+}
+
+cl::Program TrackerDevice::Impl::build(std::string flags) {
+  if (is_nvidia(info)) flags += " -DPTX_SHUFFLE";
   const std::lock_guard lock(mutex_);
-  if (const auto known = programs_.find(capacity); known != programs_.end()) return known->second;
-  std::string flags = fmt::format("-cl-std=CL1.2 -w -DVECTOR={} -DMAX_WINDOW={}", vector, capacity);
-  if (info.platform == "NVIDIA CUDA") flags += " -DPTX_SHUFFLE";
-  return programs_[capacity] = build_cached(context, device, flags);
+  std::shared_future<cl::Program>& built = programs_[flags];
+  if (!built.valid()) built = std::async(std::launch::deferred, build_cached, context, device, flags);
+  try {
+    return built.get();
+  } catch (const cl::Error&) {
+    programs_.erase(flags);  // Unlike the compiler's refusal, a lack of memory may pass.
+    throw;
+  }
 }
 
 void TrackerDevice::Impl::fail(const cl::Error& error) const {

@@ -2,11 +2,13 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "core/frame.hpp"
+#include "core/gpu_choice.hpp"
 
 namespace lktrack::tracking {
 
@@ -21,6 +23,7 @@ struct OpenClDeviceInfo {
   int compute_units = 0;
   std::uint64_t memory_bytes = 0;
   bool integrated = false;  ///< It shares the host's memory.
+  std::optional<GpuUuid> uuid;
 };
 
 /// "gpu", "cpu" or "other".
@@ -29,8 +32,13 @@ std::string_view type_name(OpenClDeviceInfo::Type type);
 /// Empty without an OpenCL driver.
 std::vector<OpenClDeviceInfo> list_opencl_devices();
 
-/// `choice` is auto, gpu, cpu or an index; auto prefers a discrete GPU, then any GPU, then a CPU.
+/// The devices that `choice` allows, the best first: discrete GPUs, then other GPUs, then CPUs. The discrete
+/// GPUs take turns to be first. `choice` is auto, gpu, cpu or an index.
 /// Throws UsageError for any other word, and DeviceError if there is no such device.
+std::vector<OpenClDeviceInfo> rank_opencl_devices(const std::vector<OpenClDeviceInfo>& devices,
+                                                  std::string_view choice, std::size_t turn = 0);
+
+/// The first of those.
 OpenClDeviceInfo choose_opencl_device(const std::vector<OpenClDeviceInfo>& devices, std::string_view choice);
 
 /// An OpenCL context with its compiled kernels and pinned memory. It needs no frame size, so it can be

@@ -1,5 +1,7 @@
 #include "tracking/kernels.hpp"
 
+#include <algorithm>
+#include <bit>
 #include <climits>
 
 #include "tracking/plan.hpp"
@@ -28,9 +30,14 @@ cl::Buffer filled_buffer(const cl::CommandQueue& queue, std::size_t bytes, cl_in
 
 }  // namespace
 
-Kernels::Kernels(const TrackerDevice::Impl& device, cl::Program program, cl::CommandQueue queue,
+Kernels::Kernels(const TrackerDevice::Impl& device, Program program, cl::CommandQueue queue,
                  const Settings& settings, const std::vector<Track>& tracks)
-    : program_(std::move(program)), queue_(std::move(queue)), cpu_(device.vector > 1), settings_(settings) {
+    : program_(std::move(program)),
+      queue_(std::move(queue)),
+      cpu_(program_.shape.vector > 1),
+      pyramid_group_(largest_group({"import_frame", "halve_level", "shrink_level"})),
+      rank_group_(std::min<std::size_t>(largest_group({"rank_corners"}), 64)),
+      settings_(settings) {
   const std::size_t slots = settings.slots,
                     cells = static_cast<std::size_t>(settings.columns) * settings.rows;
   const DescriptorPattern pattern = make_descriptor_pattern();
@@ -50,10 +57,23 @@ Kernels::Kernels(const TrackerDevice::Impl& device, cl::Program program, cl::Com
   }
 }
 
+cl::Kernel& Kernels::kernel_named(const char* name) {
+  cl::Kernel& kernel = kernels_[name];
+  if (kernel() == nullptr) kernel = cl::Kernel(program_.code, name);
+  return kernel;
+}
+
+std::size_t Kernels::largest_group(std::initializer_list<const char*> names) {
+  const cl::Device device = queue_.getInfo<CL_QUEUE_DEVICE>();
+  std::size_t group = program_.shape.group;
+  for (const char* name : names)
+    group = std::min(group, kernel_named(name).getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device));
+  return std::bit_floor(group);
+}
+
 template <class... Arguments>
 void Kernels::launch(const char* name, const Range& range, const Arguments&... arguments) {
-  cl::Kernel& kernel = kernels_[name];
-  if (kernel() == nullptr) kernel = cl::Kernel(program_, name);
+  cl::Kernel& kernel = kernel_named(name);
   kernel.setArg(0, constants_);
   kernel.setArg(1, step_);
   cl_uint index = 2;
@@ -71,7 +91,10 @@ Kernels::Range Kernels::level_range(int level) const {
   const Level& shape = settings_.levels[level];
   const int rows = shape.height + 2 * settings_.padding;
   if (cpu_) return {cl::NDRange(1, rows), cl::NDRange(1, 1)};
-  return {cl::NDRange(64 * divide_up(shape.stride, 64), 4 * divide_up(rows, 4)), cl::NDRange(64, 4)};
+  const int across = std::min(static_cast<int>(pyramid_group_), 64),
+            down = static_cast<int>(pyramid_group_) / across;
+  return {cl::NDRange(across * divide_up(shape.stride, across), down * divide_up(rows, down)),
+          cl::NDRange(across, down)};
 }
 
 void Kernels::build_pyramid(const cl::Buffer& frame) {
@@ -103,14 +126,15 @@ const Kernels::Pass& Kernels::match_tracks() {
 void Kernels::add_corners(const cl::Buffer& mask) {
   if (settings_.max_features > 0) {
     const Level& level = settings_.levels[settings_.corner_level];
-    const int lanes = cpu_ ? 1 : 64;
-    const cl::NDRange tiles(lanes * divide_up(level.width, TILE_WIDTH), divide_up(level.height, TILE_HEIGHT));
-    const cl::NDRange cells(lanes * divide_up(settings_.columns, lanes), settings_.rows);
+    const int lanes = std::min(program_.shape.group, 64), rankers = static_cast<int>(rank_group_);
+    const cl::NDRange tiles(lanes * divide_up(level.width, TILE_WIDTH),
+                            divide_up(level.height, program_.shape.tile_height));
+    const cl::NDRange cells(rankers * divide_up(settings_.columns, rankers), settings_.rows);
     launch("find_corners", {tiles, cl::NDRange(lanes, 1)}, pyramids_, frame_counts_, candidates_);
-    launch("rank_corners", {cells, cl::NDRange(lanes, 1)}, pyramids_, mask, tracks_, frame_counts_,
+    launch("rank_corners", {cells, cl::NDRange(rankers, 1)}, pyramids_, mask, tracks_, frame_counts_,
            occupants_, candidates_, priorities_);
   }
-  const cl::NDRange one_group(cpu_ ? 1 : 256);
+  const cl::NDRange one_group(program_.shape.group);
   launch("refill", {one_group, one_group}, tracks_, frame_counts_, occupants_, candidates_, priorities_,
          free_slots_);
 }

@@ -18,7 +18,7 @@ struct Launch {
 /// The tracker's state on the device, and the launches that take it through one frame.
 class Kernels {
  public:
-  Kernels(const TrackerDevice::Impl& device, cl::Program program, cl::CommandQueue queue,
+  Kernels(const TrackerDevice::Impl& device, Program program, cl::CommandQueue queue,
           const Settings& settings, const std::vector<Track>& tracks);
 
   /// Queues a frame. Its records go to `records`, and its launches to `log` unless that is null.
@@ -49,10 +49,14 @@ class Kernels {
   template <class... Arguments>
   void launch(const char* name, const Range& range, const Arguments&... arguments);
 
-  cl::Program program_;
+  cl::Kernel& kernel_named(const char* name);
+  std::size_t largest_group(std::initializer_list<const char*> names);
+
+  Program program_;
   cl::CommandQueue queue_;
   std::map<std::string_view, cl::Kernel> kernels_;
   bool cpu_;
+  std::size_t pyramid_group_, rank_group_;  ///< For the kernels that take a work-group of any size.
   Settings settings_;
   Step step_{};
   std::vector<Launch>* log_ = nullptr;

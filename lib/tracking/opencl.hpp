@@ -5,20 +5,27 @@
 #define CL_HPP_TARGET_OPENCL_VERSION 120
 #include <CL/opencl.hpp>
 
+#include <future>
 #include <map>
 #include <mutex>
 #include <string>
 
 #include "tracking/device.hpp"
+#include "tracking/limits.hpp"
 
 namespace lktrack::tracking {
+
+struct Program {
+  cl::Program code;
+  KernelShape shape;
+};
 
 class TrackerDevice::Impl {
  public:
   Impl(OpenClDeviceInfo chosen, cl::Device handle);
 
-  /// The kernels for this LK window, compiled or loaded once.
-  cl::Program program(int window);
+  /// The kernels for this LK window, fitted to the limits, and compiled or loaded once.
+  Program program(int window);
 
   /// Throws the DeviceError for a failed OpenCL call.
   [[noreturn]] void fail(const cl::Error& error) const;
@@ -26,12 +33,14 @@ class TrackerDevice::Impl {
   const OpenClDeviceInfo info;
   const cl::Device device;
   const cl::Context context;
-  const int vector;  ///< Pixels that a lane takes at once: 8 on a CPU, 1 elsewhere.
+  DeviceLimits limits;  ///< Tests lower them.
   const ImageAllocator allocator;
 
  private:
+  cl::Program build(std::string flags);
+
   std::mutex mutex_;
-  std::map<int, cl::Program> programs_;
+  std::map<std::string, std::shared_future<cl::Program>> programs_;  ///< By flags. A failure is kept too.
 };
 
 /// The files of cl/, embedded by the build.

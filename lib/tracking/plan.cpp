@@ -71,7 +71,7 @@ void shape_grid(Settings& settings, int tracks) {
 Settings plan_settings(const TrackerOptions& options, int width, int height) {
   Settings settings{};
   // Half a window with its rim and overhang, and a vector's overrun; also a tile of the corner search.
-  settings.padding = std::max(round_up(options.window / 2 + 12, 8), TILE_HEIGHT + 8);
+  settings.padding = std::max(round_up(options.window / 2 + 12, 8), MAX_TILE_HEIGHT + 8);
   settings.spacing = std::max(1.0F, std::sqrt(static_cast<float>(width) * static_cast<float>(height)) / 1100);
   shape_levels(settings, width, height, options.pyramid_scale);
   choose_levels(settings, options.levels, options.max_features);

@@ -52,6 +52,7 @@ class Tracker::Impl {
 
   const std::shared_ptr<TrackerDevice> device;
   std::map<std::string, double> kernel_seconds;
+  bool has_run = false;
 
  private:
   /// The device's copies of one frame. A mask that has not changed is not sent again.
@@ -80,8 +81,9 @@ class Tracker::Impl {
   void start(const Frame& first) {
     validate_frame_size(first.image.width, first.image.height);
     settings_ = plan_settings(options_, first.image.width, first.image.height);
-    run_length_ = options_.run_length > 0 ? options_.run_length
-                                          : plan_run_length(settings_, device->impl().vector == 1);
+    const int wanted = options_.run_length > 0 ? options_.run_length
+                                               : plan_run_length(settings_, program_.shape.vector == 1);
+    run_length_ = fit_run_length(device->impl().limits, settings_, wanted, device->info().name);
     clip_ = std::make_unique<Clip>(
         Clip{{device->impl(), program_, compute_, settings_,
               initial_tracks(settings_, options_.seeds, first.index)},
@@ -139,6 +141,7 @@ class Tracker::Impl {
   void collect(Run& run, std::vector<FrameTracks>& done) {
     if (run.frames.empty()) return;
     run.finished.wait();
+    has_run = true;
     for (int i = 0; const Frame& frame : run.frames) {
       const auto* records = reinterpret_cast<const Record*>(run.results.row(i++));
       clip_->splitter.add(frame.index, frame.time, {records, static_cast<std::size_t>(settings_.slots)},
@@ -155,7 +158,7 @@ class Tracker::Impl {
   }
 
   TrackerOptions options_;
-  cl::Program program_;
+  Program program_;
   cl::CommandQueue uploads_;
   cl::CommandQueue compute_;
   Settings settings_{};
@@ -196,6 +199,10 @@ std::vector<FrameTracks> Tracker::finish() try {
   return done;
 } catch (const cl::Error& error) {
   impl_->device->impl().fail(error);
+}
+
+bool Tracker::has_run() const {
+  return impl_->has_run;
 }
 
 std::map<std::string, double> Tracker::kernel_seconds() const {

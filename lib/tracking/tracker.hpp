@@ -34,6 +34,9 @@ class Tracker {
   /// Returns all remaining frames; tracks still alive end with `clip_end`. Call it once.
   std::vector<FrameTracks> finish();
 
+  /// Whether the device has completed a run. Until then, no frame has come out.
+  bool has_run() const;
+
   /// The device time of each kernel in the completed frames, with TrackerOptions::profile.
   std::map<std::string, double> kernel_seconds() const;
 

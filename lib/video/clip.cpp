@@ -148,7 +148,8 @@ void Clip::skip_before(const Position& start) {
 void Clip::choose_hardware(const Options& options, std::optional<std::int64_t> wanted_frames) {
   const AVFrame& frame = *sample_.frame;
   if (options.decoder == Decoder::nvdec) {
-    hardware_ = {[hardware = open_nvdec(options.gpu.value_or(0), stream(), frame)] { return hardware; }};
+    hardware_ = {
+        [hardware = open_nvdec(options.gpu.value_or(GpuChoice()), stream(), frame)] { return hardware; }};
   }
   const std::int64_t lead = std::max<std::int64_t>(options.pixels_before_gpu / frame.width / frame.height, 1);
   const bool is_short = wanted_frames && *wanted_frames < 4 * lead;

@@ -8,6 +8,8 @@
 #include <optional>
 #include <string_view>
 
+#include "core/gpu_choice.hpp"
+
 namespace lktrack::video {
 
 enum class Decoder : std::uint8_t { automatic, opencv, ffmpeg, nvdec };
@@ -45,8 +47,8 @@ struct Options {
   std::size_t memory = std::size_t{640}
                        << 20;  ///< Bytes for the decoders and the frames that they have ready.
 
-  /// The CUDA device for NVDEC, counted round. Without one `automatic` stays in software.
-  std::optional<int> gpu;
+  /// The GPU for NVDEC. Without one `automatic` stays in software.
+  std::optional<GpuChoice> gpu;
   /// `automatic` decodes this much in software while NVDEC opens. A clip that is known to be under four times
   /// as long would not repay the opening and closing, and stays in software.
   std::int64_t pixels_before_gpu = std::int64_t{300} * 1920 * 1080;

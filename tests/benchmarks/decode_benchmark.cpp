@@ -68,7 +68,7 @@ void start_clips(const std::string& clip, const std::string& part, std::vector<s
   const auto* name = std::ranges::find(video::decoder_names, part.substr(0, std::min(threads, clips)));
   if (name == video::decoder_names.end()) throw std::runtime_error("unknown decoder");
   video::Options options;
-  options.gpu = 0;
+  options.gpu.emplace();
   options.decoder = static_cast<video::Decoder>(name - video::decoder_names.begin());
   if (threads != std::string::npos) options.threads = std::stoi(part.substr(threads + 1));
   if (memory != threads) options.memory = std::stoul(part.substr(memory + 1)) << 20;

@@ -5,9 +5,10 @@
 
 #include "core/file_names.hpp"
 #include "pipeline/camera_setup.hpp"
-#include "pipeline/device_pool.hpp"
+#include "pipeline/fallback_tracker.hpp"
 #include "pipeline/gaps.hpp"
 #include "support/scratch_folder.hpp"
+#include "support/skip.hpp"
 
 namespace lktrack::pipeline {
 namespace {
@@ -89,11 +90,36 @@ TEST_CASE("a batch takes the discrete GPUs in turn") {
     devices[index].type = index == 0 ? Type::cpu : Type::gpu;
     devices[index].integrated = index <= 1;
   }
-  CHECK(spread_over_gpus(devices, "auto", 0) == "2");
-  CHECK(spread_over_gpus(devices, "gpu", 1) == "3");
-  CHECK(spread_over_gpus(devices, "auto", 2) == "2");
-  CHECK(spread_over_gpus(devices, "cpu", 1) == "cpu");
-  CHECK(spread_over_gpus({devices[0]}, "auto", 1) == "auto");
+  const auto order = [&](const char* choice, std::size_t turn) {
+    std::string indices;
+    for (const auto& device : rank_opencl_devices(devices, choice, turn))
+      indices += std::to_string(device.index);
+    return indices;
+  };
+  CHECK(order("auto", 0) == "2310");
+  CHECK(order("gpu", 1) == "321");
+  CHECK(order("auto", 2) == "2310");
+  CHECK(order("cpu", 1) == "0");
+  CHECK(order("2", 1) == "2");
+  devices.resize(1);
+  CHECK(order("auto", 1) == "0");
+}
+
+TEST_CASE("the solver is told a GPU that CUDA knows as the tracker's", "[gpu]") {
+  const solver::CudaDevices cuda = solver::list_cuda_devices();
+  if (cuda.usable.empty()) test::skip(cuda.why_none.c_str());
+  const tracking::TrackerOptions options;
+  const JobHooks hooks;
+  for (const tracking::OpenClDeviceInfo& device : tracking::list_opencl_devices()) {
+    if (device.platform != "NVIDIA CUDA") continue;
+    const std::string choice = std::to_string(device.index);
+    FallbackTracker tracker(choice, options, hooks);
+    const GpuChoice gpu = tracker.gpu();
+    tracker.open();
+    CHECK(gpu.planned() == gpu.opened());
+    CHECK(std::ranges::count_if(cuda.usable,
+                                [&](const auto& one) { return one.identity.uuid == gpu.opened(); }) == 1);
+  }
 }
 
 }  // namespace

@@ -1,6 +1,6 @@
 lktrack_add_tests(tracking
-  SOURCES accuracy_test.cpp descriptor_test.cpp device_test.cpp inputs_test.cpp kernels_test.cpp reference_lk.cpp
-          patterns_test.cpp renderer_test.cpp seeds_test.cpp tracking_support.cpp transitions_test.cpp
+  SOURCES accuracy_test.cpp descriptor_test.cpp device_test.cpp inputs_test.cpp kernels_test.cpp limits_test.cpp
+          reference_lk.cpp patterns_test.cpp renderer_test.cpp seeds_test.cpp tracking_support.cpp transitions_test.cpp
   LINK lktrack_tracking test_renderer OpenCL::OpenCL opencv_video opencv_imgproc)
 
 # Drivers read their environment once in a process, so these tests run a small program.

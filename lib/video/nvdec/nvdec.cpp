@@ -229,12 +229,8 @@ bool nvdec_may_decode(const StreamInfo& stream, const AVFrame& sample) {
   return suits_nvdec(stream, sample) && nvidia_driver() != nullptr;
 }
 
-Hardware open_nvdec(int gpu, const StreamInfo& stream, const AVFrame& sample) {
+Hardware open_nvdec(const GpuChoice& gpu, const StreamInfo& stream, const AVFrame& sample) {
   CUcontext context = primary_context(gpu);
-  if (context == nullptr) {
-    throw DeviceError(
-        "--decoder nvdec needs an NVIDIA GPU and its driver, and none was found; use --decoder auto");
-  }
   const CurrentContext current(context);
   const int engines = suits_nvdec(stream, sample) ? count_engines(stream, sample) : 0;
   if (engines == 0) {

@@ -1,6 +1,10 @@
 #include "video/nvdec/nvidia_driver.hpp"
 
+#include <cstring>
 #include <optional>
+#include <vector>
+
+#include "core/errors.hpp"
 
 namespace lktrack::video {
 namespace {
@@ -14,7 +18,8 @@ std::optional<NvidiaDriver> load_driver() {
   driver.free_pinned =
       reinterpret_cast<decltype(driver.free_pinned)>(dlsym(driver.cuda->lib, "cuMemFreeHost"));
   if (driver.allocate_pinned == nullptr || driver.free_pinned == nullptr ||
-      driver.video->cuvidGetDecoderCaps == nullptr || driver.video->cuvidGetDecodeStatus == nullptr) {
+      driver.cuda->cuDeviceGetUuid == nullptr || driver.video->cuvidGetDecoderCaps == nullptr ||
+      driver.video->cuvidGetDecodeStatus == nullptr) {
     return {};
   }
   return driver;
@@ -33,6 +38,24 @@ AVBufferRef* allocate_pinned_buffer(void* context, decltype(AVBufferRef::size) b
   return av_buffer_create(static_cast<std::uint8_t*>(memory), bytes, free_pinned_buffer, context, 0);
 }
 
+std::vector<GpuIdentity> list_gpus(const CudaFunctions& cuda) {
+  constexpr int exclusive_process = 3;  // CU_COMPUTEMODE_EXCLUSIVE_PROCESS, which the codec headers lack.
+  int count = 0;
+  if (cuda.cuInit(0) != CUDA_SUCCESS || cuda.cuDeviceGetCount(&count) != CUDA_SUCCESS) return {};
+  std::vector<GpuIdentity> gpus(count);
+  for (int index = 0; index < count; ++index) {
+    CUdevice device = 0;
+    CUuuid uuid{};
+    int mode = 0;
+    cuda.cuDeviceGet(&device, index);
+    cuda.cuDeviceGetUuid(&uuid, device);
+    cuda.cuDeviceGetAttribute(&mode, CU_DEVICE_ATTRIBUTE_COMPUTE_MODE, device);
+    std::memcpy(gpus[index].uuid.data(), uuid.bytes, sizeof(GpuUuid));
+    gpus[index].exclusive = mode == exclusive_process;
+  }
+  return gpus;
+}
+
 }  // namespace
 
 const NvidiaDriver* nvidia_driver() {
@@ -40,16 +63,23 @@ const NvidiaDriver* nvidia_driver() {
   return driver ? &*driver : nullptr;
 }
 
-CUcontext primary_context(int gpu) {
-  if (nvidia_driver() == nullptr) return nullptr;
+CUcontext primary_context(const GpuChoice& gpu) {
+  std::vector<GpuIdentity> gpus;
+  if (nvidia_driver() != nullptr) gpus = list_gpus(*nvidia_driver()->cuda);
+  if (gpus.empty()) {
+    throw DeviceError(
+        "--decoder nvdec needs an NVIDIA GPU and its driver, and none was found; use --decoder auto");
+  }
   const CudaFunctions& cuda = *nvidia_driver()->cuda;
-  int count = 0;
+  const std::size_t index = gpu.pick(gpus);
   CUdevice device = 0;
   CUcontext context = nullptr;
-  const bool opened = cuda.cuInit(0) == CUDA_SUCCESS && cuda.cuDeviceGetCount(&count) == CUDA_SUCCESS &&
-                      count > 0 && cuda.cuDeviceGet(&device, gpu % count) == CUDA_SUCCESS &&
-                      cuda.cuDevicePrimaryCtxRetain(&context, device) == CUDA_SUCCESS;
-  return opened ? context : nullptr;
+  cuda.cuDeviceGet(&device, static_cast<int>(index));
+  if (cuda.cuDevicePrimaryCtxRetain(&context, device) == CUDA_SUCCESS) return context;
+  throw DeviceError(gpus[index].exclusive
+                        ? "--decoder nvdec: the GPU is in exclusive-process mode, and the tracker or another "
+                          "program has its one context; use --decoder auto or --tracker cpu"
+                        : "--decoder nvdec cannot open the GPU; free it, or use --decoder auto");
 }
 
 CurrentContext::CurrentContext(CUcontext context) {

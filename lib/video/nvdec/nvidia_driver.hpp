@@ -6,6 +6,7 @@
 #define FFNV_DEBUG_LOG_FUNC(...)
 #include <ffnvcodec/dynlink_loader.h>
 
+#include "core/gpu_choice.hpp"
 #include "video/av.hpp"
 
 namespace lktrack::video {
@@ -20,9 +21,9 @@ struct NvidiaDriver {
 /// Null if it is not installed.
 const NvidiaDriver* nvidia_driver();
 
-/// The primary context of a GPU, counted round, or null. It is the solver's too: a context of its own would
-/// take 500 MB and a third turn on the GPU. It lasts as long as the process.
-CUcontext primary_context(int gpu);
+/// The primary context of a GPU. It is the solver's too: a context of its own would
+/// take 500 MB and a third turn on the GPU. It lasts as long as the process. Throws DeviceError.
+CUcontext primary_context(const GpuChoice& gpu);
 
 /// Makes a context current on this thread for a while.
 class CurrentContext {
