@@ -43,6 +43,7 @@ int main(int count, char** words) {
     outcome = failure.outcome;
   }
   // An abandoned solver may still be running, so nothing may be destroyed.
-  if (app::is_interrupted()) std::_Exit(outcome == pipeline::Outcome::done ? 0 : 128 + app::caught_signal());
+  if (app::is_interrupted())
+    std::quick_exit(outcome == pipeline::Outcome::done ? 0 : 128 + app::caught_signal());
   return static_cast<int>(outcome);
 }

@@ -13,6 +13,7 @@ std::atomic<int> first_signal = 0;
 std::atomic<long> first_signal_ms = 0;
 
 /// `timeout` and `parallel` signal both the process and its group, so a repeat at once is the same request.
+/// A terminal that closes is no request for haste, however often it says so.
 void on_interruption(int signal) {
   timespec now{};
   clock_gettime(CLOCK_MONOTONIC, &now);
@@ -20,7 +21,7 @@ void on_interruption(int signal) {
   long first_ms = 0;
   if (first_signal_ms.compare_exchange_strong(first_ms, ms)) {
     first_signal = signal;
-  } else if (ms - first_ms >= 1000) {
+  } else if (ms - first_ms >= 1000 && signal != SIGHUP) {
     _exit(128 + signal);
   }
 }
@@ -38,6 +39,9 @@ void catch_interruptions() {
   action.sa_flags = SA_RESTART;
   sigaction(SIGINT, &action, nullptr);
   sigaction(SIGTERM, &action, nullptr);
+  struct sigaction hangup {};
+  sigaction(SIGHUP, nullptr, &hangup);
+  if (hangup.sa_handler != SIG_IGN) sigaction(SIGHUP, &action, nullptr);
 }
 
 int caught_signal() {

@@ -4,12 +4,14 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <charconv>
 #include <csignal>
 
 #include "core/errors.hpp"
 #include "core/image_pool.hpp"
 #include "tracking/opencl.hpp"
+#include "tracking/pocl_cache.hpp"
 
 namespace lktrack::tracking {
 namespace {
@@ -38,11 +40,13 @@ class KeptSignals {
       {{SIGHUP}, {SIGINT}, {SIGQUIT}, {SIGPIPE}, {SIGTERM}, {SIGUSR1}, {SIGUSR2}, {SIGXCPU}, {SIGXFSZ}}};
 };
 
+std::atomic<bool> pocl_is_left_out = false;
+
 /// A driver that fails to answer is left out, so that it cannot hide the others.
 std::vector<cl::Device> all_devices() {
   static std::mutex mutex;  // Some drivers start up unsafely when two threads ask at once.
   const std::lock_guard lock(mutex);
-  prepare_pocl_cache();
+  const PoclCache& cache = pocl_cache();
   std::vector<cl::Platform> platforms;
   std::vector<cl::Device> devices;
   try {
@@ -53,8 +57,15 @@ std::vector<cl::Device> all_devices() {
   for (const cl::Platform& platform : platforms) {
     std::vector<cl::Device> own;
     try {
+      const bool is_pocl = platform.getInfo<CL_PLATFORM_NAME>() == "Portable Computing Language";
+      if (is_pocl && cache.folder.empty()) {
+        pocl_is_left_out = true;
+        continue;
+      }
       const KeptSignals signals;
       platform.getDevices(CL_DEVICE_TYPE_ALL, &own);
+      static std::once_flag cleaned;
+      if (is_pocl) std::call_once(cleaned, &PoclCache::clean, cache);
     } catch (const cl::Error&) {
       continue;
     }
@@ -170,6 +181,10 @@ std::vector<OpenClDeviceInfo> rank_opencl_devices(const std::vector<OpenClDevice
   const bool numbered = problem == std::errc() && end == choice.data() + choice.size() && index >= 0;
   if (!numbered && choice != "auto" && choice != "gpu" && choice != "cpu") {
     throw UsageError(fmt::format("--tracker must be auto, gpu, cpu or a device's index, not '{}'", choice));
+  }
+  if (pocl_is_left_out && (devices.empty() || choice == "cpu") &&
+      std::ranges::count(devices, DeviceType::cpu, &OpenClDeviceInfo::type) == 0) {
+    throw DeviceError(pocl_cache().problem);
   }
   if (devices.empty()) {
     throw DeviceError(

@@ -49,9 +49,6 @@ std::string kernel_source();
 /// Builds the kernels, through the cache on disk. A cache that is unusable or damaged only costs time.
 cl::Program build_cached(const cl::Context& context, const cl::Device& device, const std::string& flags);
 
-/// PoCL offers no device if it cannot write its own cache. This points it to a temporary folder then.
-void prepare_pocl_cache();
-
 /// Allocates page-locked memory.
 ImageAllocator pinned_images(const cl::Context& context, const cl::Device& device);
 

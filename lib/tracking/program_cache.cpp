@@ -9,30 +9,13 @@
 #include <sstream>
 
 #include "core/errors.hpp"
+#include "tracking/cache_folders.hpp"
 #include "tracking/opencl.hpp"
 
 namespace lktrack::tracking {
 namespace {
 
 namespace fs = std::filesystem;
-
-fs::path from_environment(const char* name) {
-  const char* value = std::getenv(name);
-  return value == nullptr ? "" : value;
-}
-
-/// Empty if the user has no home.
-fs::path user_cache(const char* program) {
-  if (const fs::path base = from_environment("XDG_CACHE_HOME"); !base.empty()) return base / program;
-  if (const fs::path home = from_environment("HOME"); !home.empty()) return home / ".cache" / program;
-  return {};
-}
-
-bool make_writable_folder(const fs::path& folder) {
-  std::error_code ignored;
-  fs::create_directories(folder, ignored);
-  return fs::is_directory(folder, ignored) && access(folder.c_str(), W_OK) == 0;
-}
 
 std::string checksum(std::string_view bytes) {
   return fmt::format("{:016x}", std::hash<std::string_view>()(bytes));
@@ -84,21 +67,11 @@ cl::Program compile(const cl::Context& context, const cl::Device& device, const 
   return program;
 }
 
-/// Removed when the process ends.
-struct TemporaryCache {
-  std::string path;
-  ~TemporaryCache() {
-    std::error_code ignored;
-    if (!path.empty()) fs::remove_all(path, ignored);
-  }
-};
-
 }  // namespace
 
 cl::Program build_cached(const cl::Context& context, const cl::Device& device, const std::string& flags) {
   const std::string source = kernel_source();
-  fs::path folder = from_environment("LKTRACK_CACHE_DIR");
-  if (folder.empty()) folder = user_cache("lktrack");
+  const fs::path folder = own_cache();
   if (folder.empty()) return compile(context, device, source, flags);
   const std::string identity = device.getInfo<CL_DEVICE_NAME>() + device.getInfo<CL_DEVICE_VERSION>() +
                                device.getInfo<CL_DRIVER_VERSION>() + flags + source;
@@ -107,18 +80,6 @@ cl::Program build_cached(const cl::Context& context, const cl::Device& device, c
   cl::Program program = compile(context, device, source, flags);
   save_binary(path, program);
   return program;
-}
-
-void prepare_pocl_cache() {
-  static TemporaryCache temporary;
-  fs::path folder = from_environment("POCL_CACHE_DIR");
-  if (folder.empty()) folder = user_cache("pocl/kcache");
-  if (folder.empty() || make_writable_folder(folder)) return;
-  std::error_code failure;
-  std::string name = fs::temp_directory_path(failure) / "lktrack-kernels-XXXXXX";
-  if (failure || mkdtemp(name.data()) == nullptr) return;
-  temporary.path = name;
-  setenv("POCL_CACHE_DIR", name.c_str(), 1);
 }
 
 }  // namespace lktrack::tracking

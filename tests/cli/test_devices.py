@@ -1,6 +1,8 @@
 """Drivers that fail, injected by failing_device.cpp and old_driver.cpp."""
 
+import os
 import re
+import shutil
 from pathlib import Path
 
 import pytest
@@ -49,6 +51,39 @@ def test_an_old_nvidia_driver_is_named_with_the_version_needed():
     assert re.search(f"warning: solving on the CPU, because .*{need}", lktrack(*job, env=old).stderr)
     assert "NVIDIA" not in lktrack(*job, "--solver", "cpu", env=old).stderr
     assert re.search(need, refusal(5, *job, "--solver", "cuda", env=old))
+
+
+def test_truncated_kernels_and_temporary_files_leave_the_cache_of_pocl():
+    expected = tracks(1).stdout
+    home = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"))
+    usual = Path(os.environ.get("POCL_CACHE_DIR", home / "pocl/kcache"))
+    cache = Path("kernels [1]")
+    for kernel in usual.glob("*/*/import_frame"):
+        shutil.copytree(kernel.parent, cache / kernel.parent.relative_to(usual))
+    damaged = [*cache.glob("*/*/import_frame/0-0-0/*.so"), *cache.glob("*/*/program.bc")]
+    whole = {path: path.stat().st_ino for path in cache.glob("*/*/refill/*/*.so")}
+    assert damaged and whole
+    for path in damaged:
+        os.truncate(path, 5000)
+    foreign = cache / "AB/CD/blur/0-0-0/blur.so"
+    foreign.parent.mkdir(parents=True)
+    foreign.touch()
+    assert tracks(1, env={"POCL_CACHE_DIR": cache}).stdout == expected
+    assert not any(path.exists() and path.stat().st_size == 5000 for path in damaged)
+    assert all(path.stat().st_ino == inode for path, inode in whole.items())
+    assert foreign.exists() and not list(cache.glob("tempfile_*"))
+
+
+def test_without_a_writable_folder_pocl_is_not_called_missing():
+    Path("read-only").touch()  # Not even root can write below a file.
+    names = ("HOME", "XDG_CACHE_HOME", "TMPDIR", "POCL_CACHE_DIR", "LKTRACK_CACHE_DIR")
+    nowhere = dict.fromkeys(names, "read-only/folder")
+    message = refusal(5, WALK, *QUICK, "--out", "tracks.csv", env=nowhere)
+    assert "PoCL is installed" in message and "set LKTRACK_CACHE_DIR or TMPDIR" in message
+    for remedy in ("LKTRACK_CACHE_DIR", "TMPDIR"):
+        Path(remedy).mkdir()
+        assert "Portable Computing" in lktrack("devices", env=nowhere | {remedy: remedy}).stdout
+    assert not list(Path("TMPDIR").iterdir())
 
 
 def batch_of_three(env, code=0):
