@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <cstdlib>
 #include <fstream>
+#include <map>
 
 #include "core/errors.hpp"
 #include "io/output_file.hpp"
@@ -14,10 +16,27 @@
 namespace lktrack::app {
 namespace {
 
-/// A folder counts as 0, and what is missing as −1.
+/// A folder counts as 0, and what is missing or is an empty folder as −1.
 std::intmax_t size_on_disk(const std::filesystem::path& path) {
   std::error_code ignored;
-  return is_directory(path, ignored) ? 0 : static_cast<std::intmax_t>(file_size(path, ignored));
+  if (is_directory(path, ignored)) return is_empty(path, ignored) ? -1 : 0;
+  return static_cast<std::intmax_t>(file_size(path, ignored));
+}
+
+/// JSON holds only UTF-8, so any other name is written in hexadecimal, after a slash.
+std::string key_of_name(const std::string& name) {
+  if (io::Json::parse(io::dump_json(name)) == name) return name;
+  std::string key = "/";
+  for (const unsigned char byte : name) key += fmt::format("{:02x}", byte);
+  return key;
+}
+
+std::string name_of_key(const std::string& key) {
+  if (!key.starts_with('/')) return key;
+  std::string name;
+  for (std::size_t i = 1; i < key.size(); i += 2)
+    name += static_cast<char>(std::strtol(key.substr(i, 2).c_str(), nullptr, 16));
+  return name;
 }
 
 }  // namespace
@@ -41,7 +60,7 @@ options::JobOptions make_batch_job(const BatchClip& clip, const std::filesystem:
 }
 
 Receipt::Receipt(const BatchClip& clip, const options::JobOptions& job, const std::filesystem::path& out_dir)
-    : path_(out_dir / ("." + clip.name + ".done")) {
+    : path_(out_dir / ("." + clip.name + ".done")), planned_(options::files_written(job)) {
   options::JobOptions scratch;
   const std::vector<OptionGroup> groups = options::schema(scratch);
   std::string facts(pipeline::lktrack_version());
@@ -62,8 +81,8 @@ std::optional<io::Json> Receipt::recall() const {
   try {
     const io::Json receipt = io::Json::parse(std::ifstream(path_));
     if (receipt.at("fingerprint") != fingerprint_ || !receipt.at("line").is_object()) return std::nullopt;
-    for (const auto& [name, size] : receipt.at("sizes").items()) {
-      if (size != size_on_disk(path_.parent_path() / name)) return std::nullopt;
+    for (const auto& [key, size] : receipt.at("sizes").items()) {
+      if (size != size_on_disk(path_.parent_path() / name_of_key(key))) return std::nullopt;
     }
     return std::make_optional(receipt.at("line"));
   } catch (const io::Json::exception&) {
@@ -77,9 +96,19 @@ void Receipt::revoke() const {
 }
 
 void Receipt::issue(const io::Json& line, const std::vector<std::filesystem::path>& written) const {
-  io::Json sizes = io::Json::object();
-  for (const std::filesystem::path& file : written) {
-    sizes[file.lexically_relative(path_.parent_path())] = size_on_disk(file);
+  std::map<std::string, std::intmax_t> sizes;
+  const auto record = [&](const std::filesystem::path& file) {
+    sizes[key_of_name(file.lexically_relative(path_.parent_path()))] = size_on_disk(file);
+  };
+  for (const auto* outputs : {&written, &planned_}) {
+    for (const std::filesystem::path& output : *outputs) {
+      record(output);
+      std::error_code ignored;
+      for (const auto& inside : std::filesystem::recursive_directory_iterator(
+               output, std::filesystem::directory_options::skip_permission_denied, ignored)) {
+        record(inside);
+      }
+    }
   }
   io::write_file(path_, io::dump_json({{"fingerprint", fingerprint_}, {"sizes", sizes}, {"line", line}}, 1));
 }

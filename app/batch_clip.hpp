@@ -10,7 +10,7 @@ namespace lktrack::app {
 options::JobOptions make_batch_job(const BatchClip& clip, const std::filesystem::path& out_dir);
 
 /// What a finished clip leaves behind, so that --skip-existing can tell whether it still stands: the version,
-/// the options, the size and time of every input, and the size of every output.
+/// the options, the size and time of every input, and the size of every output and of each file in it.
 class Receipt {
  public:
   /// Looks at the inputs now, before they are read.
@@ -23,6 +23,7 @@ class Receipt {
 
  private:
   std::filesystem::path path_;
+  std::vector<std::filesystem::path> planned_;  ///< With what an export puts beside the file that names it.
   std::string fingerprint_;
 };
 

@@ -2,6 +2,7 @@
 #include <thread>
 
 #include "batch_clip.hpp"
+#include "batch_outputs.hpp"
 #include "batch_places.hpp"
 #include "console.hpp"
 #include "core/cpu_count.hpp"
@@ -99,6 +100,7 @@ class Batch {
         return *line;
       }
       receipt.revoke();
+      note_outputs(clip.name, job, options_.out_dir);
       report = run_with_room(job, index);
       if (report.failures.empty()) receipt.issue(clip_line(clip, report), report.written);
     } catch (...) {

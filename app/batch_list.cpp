@@ -6,39 +6,15 @@
 #include <map>
 #include <set>
 
+#include "batch_outputs.hpp"
+#include "console.hpp"
 #include "core/errors.hpp"
 #include "core/file_names.hpp"
 #include "core/text.hpp"
-#include "video/source.hpp"
 
 namespace lktrack::app {
 namespace fs = std::filesystem;
 namespace {
-
-/// A folder gives its videos and what its subfolders give. With no videos but two or more images, it is a
-/// clip.
-void find_clips(const fs::path& folder, const fs::path& out_dir, std::vector<fs::path>& clips) {
-  std::vector<fs::directory_entry> entries(
-      fs::directory_iterator(folder, fs::directory_options::skip_permission_denied), {});
-  std::erase_if(entries, [](const auto& entry) { return entry.path().filename().string().starts_with('.'); });
-  std::sort(entries.begin(), entries.end());
-  const std::size_t before = clips.size();
-  int images = 0;
-  std::error_code ignored;
-  for (const fs::directory_entry& entry : entries) {
-    if (entry.is_directory(ignored)) continue;
-    if (has_video_extension(entry)) clips.push_back(entry);
-    images += has_image_extension(entry);
-  }
-  if (clips.size() == before && images >= 2) clips.push_back(folder);
-  if (fs::equivalent(folder, out_dir, ignored)) return;
-  for (const fs::directory_entry& entry : entries) {
-    if (entry.is_directory(ignored) && !entry.is_symlink(ignored) &&
-        !fs::equivalent(entry, out_dir, ignored)) {
-      find_clips(entry, out_dir, clips);
-    }
-  }
-}
 
 /// A clip's name, then ever longer ones that may tell it from another: `day1-clip`, `trip-day1-clip`.
 std::string name_with_folders(const fs::path& input, int folders) {
@@ -91,19 +67,25 @@ void name_clips(std::vector<BatchClip>& clips) {
 
 std::vector<BatchClip> list_clips(const std::vector<std::string>& inputs,
                                   const std::vector<Setting>& settings, const fs::path& out_dir) {
+  const std::set<std::string> outputs = noted_outputs(out_dir);
   std::vector<BatchClip> clips;
   for (const fs::path input : inputs) {
     if (input == "-") throw UsageError("a batch cannot read a pipe; name files, folders or a manifest");
     const std::size_t before = clips.size();
-    std::vector<fs::path> found;
-    if (std::error_code ignored; fs::is_directory(input, ignored)) {
-      find_clips(input, out_dir, found);
+    std::error_code ignored;
+    // A shell's `*.mp4` finds the overlays of the run before.
+    if (outputs.contains(input.filename()) && has_video_extension(input) &&
+        fs::equivalent(input, out_dir / input.filename(), ignored)) {
+      log_warning(fmt::format("{} is left out, as a batch wrote it", input.string()));
+      continue;
+    }
+    if (fs::is_directory(input, ignored)) {
+      std::ranges::move(search_folder(input, settings, out_dir), std::back_inserter(clips));
     } else if (extension_of(input) == ".csv" || extension_of(input) == ".tsv") {
       std::ranges::move(read_manifest(input, settings), std::back_inserter(clips));
     } else {
-      found.push_back(input);
+      clips.push_back({input, "", settings, std::nullopt});
     }
-    for (const fs::path& path : found) clips.push_back({path, "", settings, std::nullopt});
     if (clips.size() == before) {
       clips.push_back({input, "", settings,
                        pipeline::Failure{pipeline::Outcome::input,

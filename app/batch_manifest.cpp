@@ -5,9 +5,11 @@
 #include "batch_list.hpp"
 #include "console.hpp"
 #include "core/errors.hpp"
+#include "core/file_names.hpp"
 #include "core/text.hpp"
 #include "io/table_reader.hpp"
 #include "options/schema.hpp"
+#include "video/source.hpp"
 
 namespace lktrack::app {
 namespace {
@@ -95,6 +97,27 @@ void read_manifest_row(io::TableReader& table, const ManifestColumns& columns,
   }
 }
 
+/// A line that starts with # is a row if it names a clip by that very name, such as `#1 take.mp4`. One that
+/// may be a row or a row that was commented out is a comment, and the user is told.
+bool is_row_with_hash(const io::TableReader& table, const ManifestColumns& columns,
+                      const std::filesystem::path& path) {
+  const auto is_there = [&](std::string_view name) {
+    std::error_code ignored;
+    const std::filesystem::path input = path.parent_path() / name;
+    return !name.empty() && (exists(input, ignored) || !video::input_files(input).empty());
+  };
+  const std::string_view input = table.text(columns.input);
+  if (columns.input == 0 && is_there(input)) return true;
+  const bool is_remark = table.text(0).starts_with("# ") || (columns.input == 0 && is_there(input.substr(1)));
+  if (!is_remark && (has_video_extension(input) || has_image_extension(input) || is_there(input))) {
+    log_warning(fmt::format(
+        "{}, line {}: {} is left out, as its line starts with # and is taken for a comment; {}",
+        path.string(), table.line_number(), input,
+        columns.input == 0 ? "no file has that name" : "to keep it, put the first value in quotes"));
+  }
+  return false;
+}
+
 }  // namespace
 
 std::vector<BatchClip> read_manifest(const std::filesystem::path& path,
@@ -106,6 +129,7 @@ std::vector<BatchClip> read_manifest(const std::filesystem::path& path,
   options::JobOptions scratch;
   const std::vector<OptionGroup> groups = options::schema(scratch);
   const ManifestColumns columns = find_manifest_columns(table, groups, path);
+  table.judge_comments([&] { return is_row_with_hash(table, columns, path); });
   std::vector<BatchClip> clips;
   while (table.next()) {
     if (!table.has(columns.input)) table.fail(columns.input, "is missing");

@@ -161,7 +161,9 @@ TableReader::Column TableReader::column(std::string_view name) const {
 bool TableReader::next() {
   if (std::exchange(row_waiting_, false)) return true;
   while (read_line(line_)) {
-    if (is_comment(line_, separator_) || line_ == "\x1A") continue;
+    if (line_ == "\x1A") continue;
+    if (is_comment(line_, separator_) && !(is_row_ && split_row(line_, separator_, fields_) && is_row_()))
+      continue;
     const std::int64_t first_line = line_number_;
     for (std::string more; !split_row(line_, separator_, fields_); line_ += '\n' + more) {
       if (line_number_ - first_line < 100 && read_line(more)) continue;

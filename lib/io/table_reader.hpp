@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <fstream>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -31,6 +32,9 @@ class TableReader {
 
   /// Moves to the next row. False at the end.
   bool next();
+  /// For a table whose values may start with `#`. `is_row` sees each comment as the current row, and decides.
+  void judge_comments(std::function<bool()> is_row) { is_row_ = std::move(is_row); }
+  std::int64_t line_number() const { return line_number_; }
 
   std::string_view text(Column column) const;
   /// Whether the column exists and this row has a value in it.
@@ -54,6 +58,7 @@ class TableReader {
   char separator_ = ',';
   char decimal_mark_ = 0;  ///< The first one seen. A file that mixes two is ambiguous.
   bool row_waiting_ = false;
+  std::function<bool()> is_row_;
   std::size_t width_ = 0;
   std::vector<std::string> names_;
   std::vector<std::string> fields_;
