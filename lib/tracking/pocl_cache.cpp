@@ -1,6 +1,6 @@
 #include "tracking/pocl_cache.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <glob.h>
 #include <link.h>
 #include <sys/statvfs.h>
