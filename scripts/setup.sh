@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Installs what is missing of the Debian or Ubuntu packages that lktrack needs, and says so.
 #
-#   scripts/setup.sh [test] [readers] [benchmark] [lint] [package] [systems]
+#   scripts/setup.sh [test] [readers] [benchmark] [lint] [package] [systems] [rusticl]
 #
 # With no words, only what building and running need. `test` and `lint` also fill build/venv from PyPI.
 # `readers` are the large programs that exports are checked with.
@@ -21,7 +21,8 @@ for group in "$@"; do
     lint) packages+=(python3-venv git clang-format clang-tidy shellcheck) needs_python=true ;;
     package) packages+=(dpkg-dev file git xz-utils meson nasm libjpeg-dev libpng-dev zlib1g-dev) ;;
     systems) packages+=(debootstrap ca-certificates git) ;;
-    *) echo "setup.sh: unknown group $group; choose from test, readers, benchmark, lint, package and systems" >&2 && exit 2 ;;
+    rusticl) packages+=(mesa-opencl-icd) ;;
+    *) echo "setup.sh: unknown group $group; choose from test, readers, benchmark, lint, package, systems and rusticl" >&2 && exit 2 ;;
   esac
 done
 

@@ -14,6 +14,7 @@
 #include <chrono>
 #include <climits>
 #include <cstdlib>
+#include <cstring>
 #include <memory>
 #include <string_view>
 #include <thread>
@@ -87,6 +88,19 @@ REPLACEMENT cl_int clBuildProgram(cl_program program, cl_uint num_devices, const
                                   void* user_data) {
   if (is_broken("build")) return CL_BUILD_PROGRAM_FAILURE;
   return ORIGINAL(clBuildProgram)(program, num_devices, device_list, options, pfn_notify, user_data);
+}
+
+REPLACEMENT cl_int clGetProgramBuildInfo(cl_program program, cl_device_id device,
+                                         cl_program_build_info param_name, size_t param_value_size,
+                                         void* param_value, size_t* param_value_size_ret) {
+  if (!is_broken("build")) {
+    return ORIGINAL(clGetProgramBuildInfo)(program, device, param_name, param_value_size, param_value,
+                                           param_value_size_ret);
+  }
+  constexpr char log[] = "out of registers";
+  if (param_value != nullptr) std::memcpy(param_value, log, sizeof log);
+  if (param_value_size_ret != nullptr) *param_value_size_ret = sizeof log;
+  return CL_SUCCESS;
 }
 
 REPLACEMENT cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void* host_ptr,

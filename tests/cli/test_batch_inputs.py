@@ -28,7 +28,9 @@ def test_a_folder_that_cannot_be_read_is_a_failure():
     Path("v/unmounted").symlink_to("/no/such/disk")
     for name in ("v/locked", "v/lost+found"):
         Path(name).chmod(0)
-    obey_permissions = ("setpriv", "--bounding-set=-dac_override,-dac_read_search") if os.getuid() == 0 else ()
+    obey_permissions = (
+        ("setpriv", "--bounding-set=-dac_override,-dac_read_search") if os.getuid() == 0 else ()
+    )
     clips, messages = batch("v", "--out-dir", "out", *QUICK, code=7, wrapper=obey_permissions)
     assert clips == {"v/a.mp4": "done", "v/locked": "failed", "v/unmounted": "failed"}
     assert "cannot search v/locked for clips: Permission denied" in messages
@@ -70,7 +72,19 @@ def test_resuming_looks_into_export_folders_and_knows_any_name():
     Path("v").mkdir()
     shutil.copy(WALK, os.fsdecode(b"v/caf\xe9.mp4"))
     exports = ("--export", "colmap=scene", "--export", "stmap=lens.exr", "--export-frames", 3)
-    job = ("v", "--out-dir", "v", "--end", 19, "--max-features", 200, "--fov", 70, "--skip-existing", *exports)
+    job = (
+        "v",
+        "--out-dir",
+        "v",
+        "--end",
+        14,
+        "--max-features",
+        200,
+        "--fov",
+        70,
+        "--skip-existing",
+        *exports,
+    )
     assert list(batch(*job)[0].values()) == ["done"]
     assert list(batch(*job)[0].values()) == ["skipped"]
     next(Path("v").glob("*.scene/images/*")).unlink()

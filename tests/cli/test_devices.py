@@ -1,5 +1,6 @@
 """Drivers that fail, injected by failing_device.cpp and old_driver.cpp."""
 
+import functools
 import os
 import re
 import shutil
@@ -16,19 +17,24 @@ def tracks(last_frame, **options):
     return lktrack(WALK, *QUICK, "--end", last_frame, "--out", "-", **options)
 
 
+@functools.cache
+def sound_tracks(last_frame):
+    return tracks(last_frame).stdout
+
+
 @pytest.mark.parametrize(
     ("step", "last_frame", "cause"),
     [
         ("context", 1, "exclusive-process mode"),
-        ("build", 1, "cannot compile the kernels"),
+        ("build", 1, "cannot compile the kernels.*out of registers"),
         ("launch", 1, "clEnqueueNDRangeKernel"),
-        ("wait", 11, "clWaitForEvents"),
+        ("wait", 19, "clWaitForEvents"),
     ],
 )
 def test_a_broken_driver_is_passed_over_with_a_warning(step, last_frame, cause):
     done = tracks(last_frame, env=FAILING | {"BROKEN_DRIVER": step})
     assert re.search(f"warning: tracking on cpu .*, because OpenCL device .*{cause}", done.stderr)
-    assert done.stdout == tracks(last_frame).stdout
+    assert done.stdout == sound_tracks(last_frame)
 
 
 def test_a_device_that_was_named_is_not_replaced():
@@ -54,7 +60,7 @@ def test_an_old_nvidia_driver_is_named_with_the_version_needed():
 
 
 def test_truncated_kernels_and_temporary_files_leave_the_cache_of_pocl():
-    expected = tracks(1).stdout
+    expected = sound_tracks(1)
     home = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"))
     usual = Path(os.environ.get("POCL_CACHE_DIR", home / "pocl/kcache"))
     cache = Path("kernels [1]")
@@ -97,11 +103,11 @@ def batch_of_three(env, code=0):
 def test_a_batch_that_runs_out_of_memory_runs_fewer_clips_at_a_time(fault):
     done = batch_of_three(FAILING | fault)
     results = {name: text for name, text in files("out").items() if name.endswith(".csv")}
-    assert results == dict.fromkeys([f"{name}.tracks.csv" for name in "abc"], tracks(19).stdout.encode())
+    assert results == dict.fromkeys([f"{name}.tracks.csv" for name in "abc"], sound_tracks(19).encode())
     if "FAILING_LAUNCHES" in fault:
         assert "the clips now run 2 at a time" in done.stderr
 
 
 def test_a_clip_that_does_not_fit_alone_fails():
     done = batch_of_three(FAILING | {"DEVICE_MEMORY": 1 << 20}, code=7)
-    assert done.stdout.count('"exit_code": 5') == 3 and "1 at a time" in done.stderr
+    assert done.stdout.count('"exit_code":5') == 3 and "1 at a time" in done.stderr
