@@ -54,7 +54,7 @@ try_libraries() {
   # The environment's Python has to run the tests, and its PoCL has to be the only OpenCL driver.
   "$prefix/bin/python" -m venv "$folder/lktrack/build/venv"
   micromamba run --prefix "$prefix" --cwd "$folder/lktrack" env CMAKE_BUILD_TYPE=$build_type \
-    CMAKE_PREFIX_PATH="$prefix" OCL_ICD_VENDORS="$prefix/etc/OpenCL/vendors" \
+    CMAKE_PREFIX_PATH="$prefix" LDFLAGS="-Wl,-rpath-link,$prefix/lib" OCL_ICD_VENDORS="$prefix/etc/OpenCL/vendors" \
     bash -euc "$commands" - "${selection[@]}"
 }
 
