@@ -1,6 +1,7 @@
 #include "pipeline/fallback_tracker.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <utility>
 
