@@ -21,7 +21,8 @@ bool has_luma_plane(const AVFrame& frame) {
   const AVPixFmtDescriptor& pixels = describe_pixels(frame);
   constexpr auto others = AV_PIX_FMT_FLAG_RGB | AV_PIX_FMT_FLAG_PAL | AV_PIX_FMT_FLAG_BITSTREAM |
                           AV_PIX_FMT_FLAG_BE | AV_PIX_FMT_FLAG_FLOAT;
-  return (pixels.flags & others) == 0 && pixels.comp[0].step == (pixels.comp[0].depth + 7) / 8 &&
+  const AVComponentDescriptor& luma = pixels.comp[0];
+  return (pixels.flags & others) == 0 && luma.depth <= 16 && luma.step == (luma.depth + 7) / 8 &&
          frame.linesize[0] > 0;
 }
 
@@ -43,6 +44,25 @@ void copy_luma(const AVFrame& frame, int depth, cv::Mat& gray) {
   const double gain = 255 * scale_of(depth) / (white - black);
   plane_of(frame, 0, luma.depth > 8 ? CV_16U : CV_8U)
       .convertTo(gray, depth, std::ldexp(gain, -luma.shift), -black * gain);
+}
+
+/// Floating-point pixels of any width, byte order and layout. The scaler would not take them for linear.
+void encode_floats(const AVFrame& frame, cv::Mat& bgr) {
+  const AVPixFmtDescriptor& pixels = describe_pixels(frame);
+  const std::uint8_t* planes[] = {frame.data[0], frame.data[1], frame.data[2], frame.data[3]};
+  cv::Mat stored(1, frame.width, pixels.comp[0].depth == 16 ? CV_16F : CV_32F);
+  cv::Mat red_green_blue[3];
+  bgr.create(frame.height, frame.width, CV_8UC3);
+  for (int y = 0; y < frame.height; ++y) {
+    for (int i = 0; i < 3; ++i) {
+      av_read_image_line2(stored.data, planes, frame.linesize, &pixels, 0, y,
+                          pixels.nb_components < 3 ? 0 : i, frame.width, 0,
+                          static_cast<int>(stored.elemSize()));
+      stored.convertTo(red_green_blue[i], CV_32F);
+    }
+    cv::Mat row = bgr.row(y);
+    encode_linear(red_green_blue[2], red_green_blue[1], red_green_blue[0], row);
+  }
 }
 
 bool top_field_first(const AVFrame& frame) {
@@ -110,11 +130,8 @@ struct Converter::Buffers {
 
   void stored_bgr(const AVFrame& frame, cv::Mat& bgr) {
     const AVPixFmtDescriptor& pixels = describe_pixels(frame);
-    if ((pixels.flags & AV_PIX_FMT_FLAG_FLOAT) != 0 && pixels.comp[0].step == sizeof(float)) {
-      const auto channel = [&](int i) {
-        return plane_of(frame, pixels.comp[pixels.nb_components < 3 ? 0 : i].plane, CV_32F);
-      };
-      encode_linear(channel(2), channel(1), channel(0), bgr);
+    if ((pixels.flags & AV_PIX_FMT_FLAG_FLOAT) != 0) {
+      encode_floats(frame, bgr);
     } else if (is_hdr(frame)) {
       tone_map(packed_bgr(frame, true), frame.color_trc == AVCOL_TRC_SMPTE2084 ? HdrCurve::pq : HdrCurve::hlg,
                bgr);
