@@ -1,8 +1,8 @@
 lktrack_add_module(video
-  SOURCES av_log.cpp demux/clean_starts.cpp clip.cpp decode/codec.cpp demux/container.cpp convert/convert.cpp demux/demuxer.cpp
+  SOURCES av_log.cpp demux/clean_starts.cpp clip.cpp decode/block_marks.cpp decode/codec.cpp demux/container.cpp convert/convert.cpp demux/demuxer.cpp
           timing/frame_range.cpp sequence/image_list.cpp sequence/image_packets.cpp demux/input_file.cpp decode/lane_plan.cpp masks.cpp decode/opencv_decoder.cpp
           convert/orientation.cpp demux/packet_queue.cpp decode/parallel_decoder.cpp timing/position.cpp source.cpp decode/stream_decoder.cpp
-          timing/timeline.cpp timing/timestamps.cpp convert/tone_map.cpp convert/contrast.cpp convert/stretch.cpp
+          timing/timeline.cpp timing/timestamps.cpp convert/tone_map.cpp convert/contrast.cpp convert/stretch.cpp demux/unread_bytes.cpp
   PUBLIC lktrack_core
   PRIVATE lktrack_calibration fmt::fmt opencv_core opencv_imgproc opencv_imgcodecs opencv_videoio PkgConfig::FFmpeg)
 

@@ -28,22 +28,9 @@ Listeners& listeners() {
 
 thread_local bool oversize_reported = false;
 
-/// Most logged errors are about metadata, and ordinary files have them. These are about pixels.
-bool reports_lost_pixels(const AVCodecContext& codec, int level, std::string_view message) {
-  if (message.starts_with("concealing ")) return true;
-  if (level > AV_LOG_ERROR) return false;
-  if (codec.codec_id == AV_CODEC_ID_HEVC) {
-    // A stream that starts at an open GOP lacks references that nothing uses.
-    return !message.starts_with("Could not find ref") && message.find("SEI") == std::string_view::npos &&
-           message.find("VPS") == std::string_view::npos;
-  }
-  return message.starts_with("error while decoding MB") || message.starts_with("decode_slice_header error");
-}
-
 void route_log_line(void* context, int level, const char* format, va_list arguments) {
   if (level > AV_LOG_INFO || context == nullptr) return;
-  const std::string_view message = format;
-  if (message.starts_with("Picture size %ux%u")) {  // Logged for a size of 0 too.
+  if (std::string_view(format).starts_with("Picture size %ux%u")) {  // Logged for a size of 0 too.
     const std::int64_t width = va_arg(arguments, int), height = va_arg(arguments, int);
     oversize_reported |= width * height > max_frame_pixels;
   }
@@ -51,7 +38,9 @@ void route_log_line(void* context, int level, const char* format, va_list argume
   void* listener = nullptr;
   if (kind == avcodec_get_class()) {
     const auto& codec = *static_cast<AVCodecContext*>(context);
-    if (reports_lost_pixels(codec, level, message)) listener = codec.opaque;
+    // Before FFmpeg 6.1, threads lose the flag that goes with the notice. The decoder's errors would not do
+    // instead: most are about metadata, and ordinary files have them.
+    if (codec.codec_id == AV_CODEC_ID_H264 && level == AV_LOG_INFO) listener = codec.opaque;
   } else if (kind == avformat_get_class() && level <= AV_LOG_ERROR) {
     listener = static_cast<AVFormatContext*>(context)->opaque;
   }

@@ -4,9 +4,10 @@
 
 namespace lktrack::video {
 
-/// Hears the damage that FFmpeg reports only in its log: a demuxer that lost its place, or a decoder that
-/// patched over part of a picture. Put its address in the `opaque` field of a format or codec context.
-/// Once one exists, FFmpeg prints nothing.
+/// Hears the two signs of damage for which FFmpeg has no dependable flag: a demuxer's errors, and a decoder's
+/// notice that it has patched a picture. It goes by a line's level and never by its words, which change
+/// between versions. Put its address in the `opaque` field of a format or codec context. Once one exists,
+/// FFmpeg prints nothing.
 class DamageListener {
  public:
   DamageListener();
@@ -15,14 +16,15 @@ class DamageListener {
   ~DamageListener();
 
   void hear() { heard_ = true; }
-  /// Whether there was damage since the last call.
+  /// Whether there was a sign since the last call.
   bool take() { return heard_.exchange(false); }
 
  private:
   std::atomic<bool> heard_ = false;
 };
 
-/// Whether FFmpeg refused a picture for its size on this thread since the last call.
+/// Whether FFmpeg refused a picture for its size on this thread since the last call. It only chooses the
+/// wording of a refusal.
 bool take_oversize_report();
 
 }  // namespace lktrack::video

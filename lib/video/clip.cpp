@@ -14,6 +14,12 @@
 #include "video/sequence/image_packets.hpp"
 
 namespace lktrack::video {
+namespace {
+
+/// How far to look for a first picture.
+constexpr std::size_t max_sample_bytes = 256 << 20, max_sample_packets = 2000;
+
+}  // namespace
 
 Clip::Clip(const std::filesystem::path& input, const Options& options)
     : input_(input),
@@ -61,14 +67,13 @@ void Clip::decode_sample(Decoder wanted) {
 }
 
 bool Clip::sample_with_ffmpeg() {
-  constexpr std::size_t max_bytes = 256 << 20, max_packets = 2000;
   Codec codec(stream(), stream().codec->codec_id, {});
   const AvPointer<AVPacket> shown = own(av_packet_alloc());
   // A key frame alone is enough, once the decoder is told not to wait for more. Where it is not, as with a
   // picture in two fields, the second attempt just goes on until a frame comes out.
   for (const bool drain_at_once : {true, false}) {
     std::size_t bytes = 0;
-    for (std::size_t i = 0; i < max_packets && bytes < max_bytes; ++i) {
+    for (std::size_t i = 0; i < max_sample_packets && bytes < max_sample_bytes; ++i) {
       const Packet* packet = drain_at_once && i > 0 ? nullptr : packets_.peek(i);
       if (packet != nullptr) {
         av_packet_unref(shown.get());
@@ -78,7 +83,9 @@ bool Clip::sample_with_ffmpeg() {
         sample_.stamp = packet->stamp;
       }
       codec.send(packet != nullptr ? shown.get() : nullptr, static_cast<std::int64_t>(i));
-      if (codec.receive(sample_.frame) == 0) {
+      // A kind of TIFF that FFmpeg does not know may come out unfinished, and is then left to OpenCV.
+      if (codec.receive(sample_.frame) == 0 &&
+          (stream().codec->codec_id != AV_CODEC_ID_TIFF || sample_.frame->decode_error_flags == 0)) {
         sample_.width = sample_.frame->width;
         sample_.height = sample_.frame->height;
         coded_fps_ = codec.fps();
@@ -92,8 +99,15 @@ bool Clip::sample_with_ffmpeg() {
 }
 
 bool Clip::sample_with_opencv() {
-  sample_ = decode_image_with_opencv(*packets_.peek(0));
-  return sample_.frame != nullptr;
+  std::size_t bytes = 0;
+  for (std::size_t i = 0; i < max_sample_packets && bytes < max_sample_bytes; ++i) {
+    const Packet* packet = packets_.peek(i);
+    if (packet == nullptr) break;
+    sample_ = decode_image_with_opencv(*packet);
+    if (sample_.frame) return true;
+    bytes += packet->data->size;
+  }
+  return false;
 }
 
 void Clip::describe(const Options& options) {

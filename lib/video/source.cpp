@@ -46,6 +46,7 @@ class Source::Implementation {
   const ClipInfo& info() const { return info_; }
   const std::vector<std::string>& warnings() { return clip_.warnings(); }
   const std::string& damage() const { return damage_; }
+  const std::vector<SkippedFrame>& skipped() const { return skipped_; }
   void set_allocator(ImageAllocator allocator) {
     allocator_ = std::move(allocator);
     if (pictures_) pictures_->offer_memory(allocator_);
@@ -205,6 +206,7 @@ class Source::Implementation {
     const Place& loss = timeline_.first_loss();
     if (timeline_.lost() > 0 && !range_.is_after(loss) &&
         (damage_.empty() || loss.position + near_the_cut < last_.position)) {
+      list_skipped(!damage_.empty());
       damage_ = describe_loss() + (damage_.empty() ? "" : "; " + damage_);
     }
     if (delivered_ > 0 || !damage_.empty() || (options_.interrupted && options_.interrupted())) return;
@@ -215,6 +217,20 @@ class Source::Implementation {
     throw UsageError(
         fmt::format("no frame of {} lies between --start and --end; reading reached frame {} at {:.3f} s",
                     name(), last_.position + options_.first_frame, last_.time));
+  }
+
+  /// Where reading stopped early, nothing is known of what follows the last frame.
+  void list_skipped(bool stopped_early) {
+    constexpr std::size_t most_listed = 1'000'000;  // Damaged timestamps can claim any number.
+    for (const Loss& loss : timeline_.losses()) {
+      for (std::int64_t i = 0; i < loss.count && skipped_.size() < most_listed; ++i) {
+        const Place place{loss.first.position + i,
+                          loss.first.time + static_cast<double>(i) / clip_.info().fps};
+        const std::optional<double> time = range_.time_of(place);
+        if (!time || range_.is_after(place) || (stopped_early && place.position >= last_.position)) return;
+        if (!range_.is_before(place)) skipped_.push_back({place.position + options_.first_frame, *time});
+      }
+    }
   }
 
   std::string describe_loss() const {
@@ -254,6 +270,7 @@ class Source::Implementation {
   bool warned_of_software_ = false;
   bool warned_of_doubt_ = false;
   std::string damage_;
+  std::vector<SkippedFrame> skipped_;
 };
 
 Source::Source(const std::filesystem::path& input, const Options& options)
@@ -289,6 +306,10 @@ const std::vector<std::string>& Source::warnings() const {
 
 const std::string& Source::damage() const {
   return implementation_->damage();
+}
+
+const std::vector<SkippedFrame>& Source::skipped() const {
+  return implementation_->skipped();
 }
 
 }  // namespace lktrack::video

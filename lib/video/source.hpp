@@ -37,6 +37,12 @@ struct ColourFrame {
   std::vector<std::uint8_t> bgr;  ///< Blue, green, red as OpenCV has them, in rows of 3·width bytes.
 };
 
+/// A frame that damage has taken.
+struct SkippedFrame {
+  std::int64_t index = 0;
+  double time = 0;
+};
+
 /// The frames of a video file, an image, a folder of images, a pattern such as `shot.%04d.png`, or `-`
 /// for standard input. Use it from one thread at a time.
 ///
@@ -72,6 +78,8 @@ class Source {
   /// After the last frame: empty, or one line that names the file and says where it is damaged or ends
   /// early. Write the results of the frames that were read, then fail with an InputError.
   const std::string& damage() const;
+  /// After the last frame: those between start and end that damage() counts as skipped, in order.
+  const std::vector<SkippedFrame>& skipped() const;
 
  private:
   class Implementation;

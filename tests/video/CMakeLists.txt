@@ -1,7 +1,8 @@
 lktrack_add_tests(video
   SOURCES clips.cpp colour_test.cpp damage_test.cpp decoders_test.cpp formats_test.cpp hardware_test.cpp
           nvdec_test.cpp refusals_test.cpp selection_test.cpp sequences_test.cpp stretch_test.cpp timing_test.cpp
-  LINK lktrack_video test_renderer fmt::fmt PkgConfig::FFmpeg)
+          floats_test.cpp silent_damage_test.cpp
+  LINK lktrack_video test_renderer fmt::fmt opencv_imgcodecs PkgConfig::FFmpeg)
 target_compile_options(test_video PRIVATE -O1)
 
 # A machine that has NVIDIA's codec headers would otherwise never compile or lint this.

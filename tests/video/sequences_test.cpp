@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <catch2/catch.hpp>
+#include <opencv2/imgcodecs.hpp>
 
 #include "clips.hpp"
 #include "video/sequence/image_list.hpp"
@@ -119,6 +120,15 @@ TEST_CASE("an unreadable image is named and skipped, and one in another format i
   CHECK_THAT(reading.damage, Catch::Contains(name));
   REQUIRE(reading.frames.size() == 7);
   for (const Frame& frame : reading.frames) CHECK(difference(frame.image, pattern_frame(frame.index)) == 0);
+}
+
+TEST_CASE("a TIFF file of JPEG strips, which FFmpeg leaves black, goes to OpenCV") {
+  const ClipFolder folder;
+  const GrayImage image = pattern_frame(0);
+  constexpr int jpeg = 7;
+  cv::imwrite(folder / "a.tif", cv::Mat(image.height, image.width, CV_8U, image.pixels.get()),
+              {cv::IMWRITE_TIFF_COMPRESSION, jpeg});
+  check_pattern(read_clip(folder / "a.tif"), 1);
 }
 
 TEST_CASE("EXIF orientation turns JPEG and PNG images upright") {

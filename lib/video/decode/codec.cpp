@@ -5,6 +5,16 @@
 #include "core/errors.hpp"
 
 namespace lktrack::video {
+namespace {
+
+/// Other decoders, such as those of VP8, Theora and MPEG-4, keep state in each thread, so that damage that
+/// they do not notice gives other pixels for each number of threads.
+bool threads_change_nothing(AVCodecID codec) {
+  return codec == AV_CODEC_ID_H264 || codec == AV_CODEC_ID_HEVC || codec == AV_CODEC_ID_VP9 ||
+         codec == AV_CODEC_ID_AV1 || is_intra_only(codec);
+}
+
+}  // namespace
 
 void check_frame_size(const std::string& name, int width, int height) {
   if (width <= max_frame_side && height <= max_frame_side && std::int64_t{width} * height <= max_frame_pixels)
@@ -14,7 +24,7 @@ void check_frame_size(const std::string& name, int width, int height) {
                   width, height, max_frame_side, max_frame_pixels / 1000000));
 }
 
-Codec::Codec(const StreamInfo& stream, AVCodecID id, const CodecOptions& options) {
+Codec::Codec(const StreamInfo& stream, AVCodecID id, const CodecOptions& options) : marks_(id) {
   const AVCodec* decoder = avcodec_find_decoder(id);
   if (decoder == nullptr) {
     throw InputError(
@@ -24,9 +34,9 @@ Codec::Codec(const StreamInfo& stream, AVCodecID id, const CodecOptions& options
   context_ = own(avcodec_alloc_context3(decoder));
   if (avcodec_parameters_to_context(context_.get(), stream.codec.get()) < 0) throw std::bad_alloc();
   context_->codec_id = id;
-  context_->opaque = &listener_;
+  context_->opaque = static_cast<DamageListener*>(this);
   context_->max_pixels = max_coded_pixels;
-  context_->thread_count = options.threads;
+  context_->thread_count = threads_change_nothing(id) ? options.threads : 1;
   // Slice threads turn off the detection of damage in H.264.
   context_->thread_type = FF_THREAD_FRAME;
   // Builds of FFmpeg with --enable-gray then skip chroma. In the 4:4:4 profiles the planes may be RGB.
@@ -37,11 +47,29 @@ Codec::Codec(const StreamInfo& stream, AVCodecID id, const CodecOptions& options
   // These decoders return half a picture in silence unless told to fail. Others, such as TIFF's, would then
   // fail on any unknown tag.
   if (id == AV_CODEC_ID_MJPEG || id == AV_CODEC_ID_PRORES) context_->err_recognition |= AV_EF_EXPLODE;
+  // Later versions would drop in silence the pictures that they flag.
+  if (id == AV_CODEC_ID_HEVC) context_->flags |= AV_CODEC_FLAG_OUTPUT_CORRUPT;
+  if (needs_block_marks(id)) {
+    context_->get_buffer2 = get_marked_buffer;
+#if LIBAVCODEC_VERSION_MAJOR < 60
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+    context_->thread_safe_callbacks = 1;
+#pragma GCC diagnostic pop
+#endif
+  }
   const int status = avcodec_open2(context_.get(), decoder, nullptr);
   if (status < 0) {
     throw InputError(fmt::format("{} has a damaged or unsupported {} header: {}", stream.name,
                                  avcodec_get_name(id), av_error_text(status)));
   }
+}
+
+int Codec::get_marked_buffer(AVCodecContext* context, AVFrame* buffer, int flags) {
+  const int status = avcodec_default_get_buffer2(context, buffer, flags);
+  if (status < 0) return status;
+  auto* self = static_cast<Codec*>(static_cast<DamageListener*>(context->opaque));
+  return self->marks_.mark(*buffer) ? 0 : AVERROR(ENOMEM);
 }
 
 int Codec::send(const AVPacket* packet, std::int64_t number) {
@@ -56,7 +84,11 @@ int Codec::send(const AVPacket* packet, std::int64_t number) {
 
 int Codec::receive(AvPointer<AVFrame>& frame) {
   if (!frame) frame = own(av_frame_alloc());
-  return avcodec_receive_frame(context_.get(), frame.get());
+  const int status = avcodec_receive_frame(context_.get(), frame.get());
+  if (status < 0 || !needs_block_marks(context_->codec_id)) return status;
+  if (marks_.is_unfinished(*frame)) frame->decode_error_flags |= FF_DECODE_ERROR_INVALID_BITSTREAM;
+  if (marks_.follows_damage(*frame)) hear();
+  return status;
 }
 
 double Codec::fps() const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "video/av_log.hpp"
+#include "video/decode/block_marks.hpp"
 #include "video/options.hpp"
 #include "video/packet.hpp"
 
@@ -18,25 +19,29 @@ struct CodecOptions {
 };
 
 /// One libavcodec decoder.
-class Codec {
+class Codec : private DamageListener {
  public:
   /// Throws InputError if this build has no decoder for the stream.
   Codec(const StreamInfo& stream, AVCodecID id, const CodecOptions& options);
 
   /// The packet's picture will have `number` as its pts. Null asks for the remaining pictures.
   int send(const AVPacket* packet, std::int64_t number);
-  /// As avcodec_receive_frame.
+  /// As avcodec_receive_frame. A picture that was left unfinished gets an error flag too.
   int receive(AvPointer<AVFrame>& frame);
   /// Makes a drained decoder ready for another stream of the same kind.
   void reset() { avcodec_flush_buffers(context_.get()); }
 
   /// The rate that the bitstream itself declares, or 0.
   double fps() const;
-  /// Whether it has patched over damage since the last call.
-  bool take_complaint() { return listener_.take(); }
+  /// Whether a picture that is still to come may be damaged. With one thread, its flags will tell.
+  bool take_complaint() { return take(); }
+  /// Whether a recent packet of H.264 or HEVC has begun a picture.
+  bool has_begun(std::int64_t number) { return marks_.has_begun(number); }
 
  private:
-  DamageListener listener_;
+  static int get_marked_buffer(AVCodecContext* context, AVFrame* buffer, int flags);
+
+  BlockMarks marks_;
   AvPointer<AVCodecContext> context_;
   AvPointer<AVPacket> numbered_ = own(av_packet_alloc());
 };

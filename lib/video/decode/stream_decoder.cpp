@@ -1,12 +1,16 @@
 #include "video/decode/stream_decoder.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "video/sequence/image_packets.hpp"
 
 namespace lktrack::video {
 namespace {
+
+/// The packets that may go in between one and its picture.
+constexpr std::int64_t max_delay = 64;
 
 bool is_flagged(const AVFrame& frame) {
   return frame.decode_error_flags != 0 || (frame.flags & AV_FRAME_FLAG_CORRUPT) != 0;
@@ -28,6 +32,7 @@ void StreamDecoder::resume(int threads) {
   if (careful_ || threads != options_.threads) codec_.reset();
   if (codec_) codec_->reset();
   options_.threads = threads;
+  start_time_.reset();
   on_hardware_ = hardware_ != nullptr;
   careful_ = false;
   draining_ = false;
@@ -66,6 +71,7 @@ const Packet* StreamDecoder::packet_at_cursor() {
   if (cursor_ == history_end()) {
     std::optional<Packet> packet = supply_();
     if (!packet) return nullptr;
+    if (!start_time_) start_time_ = packet->stamp.time;
     history_bytes_ += packet->data->size;
     history_.push_back({std::move(*packet)});
   }
@@ -97,11 +103,18 @@ void StreamDecoder::run_software() {
   while (events_.empty()) {
     int status = codec_->receive(frame);
     const bool failed = status < 0 && status != AVERROR(EAGAIN) && status != AVERROR_EOF;
-    if (!careful_ && (codec_->take_complaint() || failed || (status == 0 && is_flagged(*frame)))) {
+    const auto dropped = [&] {
+      return status == 0 || status == AVERROR_EOF ? dropped_before(status == 0 ? frame.get() : nullptr)
+                                                  : std::nullopt;
+    };
+    if (!careful_ &&
+        (codec_->take_complaint() || failed || (status == 0 && is_flagged(*frame)) || dropped())) {
       start_replay();
       continue;
     }
     if (careful_) note_outcome(failed ? status : 0);
+    while (const std::optional<std::int64_t> number = careful_ ? dropped() : std::nullopt)
+      give_up_on(*number);
     errors_in_a_row_ = failed ? errors_in_a_row_ + 1 : 0;
     if (errors_in_a_row_ > max_errors_in_a_row) status = AVERROR(EAGAIN);
 
@@ -140,11 +153,37 @@ void StreamDecoder::note_outcome(int status) {
   Sent& entry = sent(number);
   if (entry.delivered) return;
   const bool hidden = (entry.packet.data->flags & AV_PKT_FLAG_DISCARD) != 0;
-  entry.spoiled = true;
   entry.delivered = status < 0;
   events_.push_back(
       {status < 0 && !hidden ? Picture::Kind::undecodable : Picture::Kind::warning, entry.packet.stamp});
   if (status < 0) trim_history(number);
+}
+
+/// HEVC's decoder passes over a packet with a broken header, and reports nothing. This finds one that should
+/// have been shown before `next`, or before the end if that is null.
+std::optional<std::int64_t> StreamDecoder::dropped_before(const AVFrame* next) {
+  if (codec_id_ != AV_CODEC_ID_HEVC) return {};
+  if (next != nullptr && (next->pts < history_start_ || next->pts >= cursor_)) return {};
+  const std::optional<double> due = next != nullptr ? sent(next->pts).packet.stamp.time : HUGE_VAL;
+  for (std::int64_t number = std::max(history_start_, cursor_ - max_delay); number < cursor_; ++number) {
+    const Sent& entry = sent(number);
+    const std::optional<double>& time = entry.packet.stamp.time;
+    // Frames that precede the start of an open GOP are left out rightly, and so are those of an edit list.
+    if (entry.delivered || !time || time < start_time_ || time >= due ||
+        (entry.packet.data->flags & AV_PKT_FLAG_DISCARD) != 0) {
+      continue;
+    }
+    if (!codec_->has_begun(number)) return number;
+  }
+  return {};
+}
+
+void StreamDecoder::give_up_on(std::int64_t number) {
+  Sent& entry = sent(number);
+  entry.delivered = true;
+  // Some packets hold only headers, so the others count as lost only if they leave a gap in time.
+  const bool is_key = (entry.packet.data->flags & AV_PKT_FLAG_KEY) != 0;
+  events_.push_back({is_key ? Picture::Kind::undecodable : Picture::Kind::warning, entry.packet.stamp});
 }
 
 void StreamDecoder::deliver(AvPointer<AVFrame> frame) {
@@ -156,8 +195,7 @@ void StreamDecoder::deliver(AvPointer<AVFrame> frame) {
   if (entry.delivered && (careful_ || entry.by_hardware)) return;
   entry.delivered = true;
   entry.by_hardware = on_hardware_;
-  Picture picture{entry.spoiled || is_flagged(*frame) ? Picture::Kind::spoiled : Picture::Kind::good,
-                  entry.packet.stamp};
+  Picture picture{is_flagged(*frame) ? Picture::Kind::spoiled : Picture::Kind::good, entry.packet.stamp};
   if (!numbered) picture.stamp.time.reset();
   picture.width = frame->width;
   picture.height = frame->height;
@@ -170,7 +208,6 @@ void StreamDecoder::deliver(AvPointer<AVFrame> frame) {
 
 void StreamDecoder::trim_history(std::int64_t delivered) {
   constexpr std::size_t max_bytes = 128 << 20, max_packets = 20000;
-  constexpr std::int64_t reorder_depth = 64;
   const Packet& packet = sent(delivered).packet;
   if (packet.clean_start && !careful_) {
     forget_before(delivered);
@@ -178,7 +215,7 @@ void StreamDecoder::trim_history(std::int64_t delivered) {
     // In an open GOP, pictures that are still to come may refer to the GOP before.
     forget_before(std::exchange(latest_key_, delivered));
   } else if (history_bytes_ > max_bytes || history_.size() > max_packets) {
-    forget_before(delivered - reorder_depth);  // Damage here will cost the frames up to the next key frame.
+    forget_before(delivered - max_delay);  // Damage here will cost the frames up to the next key frame.
   }
 }
 

@@ -32,7 +32,6 @@ class StreamDecoder : public PictureStream {
   struct Sent {
     Packet packet;
     bool delivered = false;
-    bool spoiled = false;
     bool by_hardware = false;
   };
 
@@ -45,6 +44,8 @@ class StreamDecoder : public PictureStream {
   void run_software();
   void feed();
   void note_outcome(int status);
+  std::optional<std::int64_t> dropped_before(const AVFrame* next);
+  void give_up_on(std::int64_t number);
   void deliver(AvPointer<AVFrame> frame);
   void forget_before(std::int64_t number);
   void trim_history(std::int64_t delivered);
@@ -63,6 +64,7 @@ class StreamDecoder : public PictureStream {
   std::int64_t checked_ = -1;       ///< Packets up to here decoded without damage before the replay.
   std::int64_t latest_key_ = 0;
   std::int64_t replay_start_ = 0;
+  std::optional<double> start_time_;  ///< Of the first packet of the run.
   bool careful_ = false;
   bool draining_ = false;
   int errors_in_a_row_ = 0;

@@ -56,6 +56,7 @@ std::int64_t shown_samples(AVStream& stream) {
 Container::Container(const std::filesystem::path& path, std::function<bool()> interrupted)
     : name_(display_name(path)), file_(path, std::move(interrupted)) {
   open(probe(path));
+  opened_badly_ = listener_.take();
   choose_video();
   // Looking into the streams decodes several frames, and these two headers leave no need for it.
   const bool described = video_ != nullptr && positive_or_zero(video_->avg_frame_rate) > 0 &&
@@ -155,6 +156,13 @@ std::optional<double> Container::declared_end() const {
     return static_cast<double>(format_->duration) / AV_TIME_BASE;
   }
   return {};
+}
+
+std::optional<std::pair<AVIndexEntry, AVIndexEntry>> Container::index_ends() {
+  if (is("matroska")) av_seek_frame(format_.get(), video_->index, 0, AVSEEK_FLAG_BACKWARD);
+  if (index_size(*video_) == 0) return {};
+  const AVIndexEntry first = *index_entry(*video_, 0);
+  return std::pair(first, *index_entry(*video_, index_size(*video_) - 1));
 }
 
 StreamInfo Container::describe() const {

@@ -24,6 +24,11 @@ class Container {
   bool is(std::string_view format_name) const;
   /// The time at which the header says that the last stream ends.
   std::optional<double> declared_end() const;
+  /// Whether libavformat met an error on its way to the first packet.
+  bool opened_badly() const { return opened_badly_; }
+  /// The first and last entries of the video's index, if it has one. Reading Matroska's moves the place in
+  /// the file.
+  std::optional<std::pair<AVIndexEntry, AVIndexEntry>> index_ends();
   StreamInfo describe() const;
 
  private:
@@ -46,6 +51,7 @@ class Container {
   DamageListener listener_;
   std::unique_ptr<AVFormatContext, Closer> format_;
   AVStream* video_ = nullptr;
+  bool opened_badly_ = false;
 };
 
 }  // namespace lktrack::video

@@ -34,15 +34,16 @@ class ImagePackets : public PacketSource {
     info_.name = input.string();
     info_.codec = own(avcodec_parameters_alloc());
     info_.codec->codec_type = AVMEDIA_TYPE_VIDEO;
-    info_.codec->codec_id = image_codec(*read_image_file(first));
-    if (info_.codec->codec_id == AV_CODEC_ID_NONE) {
-      // Targa has no signature. For the rest, opening the file as a video says what is wrong with it.
-      const bool targa = extension_of(first) == ".tga";
-      if (!targa && list_.files.size() == 1) const Container probed(first, {});
-      if (!targa && list_.files.size() > 1)
-        info_.codec->codec_id = image_codec(*read_image_file(list_.files[1]));
-      if (targa) info_.codec->codec_id = AV_CODEC_ID_TARGA;
+    // The first images may be unreadable, and Targa has no signature.
+    for (const std::filesystem::path& file : list_.files) {
+      AVCodecID& codec = info_.codec->codec_id;
+      codec = image_codec(*read_image_file(file));
+      if (codec == AV_CODEC_ID_NONE && extension_of(file) == ".tga") codec = AV_CODEC_ID_TARGA;
+      if (codec != AV_CODEC_ID_NONE) break;
     }
+    // Opening the file as a video says what is wrong with it.
+    if (info_.codec->codec_id == AV_CODEC_ID_NONE && list_.files.size() == 1)
+      const Container probed(first, {});
     if (info_.codec->codec_id == AV_CODEC_ID_NONE) {
       throw InputError(fmt::format("{} is not an image in a known format", first.string()));
     }

@@ -25,7 +25,7 @@ std::optional<Place> Timeline::place(const Picture& picture) {
   }
   advance(stamp);
   if (!good) {
-    if (lost_++ == 0) first_loss_ = last_;
+    note_loss({last_, 1});
     return {};
   }
   if (watch_ > 0 && --watch_ == 0) undecodable_ = 0;  // Those packets held no picture.
@@ -97,9 +97,13 @@ void Timeline::advance_by_clock(double clock, std::int64_t skipped) {
 }
 
 void Timeline::note_loss(std::int64_t count) {
-  if (lost_ == 0 && count > 0)
-    first_loss_ = {last_.position + 1, last_.position < 0 ? 0 : last_.time + 1 / fps_};
-  lost_ += count;
+  if (count > 0) note_loss({{last_.position + 1, last_.position < 0 ? 0 : last_.time + 1 / fps_}, count});
+}
+
+void Timeline::note_loss(const Loss& loss) {
+  if (lost_ == 0) first_loss_ = loss.first;
+  lost_ += loss.count;
+  losses_.push_back(loss);
 }
 
 }  // namespace lktrack::video

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <vector>
+
 #include "video/packet.hpp"
 
 namespace lktrack::video {
@@ -7,6 +9,12 @@ namespace lktrack::video {
 struct Place {
   std::int64_t position = -1;  ///< From 0.
   double time = 0;             ///< Seconds from the first frame.
+};
+
+/// Frames in a row that damage has taken.
+struct Loss {
+  Place first;
+  std::int64_t count = 0;
 };
 
 /// Numbers and times pictures, and counts the frames that damage has taken.
@@ -21,9 +29,13 @@ class Timeline {
   void finish();
 
   /// Forgets the losses so far: they lie before the frames that are wanted.
-  void forgive() { lost_ = 0; }
+  void forgive() {
+    lost_ = 0;
+    losses_.clear();
+  }
   std::int64_t lost() const { return lost_; }
   const Place& first_loss() const { return first_loss_; }
+  const std::vector<Loss>& losses() const { return losses_; }
   /// The first frame at which the container's clock jumped back.
   std::optional<std::int64_t> clock_reset() const { return clock_reset_; }
 
@@ -33,7 +45,9 @@ class Timeline {
   double frames_missing_before(const Stamp& stamp) const;
   void advance(const Stamp& stamp);
   void advance_by_clock(double clock, std::int64_t skipped);
+  /// Of the frames after the last one.
   void note_loss(std::int64_t count);
+  void note_loss(const Loss& loss);
 
   double fps_;
   bool declares_length_;
@@ -49,6 +63,7 @@ class Timeline {
   bool stopped_ = false;
   std::int64_t lost_ = 0;
   Place first_loss_;
+  std::vector<Loss> losses_;
   std::optional<std::int64_t> clock_reset_;
 };
 
