@@ -34,12 +34,7 @@ void drop_non_finite(Solution& solution) {
 /// Frames that the input lacks are lost too.
 void add_missing_frames(Solution& solution) {
   std::vector<LostStretch> gaps;
-  fill_gaps(solution.frames, [&](const FramePose& added) {
-    if (gaps.empty() || gaps.back().last_frame + 1 != added.frame) {
-      gaps.push_back({added.frame, added.frame, "missing from the input"});
-    }
-    gaps.back().last_frame = added.frame;
-  });
+  fill_gaps(solution.frames, [&](const FramePose& added) { note_missing_frame(gaps, added.frame); });
   solution.losses.insert(solution.losses.end(), gaps.begin(), gaps.end());
   std::ranges::sort(solution.losses, {}, &LostStretch::first_frame);
 }

@@ -1,14 +1,29 @@
 // A job on a video or on images. Frames are decoded on the caller's thread, and tracked on another.
 
+#include <algorithm>
 #include <atomic>
 
 #include "core/cpu_count.hpp"
 #include "core/errors.hpp"
 #include "core/text.hpp"
+#include "pipeline/gaps.hpp"
 #include "pipeline/tracking_chain.hpp"
 
 namespace lktrack::pipeline {
 namespace {
+
+/// Gives each a lost row. The solver never saw them, and cannot tell that there are any at either end.
+void add_skipped_frames(Solution& solution, const std::vector<video::SkippedFrame>& skipped) {
+  std::vector<LostStretch> stretches;
+  for (const video::SkippedFrame& frame : skipped) {
+    FramePose& row = solution.frames.emplace_back();
+    row.frame = frame.index;
+    row.time = frame.time;
+    note_missing_frame(stretches, frame.index);
+  }
+  std::ranges::stable_sort(solution.frames, {}, &FramePose::frame);
+  solution.losses.insert(solution.losses.end(), stretches.begin(), stretches.end());
+}
 
 class ClipRun {
  public:
@@ -28,6 +43,9 @@ class ClipRun {
       throw;
     }
     JobReport& report = run_.report;
+    // Results without a frame must not replace older ones.
+    if (report.frames == 0 && !source.damage().empty()) throw InputError(source.damage());
+    if (report.solution) add_skipped_frames(*report.solution, source.skipped());
     report.decoder = name_of(video::decoder_names, source.info().decoder);
     report.warnings.insert(report.warnings.end(), source.warnings().begin(), source.warnings().end());
     if (!source.damage().empty()) report.failures.push_back({Outcome::input, source.damage()});

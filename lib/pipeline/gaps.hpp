@@ -5,7 +5,16 @@
 #include <numeric>
 #include <vector>
 
+#include "core/solution.hpp"
+
 namespace lktrack::pipeline {
+
+/// Takes frames in order, and joins those that follow each other.
+inline void note_missing_frame(std::vector<LostStretch>& stretches, std::int64_t frame) {
+  if (stretches.empty() || stretches.back().last_frame + 1 != frame)
+    stretches.push_back({frame, frame, "missing from the input"});
+  stretches.back().last_frame = frame;
+}
 
 /// Adds a blank row, with an interpolated time, for each frame number that ordered rows pass over, and shows
 /// it to `added`. Rows of every Nth frame keep that step. Numbers that leap by millions are labels, and are
