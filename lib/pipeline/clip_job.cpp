@@ -7,7 +7,9 @@
 #include "core/errors.hpp"
 #include "core/text.hpp"
 #include "pipeline/gaps.hpp"
+#include "pipeline/memory_claim.hpp"
 #include "pipeline/tracking_chain.hpp"
+#include "video/demux/input_file.hpp"
 
 namespace lktrack::pipeline {
 namespace {
@@ -27,18 +29,22 @@ void add_skipped_frames(Solution& solution, const std::vector<video::SkippedFram
 
 class ClipRun {
  public:
-  explicit ClipRun(JobRun& run)
-      : run_(run), chain_(run), tracker_(16, [this](auto& inbox) { track(inbox); }) {}
+  ClipRun(JobRun& run, MemoryClaim& memory) : run_(run), memory_(memory), chain_(run) {}
 
   void run() {
+    // The device opens while the input does, unless the frames may turn out not to fit. NVDEC waits for it.
+    if (!memory_.is_scarce() || run_.options.video.decoder == video::Decoder::nvdec) start_tracker();
     video::Source source = open_source();
+    const std::int64_t queued = claim_memory(source);
+    if (!tracker_) start_tracker();
+    tracker_->set_capacity(queued);
     try {
       decode(source);
       chain_.drop_needless_solve();
-      tracker_.finish();
+      tracker_->finish();
       chain_.finish();
     } catch (const DeviceError&) {
-      tracker_.stop();
+      tracker_->stop();
       chain_.save_tracks_so_far();
       throw;
     }
@@ -53,7 +59,13 @@ class ClipRun {
   }
 
  private:
-  video::Source open_source() {
+  static constexpr std::int64_t most_queued = 16;
+
+  void start_tracker() {
+    tracker_.emplace(most_queued, [this](auto& inbox) { track(inbox); });
+  }
+
+  video::Source open_source() try {
     const Stopwatch stopwatch(run_.report.seconds.open_input);
     const JobOptions& options = run_.options;
     video::Options video_options = options.video;
@@ -65,6 +77,28 @@ class ClipRun {
     video::Source source(options.input, video_options);
     chain_.begin(source.info());
     return source;
+  } catch (const video::NoMemoryForFrame& frame) {
+    constexpr std::int64_t usual_bytes_a_pixel = 24;
+    memory_.take({input_name(), frame.width, frame.height, INT64_MAX,
+                  usual_bytes_a_pixel * frame.width * frame.height});
+    throw;
+  }
+
+  std::string input_name() const { return video::display_name(run_.options.input); }
+
+  /// Returns how many frames may wait for the tracker.
+  std::int64_t claim_memory(video::Source& source) {
+    constexpr std::int64_t queue_bytes = 128 << 20;
+    const video::ClipInfo& clip = source.info();
+    const std::int64_t frame_bytes =
+        std::int64_t{clip.width} * clip.height * (run_.options.video.mask.empty() ? 1 : 2);
+    const std::int64_t count = std::max<std::int64_t>(clip.declared_frames.value_or(INT64_MAX), 1);
+    const std::int64_t queued = std::clamp<std::int64_t>(queue_bytes / frame_bytes, 2, most_queued);
+    // One more is being decoded, and one uploaded.
+    const std::int64_t supply = source.least_memory() + std::min(count, queued + 2) * frame_bytes;
+    source.limit_memory(memory_.take({input_name(), clip.width, clip.height, count, supply},
+                                     static_cast<std::int64_t>(run_.options.video.memory)));
+    return queued;
   }
 
   /// Starts into ordinary memory, and does not wait for the device to offer its own.
@@ -77,7 +111,7 @@ class ClipRun {
       }
       std::optional<Frame> frame = timed(run_.report.seconds.decode, [&] { return source.read(); });
       if (!frame) break;
-      tracker_.push(std::move(*frame));
+      tracker_->push(std::move(*frame));
       chain_.show_progress();
     }
   }
@@ -90,16 +124,26 @@ class ClipRun {
   }
 
   JobRun& run_;
+  MemoryClaim& memory_;
   ImageAllocator allocator_;
   std::atomic<bool> allocator_ready_ = false;
   TrackingChain chain_;
-  Stage<Frame> tracker_;  // It feeds the chain, so it is declared last and stops first.
+  // It feeds the chain, so it is declared last and stops first.
+  std::optional<Stage<Frame>> tracker_;
 };
 
 }  // namespace
 
 JobReport run_clip_job(const JobOptions& options, const JobHooks& hooks) {
-  return run_job(options, hooks, [](JobRun& run) { ClipRun(run).run(); });
+  return run_job(options, hooks, [](JobRun& run) {
+    MemoryClaim memory(run.options, run.hooks);
+    try {
+      ClipRun(run, memory).run();
+    } catch (const std::bad_alloc&) {
+      memory.blame_a_limit();
+      throw;
+    }
+  });
 }
 
 }  // namespace lktrack::pipeline

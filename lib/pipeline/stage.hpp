@@ -58,6 +58,9 @@ class Stage {
     if (thread_.joinable()) thread_.join();
   }
 
+  /// For the thread that pushes.
+  void set_capacity(std::size_t capacity) { capacity_ = capacity; }
+
   /// Waits for room in the queue.
   void push(Item item) {
     std::unique_lock lock(inbox_->mutex_);

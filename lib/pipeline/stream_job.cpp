@@ -9,13 +9,14 @@
 namespace lktrack::pipeline {
 
 StreamJob::StreamJob(const JobOptions& options, const JobHooks& hooks, int width, int height)
-    : run_(options, hooks, report_), chain_(std::make_unique<TrackingChain>(run_)) {
+    : run_(options, hooks, report_), memory_(options, hooks), chain_(std::make_unique<TrackingChain>(run_)) {
   if (width < 1 || height < 1) throw UsageError("the frames' width and height must be given");
   video::ClipInfo clip;
   clip.width = width;
   clip.height = height;
   clip.fps = options.video.fps.value_or(0);
   chain_->begin(clip);
+  memory_.take({"the frames", width, height});
   if (!options.video.mask.empty()) masks_.emplace(options.video, clip, 0);
   allocator_ = chain_->open_tracker();
 }

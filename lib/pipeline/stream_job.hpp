@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "pipeline/memory_claim.hpp"
 #include "pipeline/tracking_chain.hpp"
 #include "video/masks.hpp"
 
@@ -30,6 +31,7 @@ class StreamJob {
 
   JobReport report_;
   JobRun run_;
+  MemoryClaim memory_;
   std::unique_ptr<TrackingChain> chain_;  ///< Null once the job has ended, so that its threads have too.
   std::optional<video::Masks> masks_;
   ImageAllocator allocator_;

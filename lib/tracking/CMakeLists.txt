@@ -11,7 +11,7 @@ add_custom_command(
   VERBATIM)
 
 lktrack_add_module(tracking
-  SOURCES descriptor_pattern.cpp device.cpp kernels.cpp letterbox.cpp limits.cpp options.cpp pinned_images.cpp
+  SOURCES descriptor_pattern.cpp device.cpp footprint.cpp kernels.cpp letterbox.cpp limits.cpp options.cpp pinned_images.cpp
           plan.cpp pocl_cache.cpp program_cache.cpp seeds.cpp shot_splitter.cpp tone_change.cpp track_assembler.cpp
           tracker.cpp transition_finder.cpp "${embedded}"
   PUBLIC lktrack_core

@@ -151,6 +151,13 @@ void Clip::describe(const Options& options) {
   }
 }
 
+std::int64_t Clip::least_memory(std::optional<std::int64_t> frames) const {
+  // Frames before a late start are decoded too, so only a short clip saves reference frames.
+  const std::int64_t count =
+      stream().is_still ? frames.value_or(INT64_MAX) : stream().frames.value_or(INT64_MAX);
+  return static_cast<std::int64_t>(least_decoder_bytes(stream(), *sample_.frame, count));
+}
+
 void Clip::skip_before(const Position& start) {
   if (stream().is_still) return packets_.source().skip_before(start.frame);
   // An interlaced stream may have a packet for each field, and VP8 has packets that show nothing.

@@ -22,6 +22,10 @@ class Clip {
   std::vector<std::string>& warnings() { return warnings_; }
   std::string shortfall() const { return packets_.source().shortfall(); }
 
+  /// The bytes that one decoder takes for so many frames.
+  std::int64_t least_memory(std::optional<std::int64_t> frames) const;
+  void limit_memory(std::size_t bytes) { memory_ = bytes; }
+
   /// Lets decode() leave out frames before `start`, which counts from 0, where they can be counted unseen.
   void skip_before(const Position& start);
   /// Lets decode() use NVDEC for gray, as the options say. Throws DeviceError if they insist and it cannot.

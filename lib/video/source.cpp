@@ -46,6 +46,8 @@ class Source::Implementation {
   const ClipInfo& info() const { return info_; }
   const std::vector<std::string>& warnings() { return clip_.warnings(); }
   const std::string& damage() const { return damage_; }
+  std::int64_t least_memory() const { return clip_.least_memory(range_.most_frames()); }
+  void limit_memory(std::size_t bytes) { clip_.limit_memory(bytes); }
   const std::vector<SkippedFrame>& skipped() const { return skipped_; }
   void set_allocator(ImageAllocator allocator) {
     allocator_ = std::move(allocator);
@@ -282,6 +284,14 @@ Source::~Source() = default;
 
 const ClipInfo& Source::info() const {
   return implementation_->info();
+}
+
+std::int64_t Source::least_memory() const {
+  return implementation_->least_memory();
+}
+
+void Source::limit_memory(std::size_t bytes) {
+  implementation_->limit_memory(bytes);
 }
 
 void Source::set_allocator(ImageAllocator allocator) {

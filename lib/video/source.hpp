@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <memory>
+#include <new>
 #include <optional>
 #include <string>
 #include <vector>
@@ -43,6 +44,13 @@ struct SkippedFrame {
   double time = 0;
 };
 
+/// The decoder could not allocate a picture of this size.
+struct NoMemoryForFrame : std::bad_alloc {
+  NoMemoryForFrame(int frame_width, int frame_height) : width(frame_width), height(frame_height) {}
+  int width;
+  int height;
+};
+
 /// The frames of a video file, an image, a folder of images, a pattern such as `shot.%04d.png`, or `-`
 /// for standard input. Use it from one thread at a time.
 ///
@@ -57,6 +65,11 @@ class Source {
   ~Source();
 
   const ClipInfo& info() const;
+
+  /// About how many bytes decoding takes, without the budget of Options::memory and the frames handed out.
+  std::int64_t least_memory() const;
+  /// Replaces that budget. Call it before the first frame is read.
+  void limit_memory(std::size_t bytes);
 
   /// Where the pixels of later frames go; the heap until this is called. Call it at most once.
   void set_allocator(ImageAllocator allocator);

@@ -2,7 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <cerrno>
+
 #include "core/errors.hpp"
+#include "video/source.hpp"
 
 namespace lktrack::video {
 namespace {
@@ -22,6 +26,16 @@ void check_frame_size(const std::string& name, int width, int height) {
   throw InputError(
       fmt::format("{} is {}x{}, over the limit of {} pixels a side and {} megapixels; scale it down", name,
                   width, height, max_frame_side, max_frame_pixels / 1000000));
+}
+
+template <class Call>
+int Codec::checking_memory(const Call& call) {
+  errno =
+      0;  // Decoders do not all hand the cause on, and some say ENOMEM for a size that damage has made up.
+  const int status = call();
+  if (status < 0 && status != AVERROR(EAGAIN) && status != AVERROR_EOF && errno == ENOMEM)
+    throw NoMemoryForFrame(std::max(context_->width, 1), std::max(context_->height, 1));
+  return status;
 }
 
 Codec::Codec(const StreamInfo& stream, AVCodecID id, const CodecOptions& options) : marks_(id) {
@@ -58,7 +72,7 @@ Codec::Codec(const StreamInfo& stream, AVCodecID id, const CodecOptions& options
 #pragma GCC diagnostic pop
 #endif
   }
-  const int status = avcodec_open2(context_.get(), decoder, nullptr);
+  const int status = checking_memory([&] { return avcodec_open2(context_.get(), decoder, nullptr); });
   if (status < 0) {
     throw InputError(fmt::format("{} has a damaged or unsupported {} header: {}", stream.name,
                                  avcodec_get_name(id), av_error_text(status)));
@@ -77,14 +91,14 @@ int Codec::send(const AVPacket* packet, std::int64_t number) {
   if (packet->size == 0) return AVERROR_INVALIDDATA;
   if (av_packet_ref(numbered_.get(), packet) < 0) throw std::bad_alloc();
   numbered_->pts = numbered_->dts = number;
-  const int status = avcodec_send_packet(context_.get(), numbered_.get());
+  const int status = checking_memory([&] { return avcodec_send_packet(context_.get(), numbered_.get()); });
   av_packet_unref(numbered_.get());
   return status;
 }
 
 int Codec::receive(AvPointer<AVFrame>& frame) {
   if (!frame) frame = own(av_frame_alloc());
-  const int status = avcodec_receive_frame(context_.get(), frame.get());
+  const int status = checking_memory([&] { return avcodec_receive_frame(context_.get(), frame.get()); });
   if (status < 0 || !needs_block_marks(context_->codec_id)) return status;
   if (marks_.is_unfinished(*frame)) frame->decode_error_flags |= FF_DECODE_ERROR_INVALID_BITSTREAM;
   if (marks_.follows_damage(*frame)) hear();

@@ -39,6 +39,9 @@ class Codec : private DamageListener {
   bool has_begun(std::int64_t number) { return marks_.has_begun(number); }
 
  private:
+  /// Makes a call into the decoder. Throws NoMemoryForFrame where that would pass for damage.
+  template <class Call>
+  int checking_memory(const Call& call);
   static int get_marked_buffer(AVCodecContext* context, AVFrame* buffer, int flags);
 
   BlockMarks marks_;

@@ -9,7 +9,7 @@ extern "C" {
 namespace lktrack::video {
 namespace {
 
-constexpr int max_codec_threads = 16;
+constexpr int max_codec_threads = 16, reference_frames = 7;
 
 /// A decoded frame with the motion vectors and padding that go with it.
 std::size_t codec_frame_bytes(const AVFrame& sample) {
@@ -38,7 +38,7 @@ int LanePlan::hardware_lanes(int engines, std::size_t run) const {
 }
 
 LanePlan plan_lanes(const StreamInfo& stream, const AVFrame& sample, const DecodeBudget& budget) {
-  constexpr int threads_a_lane = 3, reference_frames = 7;
+  constexpr int threads_a_lane = 3;
   const bool intra = stream.is_still || is_intra_only(stream.codec->codec_id);
   const std::size_t lane_bytes = codec_frame_bytes(sample) * (intra ? 3 : reference_frames + threads_a_lane);
   const int wanted = intra ? budget.threads : budget.threads * 3 / 8;
@@ -52,6 +52,17 @@ LanePlan plan_lanes(const StreamInfo& stream, const AVFrame& sample, const Decod
   const std::size_t gray_bytes = static_cast<std::size_t>(sample.width) * sample.height;
   plan.frames_ahead = std::clamp<std::size_t>(left / gray_bytes, 1, plan.lanes * (intra ? 4 : 150));
   return plan;
+}
+
+std::size_t least_decoder_bytes(const StreamInfo& stream, const AVFrame& sample, std::int64_t frames) {
+  constexpr std::size_t packets = 32 << 20;
+  const bool intra = stream.is_still || is_intra_only(stream.codec->codec_id);
+  // The sample stays, and takes a picture's room too.
+  const auto pictures = 1 + std::clamp<std::int64_t>(frames, 1, intra ? 2 : reference_frames);
+  // Colour without a luma plane is converted through a packed copy.
+  const AVPixFmtDescriptor& pixels = describe_pixels(sample);
+  const std::size_t copy = (pixels.flags & AV_PIX_FMT_FLAG_RGB) == 0 ? 0 : pixels.comp[0].depth > 8 ? 8 : 3;
+  return packets + pictures * codec_frame_bytes(sample) + copy * sample.width * sample.height;
 }
 
 int lone_decoder_threads(const StreamInfo& stream, const AVFrame& sample, const DecodeBudget& budget) {

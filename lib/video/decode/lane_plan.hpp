@@ -24,6 +24,9 @@ struct LanePlan {
 /// `sample` is a decoded frame, which tells what a decoder's buffers take.
 LanePlan plan_lanes(const StreamInfo& stream, const AVFrame& sample, const DecodeBudget& budget);
 
+/// What decoding takes however small the budget is.
+std::size_t least_decoder_bytes(const StreamInfo& stream, const AVFrame& sample, std::int64_t frames);
+
 /// The threads of a decoder that has the budget to itself.
 int lone_decoder_threads(const StreamInfo& stream, const AVFrame& sample, const DecodeBudget& budget);
 
