@@ -8,8 +8,19 @@
 namespace lktrack {
 namespace {
 
+using pipeline::Outcome;
+
+constexpr Status status_of(Outcome outcome) {
+  return static_cast<Status>(outcome);
+}
+static_assert(status_of(Outcome::done) == Status::done && status_of(Outcome::bug) == Status::bug &&
+              status_of(Outcome::usage) == Status::usage && status_of(Outcome::input) == Status::input &&
+              status_of(Outcome::output) == Status::output && status_of(Outcome::device) == Status::device &&
+              status_of(Outcome::gate) == Status::gate &&
+              status_of(Outcome::interrupted) == Status::cancelled);
+
 Error error_of(const pipeline::Failure& failure) {
-  return {static_cast<Status>(failure.outcome), failure.message};
+  return {status_of(failure.outcome), failure.message};
 }
 
 TrajectoryRow trajectory_row(const FramePose& pose) {
@@ -39,7 +50,7 @@ const Result::Impl& Result::impl() const {
 }
 
 Status Result::status() const {
-  return static_cast<Status>(impl().report.outcome());
+  return status_of(impl().report.outcome());
 }
 
 void Result::check() const {

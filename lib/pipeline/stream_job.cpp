@@ -2,14 +2,20 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cstring>
+#include <iterator>
 
 #include "core/errors.hpp"
+#include "video/convert/stretch.hpp"
 
 namespace lktrack::pipeline {
 
 StreamJob::StreamJob(const JobOptions& options, const JobHooks& hooks, int width, int height)
-    : run_(options, hooks, report_), memory_(options, hooks), chain_(std::make_unique<TrackingChain>(run_)) {
+    : run_(options, hooks, report_),
+      memory_(options, hooks),
+      chain_(std::make_unique<TrackingChain>(run_)),
+      stretch_(std::make_unique<video::ContrastStretch>()) {
   if (width < 1 || height < 1) throw UsageError("the frames' width and height must be given");
   video::ClipInfo clip;
   clip.width = width;
@@ -21,13 +27,18 @@ StreamJob::StreamJob(const JobOptions& options, const JobHooks& hooks, int width
   allocator_ = chain_->open_tracker();
 }
 
+StreamJob::~StreamJob() = default;
+
 std::vector<SharedTracks> StreamJob::push(const std::uint8_t* gray, std::size_t stride, double time) {
   if (!chain_) throw UsageError("the job has failed, and takes no more frames");
   std::vector<SharedTracks> done;
   if (run_.hooks.interrupted()) return done;
   Frame frame = make_frame(gray, stride, time);
   try {
-    saving_tracks([&] { done = chain_->track(std::move(frame)); });
+    stretch_->push(std::move(frame), nullptr);
+    saving_tracks([&] {
+      while (!stretch_->wants_frame()) track_next(done);
+    });
   } catch (...) {
     fail();
     throw;
@@ -40,8 +51,9 @@ JobReport StreamJob::finish(std::vector<SharedTracks>& last) {
   if (!chain_) return std::move(report_);
   try {
     saving_tracks([&] {
+      while (track_next(last)) continue;
       chain_->drop_needless_solve();
-      last = chain_->close_tracker();
+      std::ranges::move(chain_->close_tracker(), std::back_inserter(last));
       chain_->finish();
     });
     chain_->warn_of_untracked_points();
@@ -70,6 +82,13 @@ Frame StreamJob::make_frame(const std::uint8_t* gray, std::size_t stride, double
   ++pushed_;
   last_time_ = time;
   return frame;
+}
+
+bool StreamJob::track_next(std::vector<SharedTracks>& done) {
+  std::optional<Frame> frame = stretch_->pop();
+  if (!frame) return false;
+  std::ranges::move(chain_->track(std::move(*frame)), std::back_inserter(done));
+  return true;
 }
 
 void StreamJob::saving_tracks(const std::function<void()>& step) {

@@ -4,7 +4,12 @@
 
 #include "pipeline/memory_claim.hpp"
 #include "pipeline/tracking_chain.hpp"
+
 #include "video/masks.hpp"
+
+namespace lktrack::video {
+class ContrastStretch;
+}
 
 namespace lktrack::pipeline {
 
@@ -14,6 +19,7 @@ class StreamJob {
  public:
   /// Throws if the job cannot start. `options` and `hooks` must outlive it.
   StreamJob(const JobOptions& options, const JobHooks& hooks, int width, int height);
+  ~StreamJob();
 
   /// Copies a frame, and returns those whose tracks have become final. A frame that is refused leaves the
   /// job as it was; any other exception ends it, and finish() then reports that.
@@ -24,6 +30,9 @@ class StreamJob {
 
  private:
   Frame make_frame(const std::uint8_t* gray, std::size_t stride, double time);
+  /// Tracks the next frame that waits for its contrast, and adds what becomes final to `done`. False if none
+  /// waits.
+  bool track_next(std::vector<SharedTracks>& done);
   /// If a device fails during `step`, saves the tracks so far before the error goes on.
   void saving_tracks(const std::function<void()>& step);
   /// Ends the job on the exception that is being handled.
@@ -34,6 +43,7 @@ class StreamJob {
   MemoryClaim memory_;
   std::unique_ptr<TrackingChain> chain_;  ///< Null once the job has ended, so that its threads have too.
   std::optional<video::Masks> masks_;
+  std::unique_ptr<video::ContrastStretch> stretch_;
   ImageAllocator allocator_;
   std::int64_t pushed_ = 0;
   double last_time_ = -HUGE_VAL;

@@ -30,6 +30,22 @@ TEST_CASE("pushed frames give the bytes that the same frames give as images") {
   CHECK(std::ranges::min(result.tracks(), {}, &TrackRow::y).y > 99);
 }
 
+TEST_CASE("dim frames that are pushed are tracked like those of a file") {
+  const ScratchFolder images, folder;
+  Options options = {{"max-features", 200}, {"fps", 24}, {"no-solve", true}};
+  FrameStream stream(walk_width, walk_height, options.set("out", folder / "pushed.csv"));
+  for (int i = 0; i < walk_frames; ++i) {
+    std::string dim = walk_pixels()[i];
+    for (char& level : dim) level = static_cast<char>(static_cast<std::uint8_t>(level) / 12);
+    images.write(std::to_string(i) + ".pgm", pgm_header + dim);
+    stream.push(reinterpret_cast<const std::uint8_t*>(dim.data()), walk_width, 0);
+  }
+  const Result result = stream.finish();
+  track(images.path(), options.set("out", folder / "file.csv")).check();
+  CHECK(result.tracks().size() > 100 * walk_frames);
+  CHECK((read_file(folder / "pushed.csv") == read_file(folder / "file.csv")));
+}
+
 TEST_CASE("a session returns every frame once and the path of a stream") {
   SessionOptions options;
   options.width = walk_width;
