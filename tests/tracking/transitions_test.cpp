@@ -48,7 +48,7 @@ void check_split(const std::vector<FrameTracks>& result, int length) {
 
 }  // namespace
 
-TEST_ON_DEVICES(dissolves_split, "a dissolve ends a shot", "") {
+TEST_ON_DEVICES(dissolves_split, "a dissolve ends a shot", "[slow]") {
   const auto [preset, length] =
       GENERATE(table<const char*, int>({{"walk", 5}, {"static", 12}, {"forward", 24}, {"pan", 60}}));
   CAPTURE(preset, length);
@@ -75,7 +75,8 @@ TEST_ON_DEVICES(seeds_end_at_dissolves, "given points end in a dissolve, and lat
   for (int frame = 0; frame < 30; ++frame) CHECK(tracks[frame].at(0).frame == frame);
 }
 
-TEST_ON_DEVICES(other_changes_do_not_split, "exposure, blur, an occluder and a blackout end no shot", "") {
+TEST_ON_DEVICES(other_changes_do_not_split, "exposure, blur, an occluder and a blackout end no shot",
+                "[slow]") {
   const std::string change = GENERATE("darker", "brighter", "blur", "occluder", "blackout");
   CAPTURE(change);
   const std::vector<Frame> frames = shoot("walk", 32);
