@@ -8,7 +8,7 @@
 
 namespace lktrack::scene {
 
-double Map::pixel_unit() const {
+double pixel_unit(const Camera& camera) {
   return std::max(1.0, std::hypot(camera.width, camera.height) / 1100);
 }
 

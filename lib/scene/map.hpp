@@ -78,6 +78,9 @@ struct Tolerances {
   double max_influential_rho = 2;
 };
 
+/// 1 up to about a megapixel, and in proportion above: the unit of tolerances for errors of the model.
+double pixel_unit(const Camera& camera);
+
 /// Keyframes and landmarks in one coordinate frame: a segment in the making.
 struct Map {
   bool translates = true;  ///< If not, all cameras stand at the origin, and no depth is known.
@@ -95,8 +98,7 @@ struct Map {
   TrackIndex reobservation_of_track;  ///< By the later of its two tracks.
   int keyframes_when_adjusted = 0;    ///< At the last global adjustment.
 
-  /// 1 up to about a megapixel, and in proportion above: the unit of tolerances for errors of the model.
-  double pixel_unit() const;
+  double pixel_unit() const { return scene::pixel_unit(camera); }
   /// The Cauchy loss's scale, and the distance within which an observation agrees with a pose, in pixels.
   double loss_scale() const;
   double inlier_distance() const;

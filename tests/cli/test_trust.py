@@ -8,8 +8,8 @@ import pytest
 from program import BUILD, SAMPLES, SHORT, WALK, lktrack, load, numbers, refusal, rows, run, sample
 
 
-def render(preset, *conditions, frames=70, seed=1):
-    shape = ("--frames", frames, "--width", 384, "--height", 216, "--seed", seed, "--y4m")
+def render(preset, *conditions, frames=70, seed=1, size=(384, 216)):
+    shape = ("--frames", frames, "--width", size[0], "--height", size[1], "--seed", seed, "--y4m")
     run(BUILD / "tests/render_clip", preset, "clip", *shape, *conditions)
     return "clip/video.y4m"
 
@@ -170,3 +170,20 @@ def test_residuals_give_each_track_its_role_and_point():
             )
             misses.append(np.linalg.norm(pixel - first[row["track_id"]]))
     assert len(misses) > 50 and np.median(misses) < 0.5
+
+
+def test_a_still_camera_that_zooms_behind_a_bonnet_does_not_travel():
+    summary = solve(render("static", "--zoom", 0.8, "--bonnet", 0.2, "--dim-bonnet", frames=40))
+    assert summary["verdict"] == "good" and motions() == {"static"}
+    focals = [float(row["focal"]) for row in rows("path.csv")]
+    assert focals[-1] / focals[0] == pytest.approx(0.8, rel=0.02)
+
+
+def test_a_zoom_is_not_taken_for_part_of_the_travel_ahead():
+    conditions = ("--zoom", 1.65, "--fov", 56.4, "--noise", 4.72)
+    assert_right(solve(render("forward", *conditions, frames=93, seed=181, size=(480, 270))))
+
+
+def test_a_vehicle_that_leaves_only_a_strip_of_the_scene_is_never_wrong_in_silence():
+    summary = solve(render("pan", "--vehicle", "--fov", 55, "--shake", 0.3, seed=4))
+    assert_doubts(summary, "second_motion", "--mask")

@@ -84,13 +84,13 @@ TEST_CASE("a camera that barely moves gets a warning") {
   });
   shot.points = points_in_box(600, {-5, -3, 2}, {5, 3, 8});
   SECTION("precise tracks show the translation") {
-    shot.noise = 0.05;
+    shot.noise = GENERATE(0.05, 0.4);
     const Solution solution = solve(shot, calibrated(shot));
     CHECK(has_motion(solution, 0, 39, Motion::free));
     CHECK(warns_of(solution, "parallax is weak"));
   }
   SECTION("noisy tracks cannot") {
-    shot.noise = 0.4;
+    shot.noise = 0.9;
     const Solution solution = solve(shot, calibrated(shot));
     CHECK(has_motion(solution, 0, 39, Motion::rotation));
     CHECK(warns_of(solution, "may have moved"));

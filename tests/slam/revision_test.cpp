@@ -59,6 +59,32 @@ TEST_CASE("only the shot that zooms is solved again, and a cut is no broken path
   CHECK(std::ranges::count(broken.reasons, "broken_path", &Reason::code) == 1);
 }
 
+TEST_CASE("a hand that hardly travels is free, whatever the number of tracks", "[slow]") {
+  for (const int points : {400, 1600}) {
+    Shot shot;
+    shot.camera = plain_camera(500);
+    shot.noise = 0.13;
+    shot.points = points_in_box(points, {-3, -2, 3}, {3, 2, 6});
+    shot.path = [](double frame) {
+      return placed({0.0005 * frame, 0.007 * std::sin(frame / 10), 0},
+                    {0.01 * std::sin(frame / 9), 0.002 * frame, 0});
+    };
+    CAPTURE(points);
+    CHECK(solve(shot, calibrated(shot)).segments.at(0).motion == Motion::free);
+  }
+}
+
+TEST_CASE("a tripod whose tracks are noisy and drift does not travel", "[slow]") {
+  Shot shot;
+  shot.camera = plain_camera(500);
+  shot.noise = GENERATE(0.16, 0.25, 0.4);
+  shot.drift = GENERATE(0.02, 0.06);
+  shot.points = points_in_box(900, {-5, -2, 3}, {5, 2, 6});
+  shot.path = [](double frame) { return placed({}, {0.02 * std::sin(frame / 9), 0.004 * frame, 0}); };
+  CAPTURE(shot.noise, shot.drift);
+  CHECK(solve(shot, uncalibrated(shot)).segments.at(0).motion == Motion::rotation);
+}
+
 TEST_CASE("the focal length's sigma covers its error although tracks drift", "[slow]") {
   int within_two_sigmas = 0;
   constexpr int shots = 12;

@@ -24,7 +24,7 @@ std::vector<FinishedMap> finish_maps(const Context& context, std::list<Map> maps
     }
     label_motion(context, map, poses);
     std::vector<StretchTrials> trials = try_richer_models(context, map, calibration);
-    widen_sigmas(trials, calibration);
+    widen_sigmas(context.options.verification, trials, calibration);
     finished.push_back({std::move(map), calibration, std::move(poses), std::move(trials)});
   }
   std::sort(finished.begin(), finished.end(),

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "camera/projection.hpp"
+#include "math/statistics.hpp"
 
 namespace lktrack::slam {
 namespace {
@@ -86,6 +87,55 @@ void refine_calibration(Candidate& best) {
   keep_if_better(best, std::move(other), "without the calibration", 1);
 }
 
+bool may_hide_zoom(const VerificationOptions& options, const ModelTrial& zoom, double rival_gain) {
+  return rival_gain < options.min_gain && zoom.gain > options.min_hidden_zoom_gain &&
+         zoom.size > options.min_hidden_zoom && zoom.path.share > options.tolerated_share;
+}
+
+/// Whether the camera travels along its axis, to or from points that all lie at one depth.
+bool approaches_a_wall(const VerificationOptions& options, const Map& map) {
+  const std::vector<int> order = map.keyframes_in_time_order();
+  double along = 0, across = 0;
+  for (std::size_t i = 1; i < order.size(); ++i) {
+    const Vec3d step = map.keyframes[order[i - 1]].cam_from_world * map.centre(order[i]);
+    along += std::abs(step[2]);
+    across += std::hypot(step[0], step[1]);
+  }
+  if (along < across) return false;
+  const Keyframe& middle = map.keyframes[order[order.size() / 2]];
+  std::vector<double> rhos;
+  for (const int index : middle.landmarks) {
+    const Landmark& point = map.landmarks[index];
+    if (!point.is_outlier && map.has_depth(point))
+      rhos.push_back(point.inverse_depth / map.scaled_point(point, middle.cam_from_world)[2]);
+  }
+  return !rhos.empty() && quantile(rhos, 0.85) < options.flat_depth_ratio * quantile(rhos, 0.15);
+}
+
+/// A zoom on a tripod gives the same tracks as travel towards a wall, and is by far the more common.
+void try_zoom_on_tripod(Candidate& best) {
+  const VerificationOptions& options = best.context().options.verification;
+  const FinishedMap* main = best.main_map();
+  if (main == nullptr || !main->map.translates || best.context().setup.turntable) return;
+  const bool is_loose_zoom =
+      best.hypothesis().setup.zoom && std::ranges::any_of(main->trials, [&](const StretchTrials& each) {
+        return each.spread.share > options.tolerated_share;
+      });
+  // A focal length that the user gave says that there is no zoom.
+  const bool may_zoom = best.context().setup.known == KnownIntrinsics::none || best.hypothesis().setup.zoom;
+  if (!is_loose_zoom && !(may_zoom && approaches_a_wall(options, main->map))) return;
+  Hypothesis other = best.hypothesis();
+  other.setup.zoom = true;
+  other.options.initialization.rotation_suffices = HUGE_VAL;
+  Candidate tripod = best.solve_again(std::move(other), "with a zoom in place of travel");
+  const auto fits_both = [&](int track) { return best.is_inlier(track) && tripod.is_inlier(track); };
+  if (tripod.main_share() >= options.min_whole_share * best.main_share() &&
+      tripod.outlier_share() < best.outlier_share() + options.suspect_outlier_share / 3 &&
+      cost_ratio(best, tripod, fits_both) > options.richer_cost_ratio) {
+    best.replace_by(std::move(tripod));
+  }
+}
+
 struct Extension {
   ModelTrial StretchTrials::*trial;
   bool CameraSetup::*flag;
@@ -96,16 +146,21 @@ struct Extension {
 
 void select_camera_model(Candidate& best) {
   const Context& context = best.context();
-  const VerificationOptions& options = context.options.verification;
   reread_field_of_view(best);
-  if (context.setup.known != KnownIntrinsics::none) {
-    if (!context.setup.refine) return question_calibration(best);
-    refine_calibration(best);
-  }
+  if (context.setup.known != KnownIntrinsics::none)
+    context.setup.refine ? refine_calibration(best) : question_calibration(best);
+  extend_camera_model(best);
+}
+
+void extend_camera_model(Candidate& best) {
+  const Context& context = best.context();
+  const VerificationOptions& options = context.options.verification;
+  if (context.setup.known != KnownIntrinsics::none && !context.setup.refine) return;
+
   std::vector<Extension> untried = {
       {&StretchTrials::zoom, &CameraSetup::zoom, "with a zoom"},
       {&StretchTrials::squeeze, &CameraSetup::estimates_aspect, "with a squeeze"}};
-  std::erase_if(untried, [&](const Extension& extension) { return context.setup.*extension.flag; });
+  std::erase_if(untried, [&](const Extension& extension) { return best.hypothesis().setup.*extension.flag; });
   while (!untried.empty() && best.main_map() != nullptr) {
     const auto trial_of = [&](const Extension& extension) {
       return strongest(*best.main_map(), extension.trial);
@@ -118,15 +173,20 @@ void select_camera_model(Candidate& best) {
     // A zoom soaks up part of a fault that no pass can mend, and would then hide it.
     const double rival_gain = std::max(strongest(*best.main_map(), &StretchTrials::shift).gain,
                                        strongest(*best.main_map(), &StretchTrials::stretch).gain);
-    if (trial.gain < std::max(options.min_gain_to_try, rival_gain / 2) ||
-        std::abs(trial.size) < options.min_focal_change)
+    const bool is_clear = trial.gain >= std::max(options.min_gain_to_try, rival_gain / 2) &&
+                          std::abs(trial.size) >= options.min_focal_change;
+    if (!is_clear && !(extension.trial == &StretchTrials::zoom && may_hide_zoom(options, trial, rival_gain)))
       continue;
     Hypothesis other = best.hypothesis();
     other.setup.*extension.flag = true;
     other.setup.refine = other.setup.known != KnownIntrinsics::none;
     if (extension.trial == &StretchTrials::squeeze) other.setup.camera.fy *= std::exp(trial.size);
-    keep_if_better(best, std::move(other), extension.purpose, options.richer_cost_ratio);
+    // Where the plainer model would be doubtful for this very fault, a smaller gain is enough.
+    const bool is_needed = shows_fault(options, trial) && trial.gain > 2 * rival_gain;
+    keep_if_better(best, std::move(other), extension.purpose,
+                   is_needed ? options.better_cost_ratio : options.richer_cost_ratio);
   }
+  try_zoom_on_tripod(best);
 }
 
 }  // namespace lktrack::slam

@@ -137,7 +137,8 @@ std::vector<StretchTrials> try_richer_models(const Context& context, const Map& 
   return all;
 }
 
-void widen_sigmas(const std::vector<StretchTrials>& trials, CameraEstimate& calibration) {
+void widen_sigmas(const VerificationOptions& options, const std::vector<StretchTrials>& trials,
+                  CameraEstimate& calibration) {
   // Stretches are all but independent, so their information adds up.
   const auto combined = [&](double StretchTrials::*spread) {
     double information = 0;
@@ -146,6 +147,10 @@ void widen_sigmas(const std::vector<StretchTrials>& trials, CameraEstimate& cali
   };
   calibration.focal_sigma =
       std::max(calibration.focal_sigma, calibration.camera.fx * combined(&StretchTrials::focal_spread));
+  if (calibration.focal == Provenance::estimated) {
+    calibration.focal_sigma =
+        std::hypot(calibration.focal_sigma, options.lens_model_sigma_share * calibration.camera.fx);
+  }
   calibration.k1_sigma = std::max(calibration.k1_sigma, combined(&StretchTrials::k1_spread));
 }
 

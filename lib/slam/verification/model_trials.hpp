@@ -50,7 +50,9 @@ inline bool shows_fault(const VerificationOptions& options, const ModelTrial& tr
 std::vector<StretchTrials> try_richer_models(const Context& context, const Map& map,
                                              const CameraEstimate& calibration);
 
-/// Raises the standard deviations to the spread between regions of the picture, where that is larger.
-void widen_sigmas(const std::vector<StretchTrials>& trials, CameraEstimate& calibration);
+/// Raises the standard deviations to the spread between regions of the picture, where that is larger, and
+/// adds the error of the lens model.
+void widen_sigmas(const VerificationOptions& options, const std::vector<StretchTrials>& trials,
+                  CameraEstimate& calibration);
 
 }  // namespace lktrack::slam

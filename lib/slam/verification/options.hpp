@@ -20,6 +20,12 @@ struct VerificationOptions {
   double min_gain = 0.15;
   /// Under this gain a fault is reported without a cause, since what moves in the scene can mimic any.
   double min_gain_to_name = 0.3;
+  /// Travel along the axis mimics a zoom so well that the first order finds little to gain. So where nothing
+  /// else is wrong, this gain is enough for a zoom of this size that would move the path too far.
+  double min_hidden_zoom_gain = 0.03;
+  double min_hidden_zoom = 0.05;
+  /// A scene whose far points are less than this many times as deep as its near ones is a wall seen head-on.
+  double flat_depth_ratio = 1.1;
   /// A smaller zoom, squeeze or change of the focal length is not worth another pass.
   double min_focal_change = 0.015;
   /// A given principal point this far from the middle, as a share of the picture, belongs to another size.
@@ -27,6 +33,11 @@ struct VerificationOptions {
   /// A pass with travel, or with a richer camera, is kept only if it lowers the robust cost to this share.
   double better_cost_ratio = 0.85;
   double richer_cost_ratio = 0.7;
+
+  /// No real lens is exactly its model, and that error is the same in every part of the footage, so no spread
+  /// shows it. This is the RMS share by which estimated focal lengths of filmed clips miss the published
+  /// ones.
+  double lens_model_sigma_share = 0.01;
 
   /// The frames on which a shot's flow and footprints are measured.
   int sampled_frames = 40;
@@ -55,9 +66,14 @@ struct VerificationOptions {
   /// noise in pixel units.
   double suspect_outlier_share = 0.15;
   double suspect_tripod_noise = 0.3;
+  /// A camera that turns may be held by hand, so this noise is a sign already. Travel must then lower the
+  /// cost to `richer_cost_ratio`.
+  double suspect_turning_noise = 0.15;
   /// The quantile of the tracks that decides a second try at a start. Under a wide sky only the nearest show
   /// that the camera travels.
   double eager_error_quantile = 0.75;
+  /// The whole shot judges that try, so its first pair need not be as clear as usual.
+  double eager_parallax_over_noise = 1.25;
   /// A rival motion must pose this share of the frames that the present one does, with at most this many
   /// times its noise.
   double min_rival_share = 0.7;
@@ -67,8 +83,14 @@ struct VerificationOptions {
   double near_rho_share = 0.3;
   /// A body is shallow if its far points are less than this many times as far as its near ones.
   double shallow_depth_ratio = 1.6;
+  double shallow_quartile_ratio = 1.2;
+  /// Such a body may hide the scene if another motion shows along a border in this share of the frames.
+  double min_beside_presence = 0.4;
   /// Two motions whose scene_score is closer than this leave the scene in doubt.
   double clear_scene_margin = 0.12;
+  /// Of two solved motions, the scene must also reach so many more of the picture's borders, or flank the
+  /// other.
+  double clear_border_margin = 1;
   /// An object that turns this far before a still camera may be on a turntable.
   double min_turntable_turn = to_radians(20);
 

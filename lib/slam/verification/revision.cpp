@@ -40,8 +40,10 @@ std::vector<Reconstruction> revise(const Context& context, DescriptorIndex& desc
     separate_still_tracks(best);
     try_other_starts(best);
     select_camera_model(best);
+    const std::vector<bool> excluded = best.hypothesis().excluded;
     if (!best.reconstruction().findings.contradicts_calibration) weigh_second_motion(best);
     separate_sliding_object(best);
+    if (best.hypothesis().excluded != excluded) extend_camera_model(best);
     shot = std::move(best.reconstruction());
     shot.findings.has_zoom = best.hypothesis().setup.zoom && !context.setup.zoom;
     shot.findings.has_squeeze = best.hypothesis().setup.estimates_aspect;

@@ -33,9 +33,16 @@ std::vector<double> inverse_depths(const Candidate& candidate) {
   return rhos;
 }
 
-/// Whether these all lie at about one distance, as the points of an object do.
+/// Whether these lie at about one distance, as the points of an object do. A solve against a flat object can
+/// take in some of the scene as near points, so it is enough that the middle half lies within a narrow band.
 bool is_shallow(const VerificationOptions& options, const std::vector<double>& rhos) {
-  return !rhos.empty() && quantile(rhos, 0.85) < options.shallow_depth_ratio * quantile(rhos, 0.15);
+  return !rhos.empty() && (quantile(rhos, 0.85) < options.shallow_depth_ratio * quantile(rhos, 0.15) ||
+                           quantile(rhos, 0.75) < options.shallow_quartile_ratio * quantile(rhos, 0.25));
+}
+
+double culled_share(const Map& map) {
+  return static_cast<double>(std::ranges::count(map.landmarks, true, &Landmark::is_outlier)) /
+         static_cast<double>(map.landmarks.size());
 }
 
 /// The tracks of one rigid motion.
@@ -101,16 +108,19 @@ void try_other_starts(Candidate& best) {
   if (main == nullptr || main->map.translates) return;
   const bool turns = std::ranges::any_of(
       main->poses, [](const FinalPose& pose) { return pose.motion != Motion::stationary; });
-  const bool is_noisy = main->map.noise > options.suspect_tripod_noise * main->map.pixel_unit();
-  if (!is_noisy && !(turns && best.outlier_share() > options.suspect_outlier_share)) return;
+  const double noise = main->map.noise / main->map.pixel_unit();
+  const bool is_noisy = noise > options.suspect_tripod_noise;
+  const bool is_suspect = is_noisy || (turns && best.outlier_share() > options.suspect_outlier_share);
+  if (!is_suspect && !(turns && noise > options.suspect_turning_noise)) return;
   Hypothesis eager = best.hypothesis();
   eager.options.initialization.error_quantile = options.eager_error_quantile;
   eager.options.initialization.parallax_quantile = options.eager_error_quantile;
+  eager.options.initialization.parallax_over_noise = options.eager_parallax_over_noise;
   Candidate travelling = best.solve_again(std::move(eager), "with a start from the nearest tracks");
   // Only if the tripod's own inliers fit better has the camera moved, and not an object before it.
   if (travelling.main_share() >= best.main_share() * options.min_rival_share &&
       cost_ratio(travelling, best, [&](int track) { return best.is_inlier(track); }) <
-          options.better_cost_ratio) {
+          (is_suspect ? options.better_cost_ratio : options.richer_cost_ratio)) {
     best.replace_by(std::move(travelling));
   }
 }
@@ -155,8 +165,10 @@ void weigh_second_motion(Candidate& best) {
   const VerificationOptions& options = context.options.verification;
 
   const bool holds_an_object = is_shallow(options, inverse_depths(best));
-  if (context.setup.turntable ||
-      best.outlier_share() < options.suspect_outlier_share / (holds_an_object ? 3 : 1))
+  // What passes beside an object has short tracks, so there it is the tracks that count.
+  if (context.setup.turntable || best.main_map() == nullptr ||
+      std::max(best.outlier_share(), holds_an_object ? 3 * culled_share(best.main_map()->map) : 0) <
+          options.suspect_outlier_share)
     return;
   const auto is_left_over = [&](int track) {
     return !best.hypothesis().excludes(track) && best.fits().at(track).map >= 0 && !best.is_inlier(track);
@@ -169,13 +181,12 @@ void weigh_second_motion(Candidate& best) {
   const Footprint left_over = footprint_in(best, is_left_over);
   // Tracks at the rim of a poorly modelled lens also flank the rest, but they miss narrowly.
   const double wide_miss = options.wide_miss_sigmas * best.main_map()->map.noise;
-  const bool is_flanked =
-      holds_an_object &&
-      flanks(
-          footprint_in(
-              best, [&](int track) { return is_left_over(track) && best.fits().at(track).rmse > wide_miss; }),
-          held);
-  if (!is_flanked && scene_score(left_over) < scene_score(held) - options.clear_scene_margin) return;
+  const Footprint beside = footprint_in(
+      best, [&](int track) { return is_left_over(track) && best.fits().at(track).rmse > wide_miss; });
+  const bool is_flanked = holds_an_object && flanks(beside, held);
+  const bool may_hide_scene =
+      is_flanked || (holds_an_object && beside.presence > options.min_beside_presence && beside.borders >= 1);
+  if (!may_hide_scene && scene_score(left_over) < scene_score(held) - options.clear_scene_margin) return;
   // Even if the rest proves too little to solve, this pass has probably followed an object.
   const bool had_rival = best.reconstruction().findings.has_rival_motion;
   best.reconstruction().findings.has_rival_motion |= is_flanked;
@@ -184,17 +195,29 @@ void weigh_second_motion(Candidate& best) {
   rest.excluded.assign(context.frames.track_count(), true);
   for (const auto& [track, fit] : best.fits()) rest.excluded[track] = !is_left_over(track);
   const Candidate rival = best.solve_again(rest, "from the tracks that did not fit");
-  if (rival.main_map() == nullptr || rival.main_share() < options.min_rival_share * best.main_share()) return;
+  if (rival.main_map() == nullptr) return;
   // Tracks that are merely noisy leave their own solve noisy too.
   if (rival.main_map()->map.noise > options.max_rival_noise_ratio * best.main_map()->map.noise) return;
-  const double margin = margin_of(
-      context,
-      {footprint_in(best, [&](int track) { return rival.is_inlier(track) && !best.is_inlier(track); }),
-       is_shallow(options, inverse_depths(rival))},
-      {footprint_in(best, [&](int track) { return best.is_inlier(track) && !rival.is_inlier(track); }),
-       holds_an_object});
-  best.reconstruction().findings.has_rival_motion =
-      had_rival || std::abs(margin) < options.clear_scene_margin;
+  if (rival.main_share() < options.min_rival_share * best.main_share()) {
+    best.reconstruction().findings.has_rival_motion |=
+        may_hide_scene && rival.main_share() > options.min_beside_presence;
+    return;
+  }
+  const MotionGroup second{
+      footprint_in(best, [&](int track) { return rival.is_inlier(track) && !best.is_inlier(track); }),
+      is_shallow(options, inverse_depths(rival))};
+  const MotionGroup first{
+      footprint_in(best, [&](int track) { return best.is_inlier(track) && !rival.is_inlier(track); }),
+      holds_an_object};
+  const double margin = margin_of(context, second, first);
+  // Size alone does not decide, since a vehicle can hide most of the scene.
+  const Footprint &winner = (margin > 0 ? second : first).footprint,
+                  &loser = (margin > 0 ? first : second).footprint;
+  const bool wins_by_size =
+      winner.borders < loser.borders + options.clear_border_margin && !flanks(winner, loser);
+  best.reconstruction().findings.has_rival_motion = had_rival || wins_by_size ||
+                                                    (may_hide_scene && margin <= 0) ||
+                                                    std::abs(margin) < options.clear_scene_margin;
   if (margin <= 0) return;
   // The tracks that fit both motions come back.
   for (const auto& [track, fit] : rival.fits())

@@ -4,14 +4,14 @@
 #include <unordered_map>
 
 #include "math/statistics.hpp"
-#include "slam/calibration/self_calibration.hpp"
+#include "scene/map.hpp"
 
 namespace lktrack::slam {
 namespace {
 
 /// How far each track of both frames moves, in pixel units.
 std::vector<double> displacements(const Context& context, int from, int to) {
-  const double unit = new_map(context, true).pixel_unit();
+  const double unit = scene::pixel_unit(context.setup.camera);
   std::vector<double> distances;
   for_each_shared_track(context.frames.keypoints(from), context.frames.keypoints(to),
                         [&](const Keypoint& a, const Keypoint& b) {
@@ -70,7 +70,7 @@ std::vector<bool> find_still_tracks(const Context& context, int first_frame, int
     double reach = 0;
   };
   const int step = frames_per_step(context);
-  const double unit = new_map(context, true).pixel_unit();
+  const double unit = scene::pixel_unit(context.setup.camera);
   std::unordered_map<int, Extent> extents;
   std::vector<bool> is_still(context.frames.track_count());
   double flow = 0, flow_per_frame = 0;
