@@ -127,7 +127,8 @@ DeviceLimits limits_of(const OpenClDeviceInfo& info, const cl::Device& device) {
 
 /// What only the compiled kernels can tell.
 struct KernelNeeds {
-  std::uint64_t local_memory = 0;
+  std::uint64_t tile_memory = 0;             ///< The local memory of the corner search.
+  std::uint64_t window_memory = 0;           ///< The most of any other kernel.
   std::optional<std::size_t> smaller_group;  ///< If a kernel cannot have the work-group that it asks for.
 };
 
@@ -136,8 +137,9 @@ KernelNeeds needs_of(cl::Program program, const cl::Device& device) {
   program.createKernels(&kernels);
   KernelNeeds needs;
   for (const cl::Kernel& kernel : kernels) {
-    needs.local_memory = std::max<std::uint64_t>(needs.local_memory,
-                                                 kernel.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(device));
+    std::uint64_t& memory =
+        kernel.getInfo<CL_KERNEL_FUNCTION_NAME>() == "find_corners" ? needs.tile_memory : needs.window_memory;
+    memory = std::max<std::uint64_t>(memory, kernel.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(device));
     const std::size_t allowed = kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device);
     if (allowed < kernel.getWorkGroupInfo<CL_KERNEL_COMPILE_WORK_GROUP_SIZE>(device)[0])
       needs.smaller_group = std::min(needs.smaller_group.value_or(allowed), allowed);
@@ -220,14 +222,19 @@ Program TrackerDevice::Impl::program(int window) {
     const KernelShape shape = fit_shape(fitted, info.type == DeviceType::cpu);
     const cl::Program code = build(shape.flags(window));
     const KernelNeeds needs = needs_of(code, device);
-    if (needs.local_memory > limits.local_memory) {
-      throw DeviceError(fmt::format(
-          "OpenCL device {} has {} bytes of local memory, and the kernels need {}; lower --window, or choose "
-          "another with --tracker",
-          info.name, limits.local_memory, needs.local_memory));
+    // A driver may take more than the arrays hold: Mesa 22 counts them twice.
+    const bool lower_tiles = needs.tile_memory > limits.local_memory && shape.tile_height > 1;
+    const bool smaller_groups = needs.smaller_group && shape.group > 1;
+    const std::uint64_t least = std::max(needs.window_memory, lower_tiles ? 0 : needs.tile_memory);
+    if (least > limits.local_memory) {
+      throw DeviceError(
+          fmt::format("OpenCL device {} has {} bytes of local memory, and the kernels need {}; {}choose "
+                      "another with --tracker",
+                      info.name, limits.local_memory, least, shape.vector == 1 ? "lower --window, or " : ""));
     }
-    if (!needs.smaller_group || shape.group == 1) return {code, shape};
-    fitted.group = *needs.smaller_group;
+    if (!lower_tiles && !smaller_groups) return {code, shape};
+    if (lower_tiles) fitted.local_memory /= 2;
+    if (smaller_groups) fitted.group = *needs.smaller_group;
   }
 }
 
