@@ -11,5 +11,7 @@ scripts/setup.sh rusticl
 scripts/build.sh build -DLKTRACK_TESTS=ON test_tracking
 export OCL_ICD_VENDORS=${OCL_ICD_VENDORS:-/etc/OpenCL/vendors/rusticl.icd}
 export RUSTICL_ENABLE=${RUSTICL_ENABLE:-llvmpipe} LP_CL=1  # Mesa 22 knows only the second.
-if [[ $RUSTICL_ENABLE == llvmpipe ]]; then selection='~[gpu]'; else selection='[gpu]'; fi
+selection='[gpu]'
+# lktrack refuses llvmpipe that many features: see docs/devices.md.
+[[ $RUSTICL_ENABLE != llvmpipe ]] || selection='~[gpu]~the largest number of features*'
 build/tests/test_tracking "$selection" "$@"

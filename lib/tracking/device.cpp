@@ -122,7 +122,9 @@ DeviceLimits limits_of(const OpenClDeviceInfo& info, const cl::Device& device) {
           .local_memory = device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>(),
           // NVIDIA reports a quarter of the memory, and allows all of it.
           .allocation = is_nvidia(info) ? info.memory_bytes : device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>(),
-          .memory = info.memory_bytes};
+          .memory = info.memory_bytes,
+          // Mesa's CPU driver leaves every loop after this many turns, and reports nothing.
+          .loop_turns = info.name.starts_with("llvmpipe") ? 65'535 : UINT64_MAX};
 }
 
 /// What only the compiled kernels can tell.

@@ -49,6 +49,14 @@ int fit_run_length(const DeviceLimits& limits, const Settings& settings, int wan
                     device, allowed >> 20, where, full.width, full.height, ((needed - 1) >> 20) + 1,
                     references > pyramids ? "lower --max-features" : "scale the clip down"));
   };
+  // The one work-item of `refill` passes over the slots, the cells and its histogram several times.
+  if (7 * slots + std::uint64_t{4} * settings.columns * settings.rows + 4096 > limits.loop_turns) {
+    throw DeviceError(
+        fmt::format("OpenCL device {} cuts long loops short, and so cannot follow this many points; lower "
+                    "--max-features, or "
+                    "choose another with --tracker",
+                    device));
+  }
   require(std::max({pyramids, references, records}), limits.allocation, "in one piece");
   require(lasting + each_frame, limits.memory, "in all");
   return static_cast<int>(std::min({static_cast<std::uint64_t>(wanted), limits.allocation / records,

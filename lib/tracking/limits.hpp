@@ -9,12 +9,13 @@
 
 namespace lktrack::tracking {
 
-/// All but the first are in bytes.
+/// Memory is in bytes.
 struct DeviceLimits {
   std::size_t group = 0;  ///< Work-items in a row of a work-group.
   std::uint64_t local_memory = 0;
   std::uint64_t allocation = 0;
   std::uint64_t memory = 0;
+  std::uint64_t loop_turns = UINT64_MAX;  ///< Over all the loops of one work-item.
 };
 
 /// How the work is divided. Only `vector` changes a result, by the order of its sums.
@@ -30,7 +31,7 @@ struct KernelShape {
 /// A device that cannot give a point 32 lanes runs the kernels as a CPU does.
 KernelShape fit_shape(const DeviceLimits& limits, bool cpu);
 
-/// The most frames, up to `wanted`, that a run can have. Throws DeviceError if not even one frame fits.
+/// The most frames, up to `wanted`, that a run can have. Throws DeviceError if the clip is beyond the device.
 int fit_run_length(const DeviceLimits& limits, const Settings& settings, int wanted,
                    const std::string& device);
 

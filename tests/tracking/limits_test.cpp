@@ -44,6 +44,13 @@ TEST_CASE("runs of frames are shortened to a device's memory") {
   CHECK_THROWS_AS(run_length(40, 40), DeviceError);
 }
 
+TEST_CASE("a device that cuts long loops short is refused many points") {
+  const DeviceLimits limits{.allocation = 1 << 30, .memory = 1 << 30, .loop_turns = 65'535};
+  CHECK(fit_run_length(limits, plan_settings({}, 1920, 1080), 4, "llvmpipe") == 4);
+  CHECK_THROWS_AS(fit_run_length(limits, plan_settings({.max_features = 5000}, 1920, 1080), 4, "llvmpipe"),
+                  DeviceError);
+}
+
 TEST_CASE("lower limits leave a GPU's tracks as they are", "[gpu]") {
   const Device device = open_device("gpu");
   const auto expected = positions_on(device);
