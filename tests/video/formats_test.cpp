@@ -118,11 +118,13 @@ TEST_CASE("sound, subtitles, timecode and cover art are passed over, in any orde
   folder.write_pgm("cover.pgm", pattern_frame(40, 320, 240));
   folder.write("words.srt", "1\n00:00:00,000 --> 00:00:00,400\nhello\n");
   const std::string name = GENERATE("a.mp4", "a.mkv");
+  // AAC starts before zero, and FFmpeg 4 writes wrong times to an MKV unless they are moved past that.
   check_pattern(read_clip(folder.encode(
                     name,
                     "-f lavfi -i sine=d=2 -i cover.pgm -i words.srt -map 1 -map 2 -map 3 -map 0 -c:v:0 mjpeg "
                     "-disposition:v:0 attached_pic -c:v:1 libx264 -pix_fmt:v:1 yuv420p -crf 12 -c:a aac" +
-                        std::string(name == "a.mp4" ? " -c:s mov_text -timecode 01:00:00:00" : ""))),
+                        std::string(name == "a.mp4" ? " -c:s mov_text -timecode 01:00:00:00"
+                                                    : " -output_ts_offset 1"))),
                 12);
 }
 

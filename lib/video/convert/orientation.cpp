@@ -35,6 +35,21 @@ std::optional<Orientation> tiff_orientation(std::string_view tiff) {
   return {};
 }
 
+std::optional<Orientation> jpeg_orientation(std::string_view jpeg) {
+  constexpr std::size_t app1 = 0xffe1, start_of_scan = 0xffda;
+  constexpr std::string_view label("Exif\0\0", 6);
+  // A segment is a marker, a length that counts itself, and the data.
+  for (std::size_t segment = 2; segment + 4 <= jpeg.size() && jpeg[segment] == '\xff';) {
+    const std::size_t marker = number_at(jpeg, segment, 2, true);
+    const std::size_t length = number_at(jpeg, segment + 2, 2, true);
+    if (marker == start_of_scan || length < 2) break;
+    const std::string_view data = jpeg.substr(segment + 4, length - 2);
+    if (marker == app1 && data.starts_with(label)) return tiff_orientation(data.substr(label.size()));
+    segment += length + 2;
+  }
+  return {};
+}
+
 }  // namespace
 
 Orientation orientation_from_matrix(const std::uint8_t* nine_int32) {
@@ -48,6 +63,7 @@ Orientation orientation_from_matrix(const std::uint8_t* nine_int32) {
 
 std::optional<Orientation> exif_orientation(std::span<const std::uint8_t> file) {
   const std::string_view bytes(reinterpret_cast<const char*>(file.data()), file.size());
+  if (bytes.starts_with("\xff\xd8")) return jpeg_orientation(bytes);
   if (!bytes.starts_with("\x89PNG")) return tiff_orientation(bytes);
   // A chunk is a length, a name, the data and a checksum.
   for (std::size_t chunk = 8; chunk + 8 <= bytes.size();) {

@@ -18,7 +18,7 @@ struct Orientation {
 /// From the 3×3 matrix of an MP4 track or of a frame's side data, to the nearest quarter turn.
 Orientation orientation_from_matrix(const std::uint8_t* nine_int32);
 
-/// The EXIF orientation of a whole TIFF or PNG file. FFmpeg reads only JPEG's.
+/// The EXIF orientation of a whole JPEG, TIFF or PNG file. FFmpeg reads JPEG's only from version 5.
 std::optional<Orientation> exif_orientation(std::span<const std::uint8_t> file);
 
 }  // namespace lktrack::video

@@ -159,6 +159,8 @@ class Demuxer : public PacketSource {
   /// them all. Returns whether chunks were lost before this packet.
   bool retime_by_index(AVPacket& data) {
     constexpr int chunk_header = 8;
+    // A whole AVI ends with its index. FFmpeg 4 does not flag the packet that a cut went through.
+    ends_in_a_chunk_ = data.pos + data.size == avio_size(container_.file().io());
     const AVIndexEntry* entry = nullptr;
     while ((entry = index_entry(container_.video(), index_cursor_)) != nullptr &&
            entry->pos < data.pos - chunk_header) {
@@ -179,6 +181,7 @@ class Demuxer : public PacketSource {
   }
 
   std::string find_shortfall(int status, bool ended_badly) {
+    ended_badly |= ends_in_a_chunk_;
     const AVIOContext& io = *container_.file().io();
     if (io.error < 0) return fmt::format("reading it failed: {}", av_error_text(io.error));
     if (info_.frames_exact) {
@@ -209,6 +212,7 @@ class Demuxer : public PacketSource {
   std::int64_t dropped_ = 0;  ///< The frames between a lost start and the next key frame.
   std::int64_t latest_ticks_ = INT64_MIN;
   std::int64_t packets_ = 0;
+  bool ends_in_a_chunk_ = false;
   int index_cursor_ = 0;
   std::int64_t hidden_chunks_ = 0;
   double start_ = HUGE_VAL;  ///< Of the packets so far, in all streams.
