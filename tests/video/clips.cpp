@@ -1,11 +1,13 @@
 #include "clips.hpp"
 
 #include <fmt/format.h>
+#include <libavutil/version.h>
 #include <unistd.h>
 
 #include <catch2/catch.hpp>
 #include <cmath>
 #include <cstdio>
+#include <string_view>
 
 namespace lktrack::test {
 
@@ -30,8 +32,12 @@ double difference(const GrayImage& a, const GrayImage& b) {
 }
 
 void ClipFolder::ffmpeg(const std::string& arguments) const {
-  const std::string command =
-      fmt::format("cd '{}' && ffmpeg -nostdin -v error -y {}", path().string(), arguments);
+  std::string command = fmt::format("cd '{}' && ffmpeg -nostdin -v error -y {}", path().string(), arguments);
+#if LIBAVUTIL_VERSION_INT < AV_VERSION_INT(57, 28, 0)  // The option had another name before FFmpeg 5.1.
+  constexpr std::string_view option = "-fps_mode";
+  if (const auto at = command.find(option); at != std::string::npos)
+    command.replace(at, option.size(), "-vsync");
+#endif
   INFO(command);
   REQUIRE(std::system(command.c_str()) == 0);
 }

@@ -177,6 +177,10 @@ StreamInfo Container::describe() const {
 
   const bool images = std::string_view(format_->iformat->name).ends_with("_pipe");
   info.has_timestamps = !images && (format_->iformat->flags & AVFMT_NOTIMESTAMPS) == 0;
+#if LIBAVFORMAT_VERSION_MAJOR < 59
+  // FFmpeg 4 does not mark bare streams so, and mixes a default of 25 frames/s into their rate.
+  if (format_->iformat->raw_codec_id != AV_CODEC_ID_NONE) info.has_timestamps = false;
+#endif
   if (info.has_timestamps) {
     info.fps = positive_or_zero(video_->avg_frame_rate);
     const double guess = positive_or_zero(av_guess_frame_rate(format_.get(), video_, nullptr));
