@@ -75,9 +75,9 @@ std::vector<cl::Device> all_devices() {
 }
 
 std::optional<GpuUuid> uuid_of(const cl::Device& device) {
+  if (device.getInfo<CL_DEVICE_EXTENSIONS>().find("cl_khr_device_uuid") == std::string::npos) return {};
   GpuUuid uuid{};
-  if (clGetDeviceInfo(device(), CL_DEVICE_UUID_KHR, uuid.size(), uuid.data(), nullptr) != CL_SUCCESS)
-    return {};
+  device.getInfo(CL_DEVICE_UUID_KHR, &uuid);
   return uuid;
 }
 
