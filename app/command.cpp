@@ -4,6 +4,8 @@
 
 #include <CLI/CLI.hpp>
 
+#include <algorithm>
+
 #include "console.hpp"
 #include "core/errors.hpp"
 #include "core/text.hpp"

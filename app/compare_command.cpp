@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "checks.hpp"
 #include "command.hpp"
 #include "compare/tracks.hpp"

@@ -1,5 +1,7 @@
 #include "api/result.hpp"
 
+#include <algorithm>
+
 #include "api/controlled_job.hpp"
 #include "core/text.hpp"
 #include "options/rules.hpp"

@@ -1,3 +1,5 @@
+#include <utility>
+
 #include "lktrack/job.hpp"
 
 namespace lktrack {

@@ -1,5 +1,6 @@
 #include "io/json.hpp"
 
+#include <algorithm>
 #include <stdexcept>
 
 #include "core/text.hpp"

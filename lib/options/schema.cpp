@@ -1,5 +1,7 @@
 // Every option of a job: its name, kind, range and help. Its default is that of the field it is bound to.
 
+#include <algorithm>
+
 #include "options/schema.hpp"
 
 #include "core/errors.hpp"

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "core/errors.hpp"
 #include "solver/cpu/cpu_solver.hpp"
 #include "solver/cuda_backend.hpp"

@@ -1,5 +1,6 @@
 #include "pipeline/job.hpp"
 
+#include <algorithm>
 #include <atomic>
 #include <catch2/catch.hpp>
 

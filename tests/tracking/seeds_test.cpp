@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "tracking/tracking_support.hpp"
 
 using namespace lktrack;

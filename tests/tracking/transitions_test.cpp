@@ -1,5 +1,7 @@
 #include <opencv2/imgproc.hpp>
 
+#include <algorithm>
+
 #include "renderer/conditions.hpp"
 #include "tracking/tracking_support.hpp"
 

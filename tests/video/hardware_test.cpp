@@ -3,6 +3,7 @@
 #include <atomic>
 #include <catch2/catch.hpp>
 #include <random>
+#include <utility>
 
 #include "clips.hpp"
 #include "video/decode/codec.hpp"
