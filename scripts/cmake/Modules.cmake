@@ -19,6 +19,8 @@ function(lktrack_add_tests name)
   if(LKTRACK_SANITIZE OR CMAKE_BUILD_TYPE STREQUAL "Debug")
     set(selection TEST_SPEC "~[slow]~[.]")
   endif()
-  catch_discover_tests(test_${name} ${selection} TEST_PREFIX "${name}: " WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
+  # Without SKIP_IS_FAILURE, Catch2 3.7 replaces the exit code of tests/support/skip.hpp by its own.
+  catch_discover_tests(test_${name} SKIP_IS_FAILURE ${selection} TEST_PREFIX "${name}: "
+                       WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
                        PROPERTIES SKIP_RETURN_CODE 77 LABELS ${name} TIMEOUT 900)
 endfunction()

@@ -53,10 +53,12 @@ TEST_CASE("HDR is tone-mapped: midtones keep their look, and highlights stay apa
   const ClipFolder folder;
   std::vector<int> shown;
   for (const double signal : signals) {
+    // Older versions of ffmpeg take the tags from the options, and newer ones from the frames.
     folder.ffmpeg("-f lavfi -i nullsrc=s=32x32,format=yuv420p10le,geq=" +
                   std::to_string(std::lround(64 + 876 * signal)) +
-                  ":512:512 -frames:v 1 -qp 0 -color_primaries bt2020 -colorspace bt2020nc -color_trc " +
-                  curve + " a.mp4");
+                  ":512:512,setparams=color_primaries=bt2020:colorspace=bt2020nc:color_trc=" + curve +
+                  " -frames:v 1 -qp 0 -color_primaries bt2020 -colorspace bt2020nc -color_trc " + curve +
+                  " a.mp4");
     const std::array<int, 3> colour = first_colour(folder / "a.mp4");
     check_colour(colour, {colour[1], colour[1], colour[1]}, 2);
     shown.push_back(colour[1]);
