@@ -31,8 +31,9 @@ TEST_CASE("an edit list hides the frames before the cut") {
 TEST_CASE("variable and repeated timestamps are kept, and no frame is added or dropped") {
   const ClipFolder folder;
   const std::string encoder = "-fps_mode passthrough -enc_time_base 1/1000 -pix_fmt yuv420p ";
-  const Reading variable =
-      read_clip(folder.encode("a.mp4", "-vf 'settb=1/1000,setpts=N*N*10' " + encoder + "-crf 12"));
+  // From version 7, setpts leaves the last frame no duration, so an edit list would hide it.
+  const Reading variable = read_clip(
+      folder.encode("a.mp4", "-vf 'settb=1/1000,setpts=N*N*10' " + encoder + "-crf 12 -use_editlist 0"));
   folder.encode("even.webm", encoder + "-c:v libvpx");
   folder.ffmpeg("-i even.webm -c copy -bsf:v 'setts=ts=floor(N/2)*80' repeated.webm");
   const Reading repeated = read_clip(folder / "repeated.webm");
@@ -48,7 +49,8 @@ TEST_CASE("variable and repeated timestamps are kept, and no frame is added or d
 
 TEST_CASE("a stream without timestamps takes its declared rate, or says that it has none") {
   const ClipFolder folder;
-  const Reading declared = read_clip(folder.encode("a.h264", "-vf setpts=N/60/TB -r 60 -pix_fmt yuv420p"));
+  const Reading declared =
+      read_clip(folder.encode("a.h264", "-vf settb=1/60,setpts=N -r 60 -frames:v 12 -pix_fmt yuv420p"));
   CHECK(declared.frames.back().time == Approx(11 / 60.0));
   CHECK(declared.warnings.empty());
   const Reading undeclared = read_clip(folder.encode("a.mjpeg", "-pix_fmt yuvj420p"));
