@@ -4,6 +4,7 @@
 #include <opencv2/imgcodecs.hpp>
 
 #include "clips.hpp"
+#include "support/skip.hpp"
 #include "video/sequence/image_list.hpp"
 
 namespace lktrack::test {
@@ -125,6 +126,7 @@ TEST_CASE("an unreadable image is named and skipped, and one in another format i
 TEST_CASE("a TIFF file of JPEG strips, which FFmpeg leaves black, goes to OpenCV") {
   const ClipFolder folder;
   const GrayImage image = pattern_frame(0);
+  if constexpr (CV_VERSION_MAJOR * 100 + CV_VERSION_MINOR < 406) skip("OpenCV 4.5 cannot write such a file");
   constexpr int jpeg = 7;
   cv::imwrite(folder / "a.tif", cv::Mat(image.height, image.width, CV_8U, image.pixels.get()),
               {cv::IMWRITE_TIFF_COMPRESSION, jpeg});
