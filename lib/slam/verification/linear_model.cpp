@@ -2,6 +2,7 @@
 
 #include <Eigen/Cholesky>
 #include <Eigen/Geometry>
+#include <algorithm>
 
 #include "math/statistics.hpp"
 #include "slam/calibration/intrinsics_prior.hpp"

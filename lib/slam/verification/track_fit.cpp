@@ -1,5 +1,7 @@
 #include "slam/verification/track_fit.hpp"
 
+#include <algorithm>
+
 #include "geometry/triangulation.hpp"
 #include "solver/reprojection.hpp"
 
