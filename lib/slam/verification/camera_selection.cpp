@@ -20,7 +20,10 @@ double inlier_cost_ratio(const Candidate& candidate, const Candidate& best) {
 
 bool keep_if_better(Candidate& best, Hypothesis other, std::string_view purpose, double max_cost_ratio) {
   Candidate candidate = best.solve_again(std::move(other), purpose);
-  if (inlier_cost_ratio(candidate, best) > max_cost_ratio) return false;
+  // A pass that breaks into pieces fits each of them better.
+  const bool is_whole =
+      candidate.main_share() >= best.context().options.verification.min_whole_share * best.main_share();
+  if (inlier_cost_ratio(candidate, best) > max_cost_ratio || !is_whole) return false;
   best.replace_by(std::move(candidate));
   return true;
 }
@@ -87,9 +90,18 @@ void refine_calibration(Candidate& best) {
   keep_if_better(best, std::move(other), "without the calibration", 1);
 }
 
-bool may_hide_zoom(const VerificationOptions& options, const ModelTrial& zoom, double rival_gain) {
-  return rival_gain < options.min_gain && zoom.gain > options.min_hidden_zoom_gain &&
-         zoom.size > options.min_hidden_zoom && zoom.path.share > options.tolerated_share;
+bool is_loosely_held(const VerificationOptions& options, const FinishedMap& map) {
+  return std::ranges::any_of(
+      map.trials, [&](const StretchTrials& each) { return each.spread.share > options.tolerated_share; });
+}
+
+/// With another fault in sight, a pass with a zoom would only soak that up.
+bool may_hide_zoom(const VerificationOptions& options, const FinishedMap& map) {
+  const ModelTrial zoom = strongest(map, &StretchTrials::zoom);
+  return zoom.gain > options.min_hidden_zoom_gain && zoom.size > options.min_hidden_zoom &&
+         zoom.path.share > options.tolerated_share && !is_loosely_held(options, map) &&
+         !shows_fault(options, strongest(map, &StretchTrials::shift)) &&
+         !shows_fault(options, strongest(map, &StretchTrials::stretch));
 }
 
 /// Whether the camera travels along its axis, to or from points that all lie at one depth.
@@ -117,10 +129,7 @@ void try_zoom_on_tripod(Candidate& best) {
   const VerificationOptions& options = best.context().options.verification;
   const FinishedMap* main = best.main_map();
   if (main == nullptr || !main->map.translates || best.context().setup.turntable) return;
-  const bool is_loose_zoom =
-      best.hypothesis().setup.zoom && std::ranges::any_of(main->trials, [&](const StretchTrials& each) {
-        return each.spread.share > options.tolerated_share;
-      });
+  const bool is_loose_zoom = best.hypothesis().setup.zoom && is_loosely_held(options, *main);
   // A focal length that the user gave says that there is no zoom.
   const bool may_zoom = best.context().setup.known == KnownIntrinsics::none || best.hypothesis().setup.zoom;
   if (!is_loose_zoom && !(may_zoom && approaches_a_wall(options, main->map))) return;
@@ -175,7 +184,7 @@ void extend_camera_model(Candidate& best) {
                                        strongest(*best.main_map(), &StretchTrials::stretch).gain);
     const bool is_clear = trial.gain >= std::max(options.min_gain_to_try, rival_gain / 2) &&
                           std::abs(trial.size) >= options.min_focal_change;
-    if (!is_clear && !(extension.trial == &StretchTrials::zoom && may_hide_zoom(options, trial, rival_gain)))
+    if (!is_clear && !(extension.trial == &StretchTrials::zoom && may_hide_zoom(options, *best.main_map())))
       continue;
     Hypothesis other = best.hypothesis();
     other.setup.*extension.flag = true;
