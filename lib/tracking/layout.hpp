@@ -1,6 +1,8 @@
 #pragma once
 
+#ifndef CL_TARGET_OPENCL_VERSION  // The C++ bindings may have set it.
 #define CL_TARGET_OPENCL_VERSION 120
+#endif
 #include <CL/cl_platform.h>
 
 namespace lktrack::tracking {
