@@ -242,6 +242,9 @@ OptionGroup device_group(JobOptions& job) {
            choice_option("solver", "The camera solver", job.solver, solver_kind_names).also_in({solve}),
            choice_option("decoder", "The video decoder", job.video.decoder, video::decoder_names)
                .only_in({track, probe}),
+           number_option("video-engines", "N", "The most of the GPU's video engines to use; 0 is all",
+                         job.video.video_engines, 0, 64)
+               .only_in({track, probe}),
            number_option("threads", "N", "For decoding; 0 is one for each core", job.video.threads, 0, 256)
                .only_in({track, probe})}};
 }

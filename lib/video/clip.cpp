@@ -168,20 +168,22 @@ void Clip::skip_before(const Position& start) {
 
 void Clip::choose_hardware(const Options& options, std::optional<std::int64_t> wanted_frames) {
   const AVFrame& frame = *sample_.frame;
-  if (options.decoder == Decoder::nvdec) {
-    hardware_ = {
-        [hardware = open_nvdec(options.gpu.value_or(GpuChoice()), stream(), frame)] { return hardware; }};
-  }
+  const auto open = [this, gpu = options.gpu.value_or(GpuChoice()), most = options.video_engines] {
+    Hardware hardware = open_nvdec(gpu, stream(), *sample_.frame);
+    if (most > 0) hardware.engines = std::min(hardware.engines, most);
+    return hardware;
+  };
+  if (options.decoder == Decoder::nvdec) hardware_ = {[hardware = open()] { return hardware; }};
   const std::int64_t lead = std::max<std::int64_t>(options.pixels_before_gpu / frame.width / frame.height, 1);
   const bool is_short = wanted_frames && *wanted_frames < 4 * lead;
   if (options.decoder != Decoder::automatic || !options.gpu || is_short || !nvdec_may_decode(stream(), frame))
     return;
   hardware_.after_packets = lead;
-  hardware_.open = [this, gpu = *options.gpu]() -> Hardware {
-    constexpr int fewest_engines = 2;  // One is slower than 16 cores.
+  hardware_.open = [open]() -> Hardware {
     try {
-      const Hardware hardware = open_nvdec(gpu, stream(), *sample_.frame);
-      return hardware.engines >= fewest_engines ? hardware : Hardware{};
+      Hardware hardware = open();
+      hardware.software_share = software_share(usable_cores(), hardware.engines);
+      return hardware;
     } catch (const DeviceError&) {
       return {};
     }

@@ -49,6 +49,7 @@ struct Options {
 
   /// The GPU for NVDEC. Without one `automatic` stays in software.
   std::optional<GpuChoice> gpu;
+  int video_engines = 0;  ///< The most of its engines to use, or 0 for all.
   /// `automatic` decodes this much in software while NVDEC opens. A clip that is known to be under four times
   /// as long would not repay the opening and closing, and stays in software.
   std::int64_t pixels_before_gpu = std::int64_t{300} * 1920 * 1080;

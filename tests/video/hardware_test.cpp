@@ -45,6 +45,7 @@ struct Trial {
   std::int64_t after_packets = 0;
   int quirk = INT_MAX;
   std::size_t wanted = SIZE_MAX;
+  double software_share = 0;
 };
 
 struct Decoding {
@@ -64,7 +65,8 @@ Decoding decode_with(const std::filesystem::path& clip, const Trial& trial) {
   const auto open = [&]() -> video::Hardware {
     ++openings;
     return {trial.engines,
-            [&] { return std::make_unique<StandInEngine>(packets.source().info(), trial.quirk); }};
+            [&] { return std::make_unique<StandInEngine>(packets.source().info(), trial.quirk); },
+            trial.software_share};
   };
   Decoding decoding;
   auto stream = decode_for_gray(packets, layout, *sample, trial.budget, {open, trial.after_packets});
@@ -106,6 +108,31 @@ TEST_CASE("hardware takes over at the same frame whatever the budget") {
     CHECK(decode_with(clip, {budget, 7, 40, INT_MAX, 100}).makers ==
           std::string(60, 's') + std::string(40, 'h'));
   }
+}
+
+TEST_CASE("one engine and the cores take turns at the same frames whatever the budget") {
+  const ClipFolder folder;
+  const std::filesystem::path clip = folder.encode("a.mp4", gops_of_30, 240);
+  const Decoding software = decode_with(clip, {});
+  for (const video::DecodeBudget& budget : trial_budgets) {
+    for (const auto& [share, runs] : {std::pair(0.25, "shhhshhh"), {0.5, "shshshsh"}, {0.75, "shssshss"}}) {
+      CAPTURE(budget.threads, budget.memory, share);
+      const Decoding mixed = decode_with(clip, {budget, 1, 1, INT_MAX, SIZE_MAX, share});
+      CHECK(mixed.pictures == software.pictures);
+      std::string makers;
+      for (const char maker : std::string_view(runs)) makers.append(30, maker);
+      CHECK(mixed.makers == makers);
+    }
+    CHECK(decode_with(clip, {budget, 1, 1, 13, SIZE_MAX, 0.5}).pictures == software.pictures);
+    CHECK(decode_with(clip, {budget, 1, 1, INT_MAX, 70, 0.5}).pictures.size() == 70);
+  }
+}
+
+TEST_CASE("the cores help a GPU with few video engines, if there are cores to spare") {
+  CHECK(video::software_share(2, 1) == 0);
+  CHECK(video::software_share(16, 7) == 0);
+  CHECK(video::software_share(13, 1) == 0.5);
+  CHECK(video::software_share(13, 2) == Approx(1.0 / 3));
 }
 
 TEST_CASE("software goes on where hardware fails, and no frame is lost or repeated") {

@@ -31,6 +31,9 @@ class HardwareDecoder {
 struct Hardware {
   int engines = 0;  ///< The decoders that it can run side by side; 0 if there is no device.
   std::function<std::unique_ptr<HardwareDecoder>()> make_decoder;
+  /// The share of the runs that stays in software, evenly spread, for a device that is no faster than the
+  /// cores.
+  double software_share = 0;
 };
 
 /// A device that is opened only if the clip goes on for long enough.

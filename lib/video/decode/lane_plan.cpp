@@ -37,6 +37,13 @@ int LanePlan::hardware_lanes(int engines, std::size_t run) const {
   return busy_lanes(std::min(engines, most_useful), frames_ahead, run);
 }
 
+double software_share(int cores, int engines) {
+  // Three engines keep up with the tracker, which needs some cores of its own, as the solver does.
+  constexpr int enough_engines = 3, busy_cores = 3, cores_like_an_engine = 10;
+  const int spare = engines < enough_engines ? std::max(cores - busy_cores, 0) : 0;
+  return spare / static_cast<double>(spare + cores_like_an_engine * std::max(engines, 1));
+}
+
 LanePlan plan_lanes(const StreamInfo& stream, const AVFrame& sample, const DecodeBudget& budget) {
   constexpr int threads_a_lane = 3;
   const bool intra = stream.is_still || is_intra_only(stream.codec->codec_id);

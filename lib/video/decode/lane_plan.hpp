@@ -21,6 +21,10 @@ struct LanePlan {
   int hardware_lanes(int engines, std::size_t run) const;
 };
 
+/// The share of a clip that the cores should decode beside so many video engines, to end when those do. It
+/// must not depend on the load or on `--threads`, since decoders may disagree on a damaged stream.
+double software_share(int cores, int engines);
+
 /// `sample` is a decoded frame, which tells what a decoder's buffers take.
 LanePlan plan_lanes(const StreamInfo& stream, const AVFrame& sample, const DecodeBudget& budget);
 

@@ -11,6 +11,22 @@
 namespace lktrack::video {
 namespace {
 
+/// Says whether each run in turn is the software's or the hardware's.
+class Turns {
+ public:
+  void share_with_hardware(double software_share) {
+    share_ = software_share;
+    credit_ = 0;
+  }
+  bool has_software() const { return share_ > 0; }
+  bool is_software() const { return credit_ + share_ >= 1; }
+  void advance() { credit_ += share_ - (is_software() ? 1 : 0); }
+
+ private:
+  double share_ = 1;
+  double credit_ = 0;
+};
+
 class ParallelDecoder : public PictureStream {
  public:
   ParallelDecoder(PacketQueue& packets, const FrameLayout& layout, const LanePlan& plan, HardwareOffer offer)
@@ -26,6 +42,7 @@ class ParallelDecoder : public PictureStream {
     }
     packets_.source().cancel();
     room_.notify_all();
+    turn_.notify_all();
     for (std::thread& lane : lanes_) lane.join();
   }
 
@@ -124,20 +141,30 @@ class ParallelDecoder : public PictureStream {
     if (&run == &runs_.front()) ready_.notify_one();
     room_.wait(lock, [&] {
       // The hardware's runs come later and fill up faster, and would take all the room from the software's.
-      const bool gives_way = !run.in_software && runs_.front().in_software;
+      const bool gives_way = !run.in_software && runs_.front().in_software && !turns_.has_software();
       return stopped_ || waiting_ < plan_.frames_ahead / (gives_way ? 4 : 1) ||
              (&run == &runs_.front() && run.pictures.size() < 4);
     });
     return !stopped_;
   }
 
-  /// Takes the next place in the order of runs, with the right to read that run's packets.
+  /// Takes the next place of its kind in the order of runs, with the right to read that run's packets.
   Run* open_run(Claim& claim, bool in_software) {
-    std::unique_lock reading(read_mutex_);
-    const std::lock_guard lock(mutex_);
-    if (stopped_ || exhausted_ || (in_software && on_hardware_)) return nullptr;
-    claim.reading = std::move(reading);
-    return &runs_.emplace_back(Run{{}, in_software, false, {}});
+    const auto is_over = [&] { return stopped_ || exhausted_ || (in_software && !turns_.has_software()); };
+    const auto is_its_turn = [&] { return turns_.is_software() == in_software; };
+    while (true) {
+      std::unique_lock reading(read_mutex_);
+      std::unique_lock lock(mutex_);
+      if (is_over()) return nullptr;
+      if (is_its_turn()) {
+        turns_.advance();
+        turn_.notify_all();
+        claim.reading = std::move(reading);
+        return &runs_.emplace_back(Run{{}, in_software, false, {}});
+      }
+      reading.unlock();
+      turn_.wait(lock, [&] { return is_over() || is_its_turn(); });
+    }
   }
 
   /// Starts the hardware's lanes if their time has come, and says so. Needs the right to read.
@@ -147,9 +174,9 @@ class ParallelDecoder : public PictureStream {
     const std::size_t run = packets_.run_length(plan_.shortest_run).value_or(SIZE_MAX);
     const std::lock_guard lock(mutex_);
     if (stopped_ || hardware.engines == 0) return false;
-    plan_.lanes = plan_.hardware_lanes(hardware.engines, run);
     on_hardware_ = true;
-    for (int i = 0; i < plan_.lanes; ++i) {
+    turns_.share_with_hardware(hardware.software_share);
+    for (int i = plan_.hardware_lanes(hardware.engines, run); i > 0; --i) {
       lanes_.emplace_back(
           [this, decoder = hardware.make_decoder()]() mutable { run_lane(std::move(decoder)); });
     }
@@ -193,19 +220,22 @@ class ParallelDecoder : public PictureStream {
       run->failure = failure;
       exhausted_ |= !goes_on;
       ready_.notify_one();
+      if (exhausted_) turn_.notify_all();
     }
   }
 
   PacketQueue& packets_;
   const FrameLayout layout_;
-  LanePlan plan_;
+  const LanePlan plan_;
   HardwareOffer offer_;  ///< Until it is taken up.
   bool on_hardware_ = false;
   ImagePool pool_;
-  std::mutex read_mutex_;  ///< Guards packets_, offer_, on_hardware_ and plan_.lanes.
+  std::mutex read_mutex_;  ///< Guards packets_, offer_ and on_hardware_.
   std::mutex mutex_;       ///< Guards the rest.
   std::condition_variable ready_;
   std::condition_variable room_;
+  std::condition_variable turn_;
+  Turns turns_;
   std::list<Run> runs_;
   ImageAllocator readers_memory_;
   std::size_t waiting_ = 0;
