@@ -52,7 +52,29 @@ __device__ int find_partner(const Workspace<Shape>& w, int observation, int fram
 }
 
 template <class Shape, class Team>
+__device__ __noinline__ void sum_float_pair(const Workspace<Shape>& w, int pair) {
+  const Team team;
+  const auto [row, col] = w.pairs[pair];
+  const int frame = w.frame_of_row[row], other_frame = w.frame_of_row[col];
+  typename Shape::FrameBlock block;
+  FloatPairSum<Shape, Shape::block> sum;
+  for (int i = w.frame_start[frame] + team.rank(), terms = 0; i < w.frame_start[frame + 1];
+       i += team.size()) {
+    const int own = w.frame_observations[i], partner = find_partner(w, own, other_frame);
+    if (partner < 0) continue;
+    sum.add(w.frame_couplings[own], w.frame_couplings[partner]);
+    if (++terms % sum.most_terms == 0) sum.move_to(block);
+  }
+  sum.move_to(block);
+  team.sum(block);
+  if (team.rank() == 0) store_pair(w, block, pair);
+}
+
+template <class Shape, class Team>
 __device__ __noinline__ void sum_pair(const Workspace<Shape>& w, int pair) {
+  if constexpr (!Shape::is_general) {
+    if (w.has_float_pairs) return sum_float_pair<Shape, Team>(w, pair);
+  }
   const Team team;
   const auto [row, col] = w.pairs[pair];
   const int frame = w.frame_of_row[row], other_frame = w.frame_of_row[col];

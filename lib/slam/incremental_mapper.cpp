@@ -9,7 +9,8 @@ namespace lktrack::slam {
 
 IncrementalMapper::IncrementalMapper(const Context& context, DescriptorIndex& descriptors, int first_frame)
     : context_(context),
-      atlas_(context, descriptors),
+      adjuster_(context),
+      atlas_(context, descriptors, adjuster_),
       first_(first_frame),
       next_(first_frame),
       end_(first_frame) {}
@@ -69,7 +70,8 @@ void IncrementalMapper::stop_tracking() {
 }
 
 PoseTracker IncrementalMapper::tracker_in(Map& map, const std::vector<int>& keyframes) {
-  return {context_, map, keyframes, [this, &map](int keyframe) { return atlas_.connect(map, keyframe); }};
+  return {context_, map, adjuster_, keyframes,
+          [this, &map](int keyframe) { return atlas_.connect(map, keyframe); }};
 }
 
 /// Tracks in one direction until the map loses the camera or meets a frame that has a pose.

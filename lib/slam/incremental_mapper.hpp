@@ -38,6 +38,7 @@ class IncrementalMapper {
   Map blank_map(int frame) const;
 
   Context context_;
+  LocalAdjuster adjuster_;
   Atlas atlas_;
   int first_;
   int next_;

@@ -13,9 +13,10 @@ std::vector<std::string> describe(const Stats& stats) {
       fmt::format("frontend: frames posed {}, frames failed {}, RANSAC searches {}, keyframes {}",
                   frontend.frames_posed, frontend.frames_failed, frontend.ransac_searches,
                   frontend.keyframes),
-      fmt::format("mapping: local adjustments {}, global adjustments {}, iterations {}, landmarks culled {}",
-                  mapping.local_adjustments, mapping.global_adjustments, mapping.iterations,
-                  mapping.landmarks_culled),
+      fmt::format("mapping: local adjustments {}, of them overlapped {}, global adjustments {}, iterations "
+                  "{}, landmarks culled {}",
+                  mapping.local_adjustments, mapping.overlapped_adjustments, mapping.global_adjustments,
+                  mapping.iterations, mapping.landmarks_culled),
       fmt::format("loop closing: places recognised {}, loops closed {}, maps merged {}, corrections refused "
                   "{}, relocalisations {}",
                   loop_closing.places_recognised, loop_closing.loops_closed, loop_closing.maps_merged,

@@ -87,6 +87,10 @@ struct BundleOptions {
   int max_pcg_iterations = 300;
   double pcg_tolerance = 1e-3;          ///< The relative residual at which PCG stops.
   bool intrinsics_information = false;  ///< Fill in BundleStats::intrinsics_information. Implies `dense`.
+  /// Takes the products between frames, which are most of the work, in single precision, unless the problem
+  /// has rigs or priors. That changes the steps a little and their goal not at all, since the gradient keeps
+  /// its precision. Not with `intrinsics_information`.
+  bool single_precision = false;
 };
 
 struct BundleStats {

@@ -15,6 +15,12 @@
 
 #include "solver/state_steps.hpp"
 
+#ifdef __CUDACC__
+#define LKTRACK_SIMD LKTRACK_UNROLL
+#else
+#define LKTRACK_SIMD _Pragma("omp simd")
+#endif
+
 namespace lktrack::solver {
 
 /// L⁻¹ for h = L·Lᵀ. Zero if h is singular, which freezes the point for this step.
@@ -58,6 +64,20 @@ LKTRACK_HD void linearise_observation(const Workspace<Shape>& w, int current, co
   w.shared_rows[index] = root * by_shared;
 }
 
+template <class Shape>
+LKTRACK_HD FrameCoupling<Shape> frame_coupling(const ObservationRows<Shape>& rows) {
+  FrameCoupling<Shape> coupling;
+  LKTRACK_UNROLL
+  for (int k = 0; k < 3; ++k) {
+    LKTRACK_UNROLL
+    for (int col = 0; col < Shape::block; ++col) {
+      coupling.w(k, col) =
+          static_cast<float>(rows.point(0, k) * rows.frame(0, col) + rows.point(1, k) * rows.frame(1, col));
+    }
+  }
+  return coupling;
+}
+
 template <class Shape, class Team>
 LKTRACK_HD void eliminate_point(const Team& team, const Workspace<Shape>& w, int current, double damping,
                                 int point) {
@@ -86,6 +106,8 @@ LKTRACK_HD void eliminate_point(const Team& team, const Workspace<Shape>& w, int
     const Matd<2, 3> q = w.rows[i].point * transpose(inverse_factor);
     w.rows[i].point = q;
     w.rows[i].residual -= q * gradient;
+    if (w.has_float_pairs && w.row_of_frame[w.observations[i].frame] >= 0)
+      w.frame_couplings[i] = frame_coupling(w.rows[i]);
     if (w.has_shared) add_product(coupling, q, w.shared_rows[i]);
   }
   if (!w.has_shared) return;
@@ -145,6 +167,34 @@ LKTRACK_HD void add_pair_term(typename Shape::FrameBlock& block, const Observati
                               const ObservationRows<Shape>& b) {
   add_product(block, a.frame, -(a.point * transpose(b.point)) * b.frame);
 }
+
+/// Terms of S(i, j) for a ≠ b in single precision: −W_aᵀ·W_b. `Cols` is a block's width, or more for whole
+/// vectors. Rounding errors grow with a sum, so it is moved to double precision every few terms.
+template <class Shape, int Cols>
+struct FloatPairSum {
+  static constexpr int most_terms = 32;
+  Matrix<float, Shape::block, Cols> sum;
+
+  LKTRACK_HD void add(const FrameCoupling<Shape>& a, const FrameCoupling<Shape>& b) {
+    LKTRACK_UNROLL
+    for (int row = 0; row < Shape::block; ++row) {
+      LKTRACK_SIMD
+      for (int col = 0; col < Cols; ++col) {
+        sum(row, col) =
+            sum(row, col) + a.w(0, row) * b.w(0, col) + a.w(1, row) * b.w(1, col) + a.w(2, row) * b.w(2, col);
+      }
+    }
+  }
+
+  LKTRACK_HD void move_to(typename Shape::FrameBlock& block) {
+    LKTRACK_UNROLL
+    for (int row = 0; row < Shape::block; ++row) {
+      LKTRACK_UNROLL
+      for (int col = 0; col < Shape::block; ++col) block(row, col) -= sum(row, col);
+    }
+    sum = {};
+  }
+};
 
 /// The terms of observation `own` with each other observation of its point in the frame of `partner`, which
 /// is any of them. They lie side by side.

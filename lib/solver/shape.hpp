@@ -16,6 +16,8 @@ struct ProblemShape {
   static constexpr int shared = General ? intrinsic_count : int{pixel_aspect};
 
   using FrameBlock = Matrix<double, Block, Block>;
+  /// A row of a block in whole vectors of four floats.
+  static constexpr int padded_block = (Block + 3) / 4 * 4;
 };
 
 /// Returns run(shape) for the layout's shape.

@@ -28,6 +28,12 @@ struct ObservationRows {
   Vec2d residual;               ///< r, and after elimination r̃
 };
 
+/// W = Qᵀ·F of one observation.
+template <class Shape>
+struct alignas(16) FrameCoupling {
+  Matrix<float, 3, Shape::padded_block> w;
+};
+
 struct SolvedPoint {
   Vec3d bearing;
   double inverse_depth;
@@ -62,7 +68,7 @@ struct Workspace {
   BundleOptions options;
   double own_focal_weight;
   int frame_count, point_count, row_count, pair_count, prior_count, shared_offset, unknowns, tile_count;
-  bool has_shared, uses_pcg;
+  bool has_shared, uses_pcg, has_float_pairs;
 
   // The problem and its layout.
   const BundleFrame* frames;
@@ -90,6 +96,7 @@ struct Workspace {
   // The linear system. The dense solver keeps the matrix in `tiles`, PCG in the blocks.
   ObservationRows<Shape>* rows;
   Matd<2, Shape::shared>* shared_rows;  ///< K
+  FrameCoupling<Shape>* frame_couplings;
   PointFactor* point_factors;
   Matd<3, Shape::shared>* point_coupling;  ///< Qᵀ·K
   SharedSums<Shape>* shared_sums;

@@ -48,6 +48,7 @@ void bind_scratch(Workspace<Shape>& w, Memory& memory, std::size_t observations)
     memory.scratch(w.shared_values[copy], 1);
   }
   memory.scratch(w.rows, observations);
+  if (w.has_float_pairs) memory.scratch(w.frame_couplings, observations);
   memory.scratch(w.point_factors, w.point_count);
   memory.scratch(w.right_side, w.unknowns);
   memory.scratch(w.step, w.unknowns);
@@ -90,6 +91,7 @@ Workspace<Shape> bind_workspace(Memory& memory, const BundleProblem& problem, co
   w.tile_count = layout.tile_count;
   w.has_shared = layout.has_shared;
   w.uses_pcg = layout.uses_pcg;
+  w.has_float_pairs = options.single_precision && !Shape::is_general;
   bind_inputs(w, memory, problem, layout);
   memory.output(w.region, 1);
   memory.output(w.solved_intrinsics, 1);

@@ -6,7 +6,9 @@ A clip is a folder with video.mp4 and camera.yaml.
 import argparse
 import json
 import lzma
+import os
 import shutil
+import statistics
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -17,6 +19,12 @@ from measure import Lktrack, run, watch_gpu_memory
 HERE = Path(__file__).resolve().parent
 LAPS = 10
 BATCH_CLIPS = 16
+# HLG in ten bits with a key frame each second, as phones record it.
+PHONE_ENCODING = (
+    *("-vf", "scale=3840:2160,format=yuv420p10le", "-c:v", "libx265", "-preset", "ultrafast", "-b:v", "12M"),
+    *("-color_primaries", "bt2020", "-color_trc", "arib-std-b67", "-colorspace", "bt2020nc"),
+    *("-x265-params", "keyint=30:open-gop=0:log-level=error"),
+)
 
 
 class Benchmark:
@@ -28,23 +36,39 @@ class Benchmark:
         self.lktrack = Lktrack(options.build / "lktrack", self.work, options.repeats)
 
     def lap(self) -> Path:
-        folder: Path = self.options.lap or self.work / "lap"
+        return self.options.lap or self.rendered_lap(1920, 1080)
+
+    def rendered_lap(self, width: int, height: int) -> Path:
+        folder = self.work / f"lap-{height}"
         if not (folder / "camera.yaml").exists():
-            size = ("--frames", 360, "--width", 1920, "--height", 1080)
+            size = ("--frames", 360, "--width", width, "--height", height)
             run(self.options.build / "tests" / "render_clip", "lap", folder, *size)
         return folder
 
-    def long_clip(self, laps: int = LAPS) -> Path:
-        """Raw H.264 can simply be repeated. The lap's stream is kept in the work folder."""
-        rate = self.options.megabits
-        stream = self.work / (f"lap-{rate}M.h264" if rate else "lap.h264")
+    def repeated(self, name: str, source: Path, encoding: tuple[object, ...], times: int) -> Path:
+        """A raw stream can simply be repeated. It is kept in the work folder, and is not made again."""
+        stream, clip = self.work / name, self.work / f"{times}-{name}"
         if not stream.exists():
-            encoding = ("-c:v", "libx264", "-b:v", f"{rate}M", "-g", 60) if rate else ("-c", "copy")
-            run("ffmpeg", "-v", "error", "-i", self.lap() / "video.mp4", *encoding, stream)
-        clip = self.work / f"{laps}-laps.h264"
+            run("ffmpeg", "-v", "error", "-i", source / "video.mp4", *encoding, stream)
         with clip.open("wb") as file:
-            file.writelines([stream.read_bytes()] * laps)
+            file.writelines([stream.read_bytes()] * times)
         return clip
+
+    def long_clip(self, laps: int = LAPS) -> Path:
+        if rate := self.options.megabits:
+            encoding = ("-c:v", "libx264", "-b:v", f"{rate}M", "-g", 60)
+            return self.repeated(f"lap-{rate}M.h264", self.lap(), encoding, laps)
+        return self.repeated("lap.h264", self.lap(), ("-c", "copy"), laps)
+
+    def drivers_seconds(self) -> float:
+        def median(argument: str) -> float:
+            runs = (run(sys.executable, HERE / "drivers.py", argument) for _ in range(self.options.repeats))
+            return statistics.median(cost.seconds for cost in runs)
+
+        os.environ["CUDA_DEVICE_MAX_CONNECTIONS"] = "1"  # As lktrack sets it for one clip.
+        seconds = median("0") - median("none")
+        del os.environ["CUDA_DEVICE_MAX_CONNECTIONS"]
+        return seconds
 
     def tracker(self) -> None:
         run(self.programs / "tracker_benchmark", self.long_clip(1), "auto")
@@ -57,11 +81,27 @@ class Benchmark:
         print("--no-solve:", self.lktrack.job(clip, "--no-solve"))
         print("whole job:", self.lktrack.job(clip))
         print("--decoder ffmpeg:", self.lktrack.job(clip, "--decoder", "ffmpeg"))
+        print("--video-engines 1:", self.lktrack.job(clip, "--video-engines", 1))
         print("--no-loops:", self.lktrack.job(clip, "--no-loops"))
         print("--camera:", self.lktrack.job(clip, "--camera", self.lap() / "camera.yaml"))
 
     def short(self) -> None:
         print("whole job:", self.lktrack.job(self.long_clip(1), "--end", 9))
+        if shutil.which("nvidia-smi"):
+            print(f"the drivers alone: {self.drivers_seconds():.2f} s")
+
+    def small(self) -> None:
+        source = self.options.small or self.rendered_lap(640, 480)
+        once = Lktrack(self.lktrack.program, self.work, 1)
+        frames = once.job(self.repeated("small.h264", source, ("-c", "copy"), 1)).summary["frames"]
+        clip = self.repeated("small.h264", source, ("-c", "copy"), round(30_000 / frames))
+        print("--no-solve:", once.job(clip, "--no-solve"))
+        print("whole job:", once.job(clip))
+
+    def phone(self) -> None:
+        clip = self.repeated("phone.hevc", self.lap(), PHONE_ENCODING, LAPS)
+        run(self.programs / "decode_benchmark", clip, "auto")
+        print("whole job:", Lktrack(self.lktrack.program, self.work, 1).job(clip))
 
     def batch(self) -> None:
         clip, results = self.long_clip(), self.work / "batch"
@@ -79,6 +119,7 @@ class Benchmark:
         print(cost.describe(frames), end=", ")
         print(f"at least {solved:.1%} of each clip in one segment")
         shutil.rmtree(results)
+        run(self.programs / "decode_benchmark", clip, "nvdec:2:80x8")
 
     def scaling(self) -> None:
         once = Lktrack(self.lktrack.program, self.work, 1)
@@ -89,7 +130,9 @@ class Benchmark:
         print(f"{1024 * (long.cost.megabytes - short.cost.megabytes) / added:.1f} KB more for each frame")
 
     def memory(self) -> None:
-        """Ten frames show what the drivers take."""
+        with watch_gpu_memory():
+            print("the drivers alone:")
+            run(sys.executable, HERE / "drivers.py", 0.3)
         once, clip = Lktrack(self.lktrack.program, self.work, 1), self.long_clip()
         for name, arguments in (("ten frames", ("--end", 9)), ("long clip", ())):
             with watch_gpu_memory():
@@ -104,7 +147,9 @@ class Benchmark:
             print(
                 f"    OpenCV: {peer.seconds:.2f} s, {peer.seconds / tracking.cost.seconds:.1f} times as long"
             )
-            print(f"{clip.name}, whole job:", self.lktrack.job(video, "--camera", clip / "camera.yaml"))
+            whole = self.lktrack.job(video, "--camera", clip / "camera.yaml")
+            print(f"{clip.name}, whole job: {whole}")
+            print(f"    OpenCV's tracking takes {peer.seconds / whole.cost.seconds:.1f} times as long")
             print(
                 f"{clip.name}, --no-loops:",
                 self.lktrack.job(video, "--camera", clip / "camera.yaml", "--no-loops"),
@@ -158,7 +203,7 @@ class Benchmark:
 
 def main() -> None:
     usual = ["short", "tracker", "decode", "long", "clips", "bal"]
-    on_request = ["batch", "scaling", "memory", "colmap"]
+    on_request = ["batch", "scaling", "small", "phone", "memory", "colmap"]
     parser = argparse.ArgumentParser(prog="benchmark.sh", description=__doc__)
     parser.add_argument(
         "sections", nargs="*", help=f"default: {' '.join(usual)}; on request: {' '.join(on_request)}"
@@ -168,6 +213,7 @@ def main() -> None:
     parser.add_argument(
         "--lap", type=Path, help="a 1080p H.264 clip that ends where it began; default: a rendered one"
     )
+    parser.add_argument("--small", type=Path, help="a 640×480 H.264 clip; default: a rendered one")
     parser.add_argument("--megabits", type=int, help="encode the lap again at this rate")
     parser.add_argument(
         "--clips", type=Path, nargs="+", default=[HERE.parent.parent / "sample_videos" / "walk"]

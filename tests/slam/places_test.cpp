@@ -60,6 +60,24 @@ std::vector<FrameTracks> joined(const Shot& first, const Shot& second) {
 
 }  // namespace
 
+TEST_CASE("adjusting beside the frontend repeats itself, closes the loop and costs no accuracy", "[slow]") {
+  const auto error_with = [](unsigned seed, std::size_t keyframes_to_overlap) {
+    const Shot shot = lap_shot(seed);
+    Options options;
+    options.frontend.keyframes_to_overlap = keyframes_to_overlap;
+    Odometry odometry(calibrated(shot), solver::make_solver(solver::SolverKind::cpu), {}, options);
+    for (const FrameTracks& frame : film(shot).frames) odometry.add(frame);
+    const Solution solution = odometry.finish();
+    CHECK(count_solved(solution) == shot.frames);
+    CHECK(has_revisit(solution, Revisit::Kind::loop));
+    CHECK((odometry.stats().mapping.overlapped_adjustments > 0) == (keyframes_to_overlap < 1000));
+    return error_of(solution, shot).ate_percent;
+  };
+  CHECK(error_with(1, 20) == error_with(1, 20));
+  CHECK(median_over_seeds([&](unsigned seed) { return error_with(seed, 20) / error_with(seed, 1000); }) <
+        1.2);
+}
+
 TEST_CASE("the index finds most tracks again from a changed descriptor, and no strangers") {
   Random random(14);
   const auto any_descriptor = [&] {

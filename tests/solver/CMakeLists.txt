@@ -1,6 +1,7 @@
 lktrack_add_tests(solver
   SOURCES backend_test.cpp bundle_test.cpp poses_test.cpp priors_test.cpp reprojection_test.cpp rig_test.cpp
   LINK lktrack_solver test_synthetic)
+target_compile_options(test_solver PRIVATE -fopenmp-simd)
 
 # Ceres is an oracle and a peer. It stays out of the other test program, which can then be linked statically.
 find_package(Ceres REQUIRED)

@@ -142,6 +142,20 @@ LKTRACK_SOLVER_TEST(check_information, "the focal length has information only wh
   CHECK(focal_sigma(shot) > 500);
 }
 
+LKTRACK_SOLVER_TEST(check_single_precision, "products in single precision lead to the same answer as soon") {
+  for (const auto& [intrinsics, lens] :
+       {std::pair<FreeMask, FreeMask>{0, 0}, {all_but_readout, 0}, {bit(radial_k1), free_own_focal}}) {
+    CAPTURE(intrinsics, lens);
+    BundleProblem expected = noisy_lap(intrinsics, lens), problem = expected;
+    BundleOptions options{.max_iterations = 6, .loss_scale = 1, .tolerance = 0};
+    const double cost = solver.adjust(expected, options).final_cost;
+    options.single_precision = true;
+    CHECK(solver.adjust(problem, options).final_cost == Approx(cost).epsilon(1e-5));
+    CHECK(pose_difference(problem, expected).rotation_deg < 1e-3);
+    CHECK(pose_difference(problem, expected).ate_percent < 1e-3);
+  }
+}
+
 LKTRACK_SOLVER_TEST(check_agreement, "dense and PCG reach the CPU's answer, and repeat themselves exactly") {
   for (const auto& [intrinsics, lens] :
        {std::pair<FreeMask, FreeMask>{0, 0}, {all_but_readout, 0}, {bit(radial_k1), free_own_focal}}) {

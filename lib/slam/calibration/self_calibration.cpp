@@ -165,9 +165,11 @@ void adjust_grown_map(const Context& context, Map& map) {
   const CalibrationOptions& options = context.options.calibration;
   const FreeMask free = intrinsics_while_mapping(context, map);
   const bool was_small = map.keyframes_when_adjusted < options.keyframes_to_choose_lens;
-  adjust_all(
-      context, map,
-      {.iterations = was_small ? 10 : 5, .min_loss_scale = 0.5 * map.pixel_unit(), .intrinsics = free});
+  adjust_all(context, map,
+             {.iterations = was_small ? 10 : 5,
+              .min_loss_scale = 0.5 * map.pixel_unit(),
+              .intrinsics = free,
+              .single_precision = true});
   if (was_small && std::ssize(map.keyframes) >= options.keyframes_to_choose_lens)
     choose_lens_model(context, map, free);
   log_adjustment(context, map, "global");

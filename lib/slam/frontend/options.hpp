@@ -31,6 +31,11 @@ struct FrontendOptions {
   double weak_overlap = 0.5;
   /// Within a nodal group, parallax is under this many times the noise. Noise alone gives 1.7.
   double nodal_parallax = 2.2;
+
+  /// Once a map has so many keyframes, one adjustment changes it little. The frames up to the next keyframe
+  /// then need not wait for it, as long as so many landmarks agree with each.
+  std::size_t keyframes_to_overlap = 20;
+  int inliers_to_overlap = 60;
 };
 
 struct FrontendStats {

@@ -19,9 +19,13 @@ double overlap(const Keypoints& a, const Keypoints& b) {
 
 }  // namespace
 
-PoseTracker::PoseTracker(const Context& context, Map& map, std::vector<int> keyframes,
-                         KeyframeHook on_keyframe)
-    : context_(context), map_(map), on_keyframe_(std::move(on_keyframe)), recent_(std::move(keyframes)) {
+PoseTracker::PoseTracker(const Context& context, Map& map, LocalAdjuster& adjuster,
+                         std::vector<int> keyframes, KeyframeHook on_keyframe)
+    : context_(context),
+      map_(map),
+      adjuster_(adjuster),
+      on_keyframe_(std::move(on_keyframe)),
+      recent_(std::move(keyframes)) {
   last_ = {map_.keyframes[recent_.back()].frame, recent_.back(), {}, 1};
   in_keyframe_ = context_.keypoints(last_.frame);
 }
@@ -67,10 +71,22 @@ bool PoseTracker::needs_keyframe(const CameraState& state, const Keypoints& keyp
          std::abs(state.focal / map_.camera_state(newest).focal - 1) > options.keyframe_zoom;
 }
 
+bool PoseTracker::needs_adjusted_map(const std::optional<Localised>& found,
+                                     const Keypoints& keypoints) const {
+  const FrontendOptions& options = context_.options.frontend;
+  return !found || found->fit.inliers < options.inliers_to_overlap ||
+         found->fit.inliers < options.search_below_share * found->tried ||
+         needs_keyframe(found->state, keypoints);
+}
+
 bool PoseTracker::track(int frame) {
   const Keypoints keypoints = context_.keypoints(frame);
   if (overlap(in_keyframe_, keypoints) < context_.options.frontend.weak_overlap) finish();
   std::optional<Localised> found = localise(frame, keypoints);
+  if (adjuster_.is_busy() && needs_adjusted_map(found, keypoints)) {
+    adjuster_.settle();
+    found = localise(frame, keypoints);
+  }
   if (!found && !is_at_keyframe()) {
     finish();
     found = localise(frame, keypoints);
@@ -86,6 +102,7 @@ bool PoseTracker::track(int frame) {
 
 void PoseTracker::finish() {
   if (!is_at_keyframe()) add_keyframe(context_.keypoints(last_.frame));
+  adjuster_.settle();
 }
 
 /// The new keyframe joins its predecessor's nodal group if it shows no parallax against any of that
@@ -106,6 +123,7 @@ void PoseTracker::assign_nodal_group(int keyframe, const Keypoints& keypoints) {
 }
 
 void PoseTracker::add_keyframe(const Keypoints& keypoints) {
+  adjuster_.settle();
   // Going backwards from a start, the tracker passes the start's first keyframe.
   const auto known = std::find_if(recent_.begin(), recent_.end(),
                                   [&](int k) { return map_.keyframes[k].frame == last_.frame; });
@@ -126,12 +144,17 @@ void PoseTracker::add_keyframe(const Keypoints& keypoints) {
   if (recent_.size() > context_.options.mapping.window_size) recent_.erase(recent_.begin());
   extend_reobservations(context_, map_, keyframe);
 
+  const AdjustOptions local{.iterations = 4,
+                            .tolerance = 5e-3,
+                            .min_loss_scale = 0.5 * map_.pixel_unit(),
+                            .single_precision = true};
   if (is_due_for_adjustment(context_, map_)) {
     cull_landmarks(context_, map_, keyframe);
     adjust_grown_map(context_, map_);
+  } else if (map_.keyframes.size() < context_.options.frontend.keyframes_to_overlap) {
+    adjuster_.adjust(map_, recent_, local);
   } else {
-    adjust_local_map(context_, map_, recent_,
-                     {.iterations = 4, .tolerance = 5e-3, .min_loss_scale = 0.5 * map_.pixel_unit()});
+    adjuster_.start(map_, recent_, local);
   }
   ++context_.stats.frontend.keyframes;
   context_.log_at(last_.frame, "keyframe {} sees {} landmarks, and the noise is {:.2f} px", keyframe,

@@ -101,17 +101,19 @@ bool Atlas::join_loop(Map& map, int keyframe, const Recognition& found) {
   misses.reserve(found.matches.size());
   for (const LandmarkMatch& match : found.matches)
     misses.push_back(miss_distance(map, match, map.camera_state(keyframe)));
-  if (median(misses) < context_.options.loop_closing.max_drift_without_closing * map.pixel_unit()) {
+  const double drift = median(std::move(misses));
+  if (drift < context_.options.loop_closing.max_drift_without_closing * map.pixel_unit()) {
     add_reobservations(context_, map, track_pairs(found.matches));
-  } else if (keyframes_to_wait_ > 0) {
-    return false;
-  } else if (!close_loop(context_, map, keyframe, found)) {
-    wait_after_failure(map.keyframes[keyframe].frame);
-    return false;
   } else {
+    if (keyframes_to_wait_ > 0) return false;
+    adjuster_.settle();
+    if (!close_loop(context_, map, keyframe, found)) {
+      wait_after_failure(map.keyframes[keyframe].frame);
+      return false;
+    }
     ++context_.stats.loop_closing.loops_closed;
     context_.log_at(map.keyframes[keyframe].frame,
-                    "the map is bent to close a loop, over a drift of {:.1f} px", median(misses));
+                    "the map is bent to close a loop, over a drift of {:.1f} px", drift);
   }
   report(Revisit::Kind::loop, map.keyframes[keyframe].frame, map.keyframes[found.keyframe].frame,
          found.matches.size());
@@ -151,6 +153,7 @@ void Atlas::connect_by_descriptors(Map& map, int keyframe, const Query& query,
     const auto found = recognise_by_descriptors(context_, *other, query, matches_in(*other, putative),
                                                 std::vector<bool>(other->keyframes.size(), true));
     if (!found) continue;
+    adjuster_.settle();
     if (merge_maps(context_, map, keyframe, *other, *found)) {
       report(Revisit::Kind::recovery, query.frame, other->keyframes[found->keyframe].frame,
              found->matches.size());

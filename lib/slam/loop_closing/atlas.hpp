@@ -3,6 +3,7 @@
 #include <list>
 
 #include "slam/loop_closing/place_recognition.hpp"
+#include "slam/mapping/bundle_adjustment.hpp"
 
 namespace lktrack::slam {
 
@@ -16,7 +17,8 @@ struct Relocalisation {
 class Atlas {
  public:
   /// Nothing that an earlier atlas indexed in `descriptors` stays findable.
-  Atlas(const Context& context, DescriptorIndex& descriptors) : context_(context), descriptors_(descriptors) {
+  Atlas(const Context& context, DescriptorIndex& descriptors, LocalAdjuster& adjuster)
+      : context_(context), descriptors_(descriptors), adjuster_(adjuster) {
     descriptors_.clear_index();
   }
 
@@ -49,6 +51,7 @@ class Atlas {
   Context context_;
   std::list<Map> maps_;
   DescriptorIndex& descriptors_;
+  LocalAdjuster& adjuster_;  ///< Settled before a map is bent or merged.
   std::vector<Revisit> revisits_;
   int keyframes_since_revisit_ = 1 << 20;
   int keyframes_to_wait_ = 0;  ///< After a closure or merge that failed, which is costly.

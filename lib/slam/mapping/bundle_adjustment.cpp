@@ -8,22 +8,27 @@
 #include "slam/calibration/intrinsics_prior.hpp"
 #include "slam/mapping/keyframe_insertion.hpp"
 #include "slam/mapping/landmark_weights.hpp"
-#include "slam/mapping/problem_selection.hpp"
 
 namespace lktrack::slam {
 namespace {
 
-solver::BundleStats solve_selection(const Context& context, const Map& map, Selection& selection,
-                                    const AdjustOptions& options) {
-  solver::BundleProblem& problem = selection.problem;
+/// Completes the problem, and says how to solve it.
+solver::BundleOptions complete_problem(const Context& context, const Map& map, solver::BundleProblem& problem,
+                                       const AdjustOptions& options) {
   problem.intrinsics = shared_intrinsics(context, map, options.intrinsics);
   problem.own_focal_weight = own_focal_weight(map);
-  solver::BundleStats stats = context.solver.adjust(
-      problem, {.max_iterations = options.iterations,
-                .loss_scale = std::max(map.loss_scale(), options.min_loss_scale),
-                .tolerance = options.tolerance,
-                .initial_damping = 1e-6,
-                .intrinsics_information = options.measure_intrinsics && options.intrinsics != 0});
+  return {.max_iterations = options.iterations,
+          .loss_scale = std::max(map.loss_scale(), options.min_loss_scale),
+          .tolerance = options.tolerance,
+          .initial_damping = 1e-6,
+          .intrinsics_information = options.measure_intrinsics && options.intrinsics != 0,
+          .single_precision = options.single_precision};
+}
+
+solver::BundleStats solve_selection(const Context& context, const Map& map, Selection& selection,
+                                    const AdjustOptions& options) {
+  solver::BundleStats stats =
+      context.solver.adjust(selection.problem, complete_problem(context, map, selection.problem, options));
   context.stats.mapping.iterations += stats.iterations;
   return stats;
 }
@@ -69,11 +74,29 @@ IntrinsicMatrix information_by_stretches(const Context& context, const Map& map,
 
 }  // namespace
 
-void adjust_local_map(const Context& context, Map& map, const std::vector<int>& keyframes,
-                      const AdjustOptions& options) {
-  ++context.stats.mapping.local_adjustments;
-  Selection selection = select_problem(context, map, keyframes, false);
-  write_back(context, map, selection, solve_selection(context, map, selection, options), options.reweigh);
+void LocalAdjuster::adjust(Map& map, const std::vector<int>& keyframes, const AdjustOptions& options) {
+  ++context_.stats.mapping.local_adjustments;
+  Selection selection = select_problem(context_, map, keyframes, false);
+  write_back(context_, map, selection, solve_selection(context_, map, selection, options), options.reweigh);
+}
+
+void LocalAdjuster::start(Map& map, const std::vector<int>& keyframes, const AdjustOptions& options) {
+  ++context_.stats.mapping.local_adjustments;
+  ++context_.stats.mapping.overlapped_adjustments;
+  map_ = &map;
+  reweighs_ = options.reweigh;
+  selection_ = select_problem(context_, map, keyframes, false);
+  worker_.start(
+      std::packaged_task<void()>([this, how = complete_problem(context_, map, selection_.problem, options)] {
+        stats_ = context_.solver.adjust(selection_.problem, how);
+      }));
+}
+
+void LocalAdjuster::settle() {
+  if (!is_busy()) return;
+  worker_.wait();
+  context_.stats.mapping.iterations += stats_.iterations;
+  write_back(context_, *map_, selection_, stats_, reweighs_);
 }
 
 void adjust_landmarks(const Context& context, Map& map) {

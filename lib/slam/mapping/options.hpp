@@ -44,6 +44,7 @@ struct MappingOptions {
 
 struct MappingStats {
   int local_adjustments = 0;
+  int overlapped_adjustments = 0;  ///< The local ones that ran beside the frontend.
   int global_adjustments = 0;
   int iterations = 0;
   int landmarks_culled = 0;

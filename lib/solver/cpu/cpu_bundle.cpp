@@ -46,6 +46,15 @@ LKTRACK_VECTORISED void eliminate_points(const Workspace<Shape>& w, double dampi
     eliminate_point(SoloTeam{}, w, w.region->current, damping, point);
 }
 
+/// Calls visit(block, other) for each earlier observation of the same point whose frame has a block.
+template <class Shape, class Visit>
+LKTRACK_HD void for_each_partner(const Workspace<Shape>& w, const std::vector<int>& block_of_frame, int index,
+                                 Visit visit) {
+  for (int other = w.point_start[w.point_of_observation[index]]; other < index; ++other) {
+    if (const int block = block_of_frame[w.observations[other].frame]; block >= 0) visit(block, other);
+  }
+}
+
 /// All blocks in one frame's row. A CPU does best to visit each of the row's terms once and scatter it.
 template <class Shape>
 LKTRACK_VECTORISED void sum_frame_row(const Workspace<Shape>& w, double damping, int frame) {
@@ -60,13 +69,21 @@ LKTRACK_VECTORISED void sum_frame_row(const Workspace<Shape>& w, double damping,
   for (int pair = first_pair; pair < end_pair; ++pair) {
     block_of_frame[w.frame_of_row[w.pairs[pair].col]] = pair - first_pair;
   }
-  for (int i = w.frame_start[frame]; i < w.frame_start[frame + 1]; ++i) {
+  using FloatSum = FloatPairSum<Shape, Shape::padded_block>;
+  std::vector<FloatSum> sums(w.has_float_pairs ? blocks.size() : 0);
+  for (int i = w.frame_start[frame], end = w.frame_start[frame + 1]; i < end; ++i) {
     const int index = w.frame_observations[i];
-    const ObservationRows<Shape> own = w.rows[index];
-    for (int other = w.point_start[w.point_of_observation[index]]; other < index; ++other) {
-      const int block = block_of_frame[w.observations[other].frame];
-      if (block >= 0) add_pair_term(blocks[block], own, w.rows[other]);
+    if (!w.has_float_pairs) {
+      for_each_partner(w, block_of_frame, index, [&, own = w.rows[index]](int block, int other) {
+        add_pair_term(blocks[block], own, w.rows[other]);
+      });
+      continue;
     }
+    for_each_partner(w, block_of_frame, index, [&, own = w.frame_couplings[index]](int block, int other) {
+      sums[block].add(own, w.frame_couplings[other]);
+    });
+    if ((end - 1 - i) % FloatSum::most_terms != 0) continue;
+    for (std::size_t block = 0; block < blocks.size(); ++block) sums[block].move_to(blocks[block]);
   }
   for (int pair = first_pair; pair < end_pair; ++pair) {
     store_pair(w, blocks[pair - first_pair], pair);
