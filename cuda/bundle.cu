@@ -116,7 +116,7 @@ template <class Shape>
 __device__ __noinline__ bool solve_system(const GridTeam& grid, const Workspace<Shape>& w) {
   __shared__ SharedTile a, b;
   if (w.uses_pcg) {
-    solve_by_pcg(grid, w);
+    solve_by_pcg(grid, WarpTeam(), w);
     return true;
   }
   bool solved = true;

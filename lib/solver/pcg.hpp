@@ -1,7 +1,8 @@
 #pragma once
 
 // Conjugate gradients on the reduced system, preconditioned by its diagonal blocks. Each member of the team
-// owns the same unknowns throughout.
+// owns the same unknowns throughout. Only the product with the system goes by frames: a frame that is seen
+// again and again has thousands of blocks, which a small team of its own shares.
 
 #include "solver/state_steps.hpp"
 
@@ -19,39 +20,38 @@ LKTRACK_HD double row_times(const Matd<Rows, Cols>& block, int row, const double
   return (block.template block<1, Cols>(row, 0) * segment_of<Cols>(x, 0))[0];
 }
 
-template <int Rows, int Cols>
-LKTRACK_HD double column_times(const Matd<Rows, Cols>& block, int col, const double* x) {
-  return dot(block.template block<Rows, 1>(0, col), segment_of<Rows>(x, 0));
-}
-
-/// Element `unknown` of S·x, for a frame's unknown.
-template <class Shape>
-LKTRACK_HD double system_times(const Workspace<Shape>& w, int unknown, const double* x) {
-  const int row = unknown / Shape::block, within = unknown % Shape::block;
-  double total = row_times(w.diagonal_blocks[row], within, x + row * Shape::block);
-  for (int pair = w.pair_start[row]; pair < w.pair_start[row + 1]; ++pair) {
-    total += row_times(w.pair_blocks[pair], within, x + w.pairs[pair].col * Shape::block);
+/// One frame's rows of S·x.
+template <class Shape, class Team>
+LKTRACK_HD Matd<Shape::block, 1> system_times(const Team& team, const Workspace<Shape>& w, int row,
+                                              const double* x) {
+  constexpr int size = Shape::block;
+  Matd<size, 1> total;
+  for (int pair = w.pair_start[row] + team.rank(); pair < w.pair_start[row + 1]; pair += team.size()) {
+    total += w.pair_blocks[pair] * segment_of<size>(x, w.pairs[pair].col * size);
   }
-  for (int i = w.column_start[row]; i < w.column_start[row + 1]; ++i) {
+  for (int i = w.column_start[row] + team.rank(); i < w.column_start[row + 1]; i += team.size()) {
     const int pair = w.column_pairs[i];
-    total += column_times(w.pair_blocks[pair], within, x + w.pairs[pair].row * Shape::block);
+    total += transpose(w.pair_blocks[pair]) * segment_of<size>(x, w.pairs[pair].row * size);
   }
-  if (w.has_shared) total += column_times(w.shared_blocks[row], within, x + w.shared_offset);
+  team.sum(total);
+  total += w.diagonal_blocks[row] * segment_of<size>(x, row * size);
+  if (w.has_shared) total += transpose(w.shared_blocks[row]) * segment_of<Shape::shared>(x, w.shared_offset);
   return total;
 }
 
 /// product = S·x. Returns xᵀ·S·x.
-template <class Shape, class Team>
-LKTRACK_HD double multiply_system(const Team& team, const Workspace<Shape>& w, const double* x,
-                                  double* product) {
-  constexpr int count = Shape::shared;
+template <class Shape, class Team, class RowTeam>
+LKTRACK_HD double multiply_system(const Team& team, const RowTeam& rows, const Workspace<Shape>& w,
+                                  const double* x, double* product) {
+  constexpr int count = Shape::shared, size = Shape::block;
   Matd<count + 1, 1> sums;  // The shared rows, then xᵀ·S·x over the frames' rows.
-  for (int i = team.rank(); i < w.row_count * Shape::block; i += team.size()) {
-    product[i] = system_times(w, i, x);
-    sums[count] += x[i] * product[i];
-    if (!w.has_shared) continue;
+  for (int row = rows.index(); row < w.row_count; row += rows.count()) {
+    const Matd<size, 1> part = system_times(rows, w, row, x), own = segment_of<size>(x, row * size);
+    if (rows.rank() != 0) continue;
     LKTRACK_UNROLL
-    for (int k = 0; k < count; ++k) sums[k] += w.shared_blocks[i / Shape::block](k, i % Shape::block) * x[i];
+    for (int i = 0; i < size; ++i) product[row * size + i] = part[i];
+    sums[count] += dot(own, part);
+    if (w.has_shared) sums.set_block(0, 0, sums.template block<count, 1>(0, 0) + w.shared_blocks[row] * own);
   }
   team.sum(sums);
   if (!w.has_shared) return sums[count];
@@ -84,8 +84,8 @@ LKTRACK_HD double precondition(const Team& team, const Workspace<Shape>& w, cons
 }
 
 /// Solves S·step = right_side, starting from step = 0 and consuming right_side as the residual.
-template <class Shape, class Team>
-LKTRACK_HD void solve_by_pcg(const Team& team, const Workspace<Shape>& w) {
+template <class Shape, class Team, class RowTeam>
+LKTRACK_HD void solve_by_pcg(const Team& team, const RowTeam& rows, const Workspace<Shape>& w) {
   double *r = w.right_side, *z = w.pcg_vectors, *direction = z + w.unknowns,
          *product = direction + w.unknowns;
   for (int row = team.rank(); row < w.row_count; row += team.size()) {
@@ -102,7 +102,7 @@ LKTRACK_HD void solve_by_pcg(const Team& team, const Workspace<Shape>& w) {
       direction[i] = z[i] + size / previous_size * direction[i];
     }
     team.sync();
-    const double curvature = multiply_system(team, w, direction, product);
+    const double curvature = multiply_system(team, rows, w, direction, product);
     if (!(curvature > 0)) break;
     for (int i = team.rank(); i < w.unknowns; i += team.size()) {
       w.step[i] += size / curvature * direction[i];

@@ -92,7 +92,7 @@ LKTRACK_VECTORISED void sum_frame_row(const Workspace<Shape>& w, double damping,
 
 template <class Shape>
 LKTRACK_VECTORISED void run_pcg(const Workspace<Shape>& w) {
-  solve_by_pcg(SoloTeam{}, w);
+  solve_by_pcg(SoloTeam{}, SoloTeam{}, w);
 }
 
 template <class Shape>
