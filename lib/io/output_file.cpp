@@ -50,6 +50,7 @@ OutputFile::OutputFile(fs::path path) : path_(std::move(path)), target_(path_) {
     if (exists) target_ = fs::canonical(path_);
     hidden_ = target_.parent_path() / hidden_name();
     descriptor_ = open(hidden_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    replaces_ = exists;
     if (exists && descriptor_ >= 0) fchmod(descriptor_, existing.st_mode & 0777);
   }
   if (descriptor_ < 0) fail(errno);
@@ -61,11 +62,17 @@ OutputFile::~OutputFile() {
 }
 
 void OutputFile::write(std::string_view bytes) {
+  unflushed_ += bytes.size();
   while (!bytes.empty()) {
     const ssize_t written = ::write(descriptor_, bytes.data(), bytes.size());
     if (written < 0 && errno != EINTR) fail(errno);
     if (written > 0) bytes.remove_prefix(written);
   }
+  // Linux sends a file to the disk before it lets it replace another. Begun early, that costs no time.
+  constexpr std::size_t flush_bytes = 8 << 20;
+  if (!replaces_ || unflushed_ < flush_bytes) return;
+  sync_file_range(descriptor_, 0, 0, SYNC_FILE_RANGE_WRITE);
+  unflushed_ = 0;
 }
 
 void OutputFile::commit() {

@@ -37,6 +37,8 @@ class OutputFile {
   std::filesystem::path target_;  ///< `path_` with links followed.
   std::filesystem::path hidden_;
   int descriptor_ = -1;
+  bool replaces_ = false;
+  std::size_t unflushed_ = 0;
 };
 
 void write_file(const std::filesystem::path& path, std::string_view bytes);
