@@ -17,10 +17,11 @@ std::vector<std::string> describe(const Stats& stats) {
                   "{}, landmarks culled {}",
                   mapping.local_adjustments, mapping.overlapped_adjustments, mapping.global_adjustments,
                   mapping.iterations, mapping.landmarks_culled),
-      fmt::format("loop closing: places recognised {}, loops closed {}, maps merged {}, corrections refused "
+      fmt::format("loop closing: places recognised {}, loops closed {}, slips mended {}, maps merged {}, "
+                  "corrections refused "
                   "{}, relocalisations {}",
-                  loop_closing.places_recognised, loop_closing.loops_closed, loop_closing.maps_merged,
-                  loop_closing.corrections_refused, loop_closing.relocalisations),
+                  loop_closing.places_recognised, loop_closing.loops_closed, loop_closing.slips_mended,
+                  loop_closing.maps_merged, loop_closing.corrections_refused, loop_closing.relocalisations),
       fmt::format("calibration: fisheye trials {}, fisheye choices {}, resets to prior {}",
                   calibration.fisheye_trials, calibration.fisheye_choices, calibration.resets_to_prior),
       fmt::format("finalize: segments {}, maps dropped {}, poses rejected {}, nodal groups pinned {}",

@@ -41,6 +41,15 @@ void reobserve_nearby(const Context& context, Map& map, int keyframe, const Quer
                                                      map.camera_state(keyframe), map.inlier_distance())));
 }
 
+/// How far the recognised landmarks typically are from where the keyframe's pose puts them, in pixels.
+double drift_of(const Map& map, int keyframe, const Recognition& found) {
+  std::vector<double> misses;
+  misses.reserve(found.matches.size());
+  for (const LandmarkMatch& match : found.matches)
+    misses.push_back(miss_distance(map, match, map.camera_state(keyframe)));
+  return median(std::move(misses));
+}
+
 }  // namespace
 
 /// A track that is a reobservation adds nothing: its corner can be found already.
@@ -95,25 +104,36 @@ void Atlas::report(Revisit::Kind kind, int frame, int other_frame, std::size_t m
   keyframes_since_revisit_ = 0;
 }
 
+bool Atlas::correct_drift(Map& map, int keyframe, const Recognition& found, double drift) {
+  const int frame = map.keyframes[keyframe].frame;
+  const bool has_just_slipped =
+      keyframes_since_revisit_ < static_cast<int>(context_.options.mapping.window_size) &&
+      map.keyframes.size() >= context_.options.loop_closing.keyframes_to_mend_locally;
+  if (has_just_slipped && mend_slip(context_, map, keyframe, found)) {
+    ++context_.stats.loop_closing.slips_mended;
+    context_.log_at(frame, "the last keyframes are moved to mend a slip of {:.1f} px", drift);
+  } else if (close_loop(context_, map, keyframe, found)) {
+    ++context_.stats.loop_closing.loops_closed;
+    context_.log_at(frame, "the map is bent to close a loop, over a drift of {:.1f} px", drift);
+  } else {
+    wait_after_failure(frame);
+    return false;
+  }
+  return true;
+}
+
 /// Reobservations are enough where the map has hardly drifted.
 bool Atlas::join_loop(Map& map, int keyframe, const Recognition& found) {
-  std::vector<double> misses;
-  misses.reserve(found.matches.size());
-  for (const LandmarkMatch& match : found.matches)
-    misses.push_back(miss_distance(map, match, map.camera_state(keyframe)));
-  const double drift = median(std::move(misses));
-  if (drift < context_.options.loop_closing.max_drift_without_closing * map.pixel_unit()) {
-    add_reobservations(context_, map, track_pairs(found.matches));
-  } else {
-    if (keyframes_to_wait_ > 0) return false;
+  const double most = context_.options.loop_closing.max_drift_without_closing * map.pixel_unit();
+  double drift = drift_of(map, keyframe, found);
+  if (drift >= most && adjuster_.is_busy()) {
     adjuster_.settle();
-    if (!close_loop(context_, map, keyframe, found)) {
-      wait_after_failure(map.keyframes[keyframe].frame);
-      return false;
-    }
-    ++context_.stats.loop_closing.loops_closed;
-    context_.log_at(map.keyframes[keyframe].frame,
-                    "the map is bent to close a loop, over a drift of {:.1f} px", drift);
+    drift = drift_of(map, keyframe, found);
+  }
+  if (drift < most) {
+    add_reobservations(context_, map, track_pairs(found.matches));
+  } else if (keyframes_to_wait_ > 0 || !correct_drift(map, keyframe, found, drift)) {
+    return false;
   }
   report(Revisit::Kind::loop, map.keyframes[keyframe].frame, map.keyframes[found.keyframe].frame,
          found.matches.size());

@@ -44,6 +44,7 @@ class Atlas {
   std::size_t connect_by_position(Map& map, int keyframe, const Query& query,
                                   const std::vector<bool>& is_distant);
   void connect_by_descriptors(Map& map, int keyframe, const Query& query, std::vector<bool> is_candidate);
+  bool correct_drift(Map& map, int keyframe, const Recognition& found, double drift);
   bool join_loop(Map& map, int keyframe, const Recognition& found);
   std::vector<std::pair<const Keypoint*, int>> match_descriptors(const Query& query);
   void report(Revisit::Kind kind, int frame, int other_frame, std::size_t matches);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <numeric>
 
 #include "camera/projection.hpp"
 #include "geometry/pose_graph.hpp"
@@ -81,7 +82,17 @@ std::vector<geometry::PoseGraphEdge> present_edges(const Context& context, const
   return edges;
 }
 
-/// Joins the pairs, adjusts, and tells whether most of the reobservations and all else still fit.
+/// Whether most of the reobservations from this landmark on, and all else, fit after an adjustment.
+bool still_fits(const Context& context, const Map& map, std::size_t first_reobservation,
+                double noise_before) {
+  const auto fitting = std::count_if(map.landmarks.begin() + static_cast<std::ptrdiff_t>(first_reobservation),
+                                     map.landmarks.end(),
+                                     [](const Landmark& reobservation) { return !reobservation.is_outlier; });
+  return 2 * static_cast<std::size_t>(fitting) > map.landmarks.size() - first_reobservation &&
+         map.noise < context.options.loop_closing.max_noise_growth * noise_before;
+}
+
+/// Joins the pairs, adjusts the whole map, and tells whether it still fits.
 bool holds_together(const Context& context, Map& map, const std::vector<TrackPair>& pairs,
                     double noise_before) {
   const std::size_t first_reobservation = map.landmarks.size();
@@ -90,11 +101,7 @@ bool holds_together(const Context& context, Map& map, const std::vector<TrackPai
              {.iterations = 5,
               .min_loss_scale = 2 * map.pixel_unit(),
               .intrinsics = intrinsics_while_mapping(context, map)});
-  const auto fitting = std::count_if(map.landmarks.begin() + static_cast<std::ptrdiff_t>(first_reobservation),
-                                     map.landmarks.end(),
-                                     [](const Landmark& reobservation) { return !reobservation.is_outlier; });
-  return 2 * static_cast<std::size_t>(fitting) > map.landmarks.size() - first_reobservation &&
-         map.noise < context.options.loop_closing.max_noise_growth * noise_before;
+  return still_fits(context, map, first_reobservation, noise_before);
 }
 
 }  // namespace
@@ -107,6 +114,18 @@ void keep_loop_candidates(const Context& context, const Map& map, int keyframe,
     is_candidate[k] = view_change(map.keyframes[k], map.keyframes[keyframe].cam_from_world) <
                       context.options.loop_closing.max_view_change + drift[k];
   }
+}
+
+bool mend_slip(const Context& context, Map& map, int keyframe, const Recognition& found) {
+  if (!is_within_drift(context, map, keyframe, found)) return false;
+  std::vector<int> window(std::min<std::size_t>(context.options.mapping.window_size, keyframe + 1));
+  std::iota(window.begin(), window.end(), keyframe + 1 - static_cast<int>(window.size()));
+  Map mended = map;
+  add_reobservations(context, mended, track_pairs(found.matches));
+  LocalAdjuster(context).adjust(mended, window, {.iterations = 8, .min_loss_scale = 2 * map.pixel_unit()});
+  if (!still_fits(context, mended, map.landmarks.size(), map.noise)) return false;
+  map = std::move(mended);
+  return true;
 }
 
 bool close_loop(const Context& context, Map& map, int keyframe, const Recognition& found) {

@@ -11,6 +11,9 @@ namespace lktrack::slam {
 void keep_loop_candidates(const Context& context, const Map& map, int keyframe,
                           std::vector<bool>& is_candidate);
 
+/// The same as close_loop, for drift that arose within the last few keyframes. Only those move.
+bool mend_slip(const Context& context, Map& map, int keyframe, const Recognition& found);
+
 /// `found` places `keyframe` among older points of the same map. Returns whether the loop was closed.
 bool close_loop(const Context& context, Map& map, int keyframe, const Recognition& found);
 

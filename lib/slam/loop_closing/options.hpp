@@ -45,7 +45,9 @@ struct LoopClosingOptions {
   std::size_t max_reobservation_views = 6;
   /// A closure or merge that raises the map's noise by more than this factor is undone.
   double max_noise_growth = 1.15;
-  /// Such a failure is costly, so each makes the next try wait one more keyframe, up to this many.
+  /// Bending a map is costly from this many keyframes on, so a slip is first mended where it happened.
+  std::size_t keyframes_to_mend_locally = 100;
+  /// A failed closure is costly, so each makes the next try wait one more keyframe, up to this many.
   int longest_wait = 30;
   /// Two revisits are reported as one if fewer keyframes than this lie between them.
   int keyframes_between_revisits = 8;
@@ -54,6 +56,7 @@ struct LoopClosingOptions {
 struct LoopClosingStats {
   int places_recognised = 0;
   int loops_closed = 0;
+  int slips_mended = 0;
   int maps_merged = 0;
   int corrections_refused = 0;
   int relocalisations = 0;
