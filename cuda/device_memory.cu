@@ -21,7 +21,10 @@ void check(cudaError_t status, const char* doing) {
 DeviceMemory::DeviceMemory(int device) : index_(device) {
   check(cudaSetDevice(index_), "opening the GPU");
   cudaStream_t stream = nullptr;
-  check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "creating a stream");
+  // The next keyframe waits for it, while the decoder's copies in the same context have frames in hand.
+  int least = 0, highest = 0;
+  check(cudaDeviceGetStreamPriorityRange(&least, &highest), "opening the GPU");
+  check(cudaStreamCreateWithPriority(&stream, cudaStreamNonBlocking, highest), "creating a stream");
   stream_.reset(stream);
 }
 
@@ -36,7 +39,7 @@ void DeviceMemory::reserve() {
                        cudaError_t (*allocate)(void**, size_t)) {
     if (buffer && needed <= bytes) return;
     buffer.reset();
-    bytes = std::max<std::size_t>(needed + needed / 2, 4 << 20);
+    bytes = std::max<std::size_t>(needed + needed / 4, 4 << 20);
     void* memory = nullptr;
     check(allocate(&memory, bytes), "allocating memory");
     buffer.reset(static_cast<std::byte*>(memory));

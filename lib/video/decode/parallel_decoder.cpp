@@ -101,7 +101,9 @@ class ParallelDecoder : public PictureStream {
     take(1);
     take(packets_.run_length(plan_.shortest_run - 1).value_or(0));
     if (!at_cut()) return plan_.threads_for(SIZE_MAX);
-    const int threads = claim.packets.empty() ? 0 : plan_.threads_for(claim.packets.size());
+    // Beside hardware, fewer runs are in software at a time, and the reader is soon at each.
+    const int threads =
+        claim.packets.empty() ? 0 : plan_.threads_for(claim.packets.size() * (on_hardware_ ? 3 : 1));
     claim.reading.unlock();
     return threads;
   }
