@@ -32,8 +32,8 @@ int LanePlan::threads_for(std::size_t run) const {
 }
 
 int LanePlan::hardware_lanes(int engines, std::size_t run) const {
-  // More would gain little, and each holds memory on the GPU.
-  constexpr int most_useful = 6;
+  // More would outrun the solver, and each takes 45 ms to open and holds memory on the GPU.
+  constexpr int most_useful = 4;
   return busy_lanes(std::min(engines, most_useful), frames_ahead, run);
 }
 

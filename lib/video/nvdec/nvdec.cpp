@@ -52,7 +52,7 @@ bool has_wiped_bytes(std::span<const std::uint8_t> bytes) {
 }
 
 /// Pictures are fetched in decoding order, and wait on the host for their turn. So all that a picture refers
-/// to is known to be whole by the time it is shown. The newest is left to the engine while the caller works.
+/// to is known to be whole by the time it is shown. The newest are left to the GPU while the caller works.
 class NvdecDecoder : public HardwareDecoder {
  public:
   NvdecDecoder(CUcontext context, const StreamInfo& stream, const AVFrame& sample)
@@ -69,16 +69,16 @@ class NvdecDecoder : public HardwareDecoder {
   Result decode(const AVPacket* packet, std::int64_t number) override {
     const CurrentContext current(context_);
     call_ = {packet, number, 0, false, {}};
-    const std::size_t due_before = due_.size();
     Result result;
     result.decoded =
         (parser_ != nullptr || begin_run()) && (packet != nullptr ? parse_picture(*packet) : drain());
+    if (!result.decoded && !call_.damaged) settle(under_way_.size());  // An earlier picture may be the cause.
     result.damaged = call_.damaged;
-    // What this packet made due waits for the verdict on it, as it does in software.
-    for (std::size_t left = packet != nullptr ? due_before : due_.size(); result.decoded && left > 0;
-         --left) {
-      if ((due_.front()->flags & AV_FRAME_FLAG_DISCARD) == 0) result.shown.push_back(std::move(due_.front()));
-      due_.pop_front();
+    // What a packet made due waits for the verdict on it, as it does in software.
+    const std::int64_t unsettled = under_way_.empty() ? INT64_MAX : under_way_.front().picture->pts;
+    for (; result.decoded && !due_.empty() && due_.front().since < unsettled; due_.pop_front()) {
+      AvPointer<AVFrame>& picture = due_.front().picture;
+      if ((picture->flags & AV_FRAME_FLAG_DISCARD) == 0) result.shown.push_back(std::move(picture));
     }
     if (!result.decoded || packet == nullptr) end_run();
     return result;
@@ -94,9 +94,14 @@ class NvdecDecoder : public HardwareDecoder {
     std::optional<std::int64_t> damaged;
   };
 
-  struct Unfetched {
+  struct UnderWay {
     int surface = 0;
     const AVFrame* picture = nullptr;
+  };
+
+  struct Due {
+    AvPointer<AVFrame> picture;
+    std::int64_t since = 0;  ///< The packet that made it due.
   };
 
   /// A method as one of the parser's callbacks, through which no exception may pass. 0 is failure.
@@ -137,12 +142,13 @@ class NvdecDecoder : public HardwareDecoder {
     call_.failed = true;
     if (parser_ != nullptr) video_.cuvidDestroyVideoParser(parser_);
     parser_ = nullptr;
-    unfetched_ = {};
+    while (engine_ && engine_->fetches() > 0) engine_->finish_fetch();
+    under_way_.clear();
     waiting_.clear();
     due_.clear();
   }
 
-  bool drain() { return parse({}, CUVID_PKT_ENDOFSTREAM) && fetch_newest() && waiting_.empty(); }
+  bool drain() { return parse({}, CUVID_PKT_ENDOFSTREAM) && settle(under_way_.size()) && waiting_.empty(); }
 
   bool parse_picture(const AVPacket& packet) {
     if (packet.size == 0 || av_packet_get_side_data(&packet, AV_PKT_DATA_NEW_EXTRADATA, nullptr) != nullptr)
@@ -174,7 +180,7 @@ class NvdecDecoder : public HardwareDecoder {
 
   /// Returns the number of surfaces that the parser may use.
   int on_sequence(const CUVIDEOFORMAT& format) {
-    if (!is_like_sample(format) || !fetch_newest()) return 0;
+    if (!is_like_sample(format) || !settle(under_way_.size())) return 0;
     if (!engine_ || !engine_->suits(format)) {
       engine_.reset();
       engine_ = NvdecEngine::open(context_, format, sample_);
@@ -184,30 +190,46 @@ class NvdecDecoder : public HardwareDecoder {
 
   int on_picture(CUVIDPICPARAMS& coded) {
     const int surface = coded.CurrPicIdx;
+    const auto user = std::ranges::find(under_way_, surface, &UnderWay::surface);
     if (!engine_ || call_.packet == nullptr || ++call_.pictures > 1 || waiting_.contains(surface) ||
-        !fetch_newest() || !engine_->start_decoding(coded)) {
+        !settle(user == under_way_.end() ? 0 : user - under_way_.begin() + 1) ||
+        !engine_->start_decoding(coded)) {
       return 0;
     }
     AVFrame& picture = *(waiting_[surface] = engine_->blank_picture());
     picture.pts = call_.number;
     if ((call_.packet->flags & AV_PKT_FLAG_DISCARD) != 0) picture.flags = AV_FRAME_FLAG_DISCARD;
-    unfetched_ = {surface, &picture};
-    return 1;
+    under_way_.push_back({surface, &picture});
+    return under_way_.size() - engine_->fetches() < NvdecEngine::most_decoding || start_fetch() ? 1 : 0;
   }
 
   int on_display(const CUVIDPARSERDISPINFO& display) {
     auto entry = waiting_.extract(display.picture_index);
     if (entry.empty()) return 0;
-    due_.push_back(std::move(entry.mapped()));
+    due_.push_back({std::move(entry.mapped()), call_.number});
     return 1;
   }
 
-  bool fetch_newest() {
-    const auto [surface, picture] = std::exchange(unfetched_, {});
-    if (picture == nullptr) return true;
-    const NvdecEngine::Fetched fetched = engine_->fetch(surface, *picture);
-    if (fetched == NvdecEngine::Fetched::damaged) call_.damaged = picture->pts;
-    return fetched == NvdecEngine::Fetched::whole;
+  /// Of the oldest picture that is still left to the engine.
+  bool start_fetch() {
+    if (engine_->fetches() == NvdecEngine::most_fetches && !settle(1)) return false;
+    const auto [surface, picture] = under_way_[engine_->fetches()];
+    return engine_->start_fetch(surface, *picture);
+  }
+
+  /// Waits for so many of the oldest pictures. False unless they are whole.
+  bool settle(std::size_t count) {
+    for (; count > 0; --count) {
+      while (engine_->fetches() < std::min(count, NvdecEngine::most_fetches)) {
+        const auto [surface, picture] = under_way_[engine_->fetches()];
+        if (!engine_->start_fetch(surface, *picture)) return false;
+      }
+      const NvdecEngine::Fetched fetched = engine_->finish_fetch();
+      if (fetched == NvdecEngine::Fetched::damaged) call_.damaged = under_way_.front().picture->pts;
+      under_way_.pop_front();
+      if (fetched != NvdecEngine::Fetched::whole) return false;
+    }
+    return true;
   }
 
   const CuvidFunctions& video_ = *nvidia_driver()->video;
@@ -218,8 +240,8 @@ class NvdecDecoder : public HardwareDecoder {
   AvPointer<AVBSFContext> to_start_codes_;
   CUvideoparser parser_ = nullptr;             ///< One for each run.
   std::map<int, AvPointer<AVFrame>> waiting_;  ///< For their turn, by surface.
-  std::deque<AvPointer<AVFrame>> due_;
-  Unfetched unfetched_;
+  std::deque<Due> due_;
+  std::deque<UnderWay> under_way_;  ///< In decoding order. The first are being fetched.
   Call call_;
 };
 

@@ -17,25 +17,29 @@ std::unique_ptr<NvdecEngine> NvdecEngine::open(CUcontext context, const CUVIDEOF
   CUVIDDECODECREATEINFO& made = engine->made_;
   made.ulWidth = made.ulTargetWidth = format.coded_width;
   made.ulHeight = made.ulTargetHeight = format.coded_height;
-  // To the parser, 1 means "as before".
-  made.ulNumDecodeSurfaces = std::max<int>(format.min_num_decode_surfaces, 2);
-  made.ulNumOutputSurfaces = 1;
+  // With spare surfaces, the next picture seldom has to wait for one that is still being fetched.
+  made.ulNumDecodeSurfaces = format.min_num_decode_surfaces + 2;
+  made.ulNumOutputSurfaces = most_fetches;
   made.ulCreationFlags = cudaVideoCreate_PreferCUVID;
   made.CodecType = format.codec;
   made.ChromaFormat = format.chroma_format;
   made.bitDepthMinus8 = format.bit_depth_luma_minus8;
   made.OutputFormat = luma_bits(sample) > 8 ? cudaVideoSurfaceFormat_P016 : cudaVideoSurfaceFormat_NV12;
   const CudaFunctions& cuda = engine->cuda_;
-  const bool opened = cuda.cuStreamCreate(&engine->stream_, CU_STREAM_NON_BLOCKING) == CUDA_SUCCESS &&
-                      cuda.cuEventCreate(&engine->copied_,
-                                         CU_EVENT_BLOCKING_SYNC | CU_EVENT_DISABLE_TIMING) == CUDA_SUCCESS &&
-                      engine->video_.cuvidCreateDecoder(&engine->decoder_, &made) == CUDA_SUCCESS;
+  bool opened = cuda.cuStreamCreate(&engine->stream_, CU_STREAM_NON_BLOCKING) == CUDA_SUCCESS;
+  while (opened && engine->events_.size() < most_fetches) {
+    CUevent event = nullptr;
+    opened = cuda.cuEventCreate(&event, CU_EVENT_BLOCKING_SYNC | CU_EVENT_DISABLE_TIMING) == CUDA_SUCCESS;
+    if (opened) engine->events_.push_back(event);
+  }
+  opened = opened && engine->video_.cuvidCreateDecoder(&engine->decoder_, &made) == CUDA_SUCCESS;
   return opened ? std::move(engine) : nullptr;
 }
 
 NvdecEngine::~NvdecEngine() {
+  while (!fetches_.empty()) finish_fetch();
   if (decoder_ != nullptr) video_.cuvidDestroyDecoder(decoder_);
-  if (copied_ != nullptr) cuda_.cuEventDestroy(copied_);
+  for (CUevent event : events_) cuda_.cuEventDestroy(event);
   if (stream_ != nullptr) cuda_.cuStreamDestroy(stream_);
 }
 
@@ -60,26 +64,34 @@ AvPointer<AVFrame> NvdecEngine::blank_picture() const {
   return picture;
 }
 
-NvdecEngine::Fetched NvdecEngine::fetch(int surface, const AVFrame& picture) {
+bool NvdecEngine::start_fetch(int surface, const AVFrame& picture) {
   CUVIDPROCPARAMS mapping{};
   mapping.progressive_frame = 1;
   mapping.output_stream = stream_;
   CUDA_MEMCPY2D copy{};
   unsigned pitch = 0;
   if (video_.cuvidMapVideoFrame(decoder_, surface, &copy.srcDevice, &pitch, &mapping) != CUDA_SUCCESS)
-    return Fetched::failed;
+    return false;
   copy.srcMemoryType = CU_MEMORYTYPE_DEVICE;
   copy.srcPitch = pitch;
   copy.dstMemoryType = CU_MEMORYTYPE_HOST;
   copy.dstHost = picture.data[0];
   copy.dstPitch = copy.WidthInBytes = row_bytes_;
   copy.Height = picture.height;
+  CUevent event = events_[started_++ % events_.size()];
+  fetches_.push_back({surface, copy.srcDevice, event,
+                      cuda_.cuMemcpy2DAsync(&copy, stream_) == CUDA_SUCCESS &&
+                          cuda_.cuEventRecord(event, stream_) == CUDA_SUCCESS});
+  return true;
+}
+
+NvdecEngine::Fetched NvdecEngine::finish_fetch() {
+  const Fetch fetch = fetches_.front();
+  fetches_.pop_front();
   CUVIDGETDECODESTATUS report{};
-  const bool copied = cuda_.cuMemcpy2DAsync(&copy, stream_) == CUDA_SUCCESS &&
-                      cuda_.cuEventRecord(copied_, stream_) == CUDA_SUCCESS &&
-                      cuda_.cuEventSynchronize(copied_) == CUDA_SUCCESS &&
-                      video_.cuvidGetDecodeStatus(decoder_, surface, &report) == CUDA_SUCCESS;
-  video_.cuvidUnmapVideoFrame(decoder_, copy.srcDevice);
+  const bool copied = fetch.is_queued && cuda_.cuEventSynchronize(fetch.copied) == CUDA_SUCCESS &&
+                      video_.cuvidGetDecodeStatus(decoder_, fetch.surface, &report) == CUDA_SUCCESS;
+  video_.cuvidUnmapVideoFrame(decoder_, fetch.mapped);
   const cuvidDecodeStatus status = report.decodeStatus;
   if (status == cuvidDecodeStatus_Error || status == cuvidDecodeStatus_Error_Concealed)
     return Fetched::damaged;

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <deque>
+#include <vector>
+
 #include "video/nvdec/nvidia_driver.hpp"
 
 namespace lktrack::video {
@@ -14,6 +17,12 @@ class NvdecEngine {
  public:
   enum class Fetched : std::uint8_t { whole, damaged, failed };
 
+  /// A fetch runs a small kernel, which has to wait for its context's turn on the GPU. With several under
+  /// way, one turn serves them all, and the engine is not left idle meanwhile.
+  static constexpr std::size_t most_fetches = 3;
+  /// The pictures that are left to the engine, so that it has the next one when it finishes one.
+  static constexpr std::size_t most_decoding = 2;
+
   /// Null if the GPU has no room for it. The pictures must be like `sample`.
   static std::unique_ptr<NvdecEngine> open(CUcontext context, const CUVIDEOFORMAT& format,
                                            const AVFrame& sample);
@@ -26,12 +35,23 @@ class NvdecEngine {
 
   /// Does not wait.
   bool start_decoding(CUVIDPICPARAMS& coded);
-  /// Memory for fetch().
+  /// Memory for a fetch.
   AvPointer<AVFrame> blank_picture() const;
-  /// Waits for the surface.
-  Fetched fetch(int surface, const AVFrame& picture);
+  /// Waits for the surface, but not for its copy. Neither it nor the picture may be reused until the fetch is
+  /// finished.
+  bool start_fetch(int surface, const AVFrame& picture);
+  std::size_t fetches() const { return fetches_.size(); }
+  /// Waits for the oldest.
+  Fetched finish_fetch();
 
  private:
+  struct Fetch {
+    int surface = 0;
+    CUdeviceptr mapped = 0;
+    CUevent copied = nullptr;
+    bool is_queued = false;
+  };
+
   NvdecEngine(CUcontext context, const AVFrame& sample);
 
   const CudaFunctions& cuda_ = *nvidia_driver()->cuda;
@@ -42,7 +62,9 @@ class NvdecEngine {
   CUVIDDECODECREATEINFO made_{};
   CUvideodecoder decoder_ = nullptr;
   CUstream stream_ = nullptr;
-  CUevent copied_ = nullptr;
+  std::vector<CUevent> events_;  ///< The fetches take them in turn.
+  std::size_t started_ = 0;
+  std::deque<Fetch> fetches_;
 };
 
 }  // namespace lktrack::video
