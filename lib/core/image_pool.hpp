@@ -24,6 +24,9 @@ class ImagePool {
                             }}};
   }
 
+  /// Frees the stalest idle image, if there is one.
+  void free_one() const { take_idle(0, 0); }
+
  private:
   struct Idle {
     std::mutex mutex;

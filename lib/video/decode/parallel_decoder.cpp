@@ -125,10 +125,13 @@ class ParallelDecoder : public PictureStream {
   }
 
   /// The reader has to copy what is not in its own memory, and cannot keep up with the hardware if that is
-  /// every picture. But its memory is pinned, and too dear for all that may wait.
+  /// every picture. But pinning its memory is slow, so only a long clip gets enough for all that may wait.
   void give_memory(Picture& picture) {
+    constexpr std::size_t pictures_to_repay_pinning = 32;
     std::unique_lock lock(mutex_);
-    picture.is_placed = readers_memory_ && placed_ <= plan_.frames_ahead / 3;
+    const std::size_t earned = ++pictures_ / pictures_to_repay_pinning;
+    if (readers_memory_ && pictures_ % pictures_to_repay_pinning == 0) pool_.free_one();
+    picture.is_placed = readers_memory_ && placed_ <= plan_.frames_ahead / 3 + earned;
     placed_ += picture.is_placed ? 1 : 0;
     lock.unlock();
     picture.gray = picture.is_placed ? readers_memory_(layout_.width, layout_.height)
@@ -242,6 +245,7 @@ class ParallelDecoder : public PictureStream {
   ImageAllocator readers_memory_;
   std::size_t waiting_ = 0;
   std::size_t placed_ = 0;
+  std::size_t pictures_ = 0;
   bool exhausted_ = false;
   bool stopped_ = false;
   std::vector<std::thread> lanes_;
