@@ -166,6 +166,12 @@ void Clip::skip_before(const Position& start) {
   if (frame_a_packet && info_.decoder != Decoder::opencv) packets_.skip_runs_before(start);
 }
 
+void Clip::limit_threads_to(std::int64_t frames) {
+  constexpr int frames_a_thread = 3;
+  if (!stream().is_still)
+    threads_ = static_cast<int>(std::min<std::int64_t>(threads_, frames / frames_a_thread + 1));
+}
+
 void Clip::choose_hardware(const Options& options, std::optional<std::int64_t> wanted_frames) {
   const AVFrame& frame = *sample_.frame;
   const auto open = [this, gpu = options.gpu.value_or(GpuChoice()), most = options.video_engines] {

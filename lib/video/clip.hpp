@@ -28,6 +28,8 @@ class Clip {
 
   /// Lets decode() leave out frames before `start`, which counts from 0, where they can be counted unseen.
   void skip_before(const Position& start);
+  /// For a reader who wants only the first frames: more threads would decode what nobody reads.
+  void limit_threads_to(std::int64_t frames);
   /// Lets decode() use NVDEC for gray, as the options say. Throws DeviceError if they insist and it cannot.
   void choose_hardware(const Options& options, std::optional<std::int64_t> wanted_frames);
   /// Call once. The stream must not outlive the clip.

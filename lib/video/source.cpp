@@ -26,6 +26,7 @@ class Source::Implementation {
     info_.declared_frames = range_.expected_frames();
     const std::optional<Position>& start = range_.start();
     if (start) clip_.skip_before(*start);
+    if (!start && range_.most_frames()) clip_.limit_threads_to(*range_.most_frames());
     clip_.choose_hardware(options, range_.most_frames());
     if (options.mask.empty()) return;
     masks_.emplace(options, info_, start ? start->frame : 0);
