@@ -58,7 +58,8 @@ IntrinsicMatrix information_by_stretches(const Context& context, const Map& map,
   for (int stretch = 0; stretch < stretches; ++stretch) {
     std::vector<int> keyframes(count / stretches);
     std::iota(keyframes.begin(), keyframes.end(), stretch * (count / stretches));
-    Selection part = select_problem(context, map, keyframes, false);
+    // Reobservations would bring in keyframes from all over the map.
+    Selection part = select_problem(context, map, keyframes, false, false);
     for (solver::BundleFrame& frame : part.problem.frames) frame.free = freedom_of(context, map, {});
     information +=
         solve_selection(context, map, part, {.iterations = 0, .intrinsics = free, .measure_intrinsics = true})

@@ -116,7 +116,7 @@ FreeMask freedom_of(const Context& context, const Map& map, const Keyframe& keyf
 }
 
 Selection select_problem(const Context& context, const Map& map, const std::vector<int>& keyframes,
-                         bool with_outliers) {
+                         bool with_outliers, bool with_reobservations) {
   Flags is_free(map.keyframes.size());
   std::size_t listed = 0;
   for (const int k : keyframes) {
@@ -143,7 +143,7 @@ Selection select_problem(const Context& context, const Map& map, const std::vect
     const int index = seen[i];
     const Landmark& point = map.landmarks[index];
     // An outlier is tried again while it is young, and in each global adjustment.
-    if (point.observations.size() < 2 ||
+    if (point.observations.size() < 2 || (!with_reobservations && point.is_reobservation()) ||
         (point.is_outlier && !with_outliers && point.observations.size() > 4))
       continue;
     append_observations(context, point, is_free, selection.problem.observations);

@@ -22,7 +22,7 @@ FreeMask freedom_of(const Context& context, const Map& map, const Keyframe& keyf
 /// These keyframes with their landmarks and priors. Of the other keyframes, which stay fixed, each landmark
 /// brings a few, and each prior the one at its other end.
 Selection select_problem(const Context& context, const Map& map, const std::vector<int>& keyframes,
-                         bool with_outliers);
+                         bool with_outliers, bool with_reobservations = true);
 
 /// Gives the map the solved poses, intrinsics and landmarks.
 void copy_to_map(const Selection& selection, const solver::BundleStats& stats, Map& map);
