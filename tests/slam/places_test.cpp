@@ -78,6 +78,26 @@ TEST_CASE("adjusting beside the frontend repeats itself, closes the loop and cos
         1.2);
 }
 
+TEST_CASE("a slight drift in a large map is mended in place, as well as by bending the map", "[slow]") {
+  int mended = 0;
+  const auto error_with = [&](unsigned seed, std::size_t keyframes_to_mend_locally) {
+    Shot shot = lap_shot(seed);
+    shot.drift = 0.05;
+    Options options;
+    options.loop_closing.max_drift_without_closing = 1;
+    options.loop_closing.keyframes_to_mend_locally = keyframes_to_mend_locally;
+    Odometry odometry(calibrated(shot), solver::make_solver(solver::SolverKind::cpu), {}, options);
+    for (const FrameTracks& frame : film(shot).frames) odometry.add(frame);
+    const Solution solution = odometry.finish();
+    CHECK(count_solved(solution) == shot.frames);
+    mended += odometry.stats().loop_closing.slips_mended;
+    return error_of(solution, shot).ate_percent;
+  };
+  CHECK(median_over_seeds([&](unsigned seed) { return error_with(seed, 10) / error_with(seed, 1000); }) <
+        1.2);
+  CHECK(mended > 0);
+}
+
 TEST_CASE("the index finds most tracks again from a changed descriptor, and no strangers") {
   Random random(14);
   const auto any_descriptor = [&] {

@@ -106,10 +106,10 @@ void Atlas::report(Revisit::Kind kind, int frame, int other_frame, std::size_t m
 
 bool Atlas::correct_drift(Map& map, int keyframe, const Recognition& found, double drift) {
   const int frame = map.keyframes[keyframe].frame;
-  const bool has_just_slipped =
-      keyframes_since_revisit_ < static_cast<int>(context_.options.mapping.window_size) &&
-      map.keyframes.size() >= context_.options.loop_closing.keyframes_to_mend_locally;
-  if (has_just_slipped && mend_slip(context_, map, keyframe, found)) {
+  const LoopClosingOptions& options = context_.options.loop_closing;
+  const bool is_slight = drift < options.search_radius * map.pixel_unit() &&
+                         map.keyframes.size() >= options.keyframes_to_mend_locally;
+  if (is_slight && mend_slip(context_, map, keyframe, found)) {
     ++context_.stats.loop_closing.slips_mended;
     context_.log_at(frame, "the last keyframes are moved to mend a slip of {:.1f} px", drift);
   } else if (close_loop(context_, map, keyframe, found)) {

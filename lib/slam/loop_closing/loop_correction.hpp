@@ -11,7 +11,8 @@ namespace lktrack::slam {
 void keep_loop_candidates(const Context& context, const Map& map, int keyframe,
                           std::vector<bool>& is_candidate);
 
-/// The same as close_loop, for drift that arose within the last few keyframes. Only those move.
+/// The same as close_loop, for a slight drift. Only the last few keyframes move, and the next global
+/// adjustment spreads the correction.
 bool mend_slip(const Context& context, Map& map, int keyframe, const Recognition& found);
 
 /// `found` places `keyframe` among older points of the same map. Returns whether the loop was closed.

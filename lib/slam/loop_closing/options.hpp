@@ -45,7 +45,8 @@ struct LoopClosingOptions {
   std::size_t max_reobservation_views = 6;
   /// A closure or merge that raises the map's noise by more than this factor is undone.
   double max_noise_growth = 1.15;
-  /// Bending a map is costly from this many keyframes on, so a slip is first mended where it happened.
+  /// Bending a map is costly from this many keyframes on, so a drift within the search radius is first
+  /// mended where it shows.
   std::size_t keyframes_to_mend_locally = 100;
   /// A failed closure is costly, so each makes the next try wait one more keyframe, up to this many.
   int longest_wait = 30;
