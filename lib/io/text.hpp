@@ -18,4 +18,9 @@ std::ifstream open_text_input(const std::filesystem::path& path);
 /// Text as XML or HTML content, or as a quoted attribute.
 std::string escape_markup(std::string_view text);
 
+/// Text as a CSV value. What a spreadsheet would run as a formula gets an apostrophe in front.
+std::string csv_text(std::string_view text);
+/// Takes that apostrophe off again.
+std::string_view without_formula_guard(std::string_view text);
+
 }  // namespace lktrack::io

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "io/query_table.hpp"
 #include "io/result_reader.hpp"
 #include "parsers.hpp"
 #include "saved_as.hpp"
@@ -37,10 +38,18 @@ void as_points(std::string_view bytes) {
   }
 }
 
+void as_queries(std::string_view bytes) {
+  for (const Query& query : io::read_queries(saved_as("queries.csv", bytes))) {
+    expect(!query.keys.empty(), "a query has a key");
+    for (const QueryKey& key : query.keys) expect(std::isfinite(norm(key.pixel)), "keys are finite");
+  }
+}
+
 }  // namespace
 
 int parse_as_tables(std::string_view bytes) {
-  return accepts(as_table, bytes) + accepts(as_json, bytes) + accepts(as_points, bytes);
+  return accepts(as_table, bytes) + accepts(as_json, bytes) + accepts(as_points, bytes) +
+         accepts(as_queries, bytes);
 }
 
 }  // namespace lktrack::fuzz
