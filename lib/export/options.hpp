@@ -24,6 +24,17 @@ struct ExportFile {
   std::filesystem::path path;
 };
 
+enum class PinKind : std::uint8_t { nuke, ae };
+
+/// In the order of PinKind.
+inline constexpr std::array<std::string_view, 2> pin_kind_names = {"nuke", "ae"};
+
+/// A plane's corners, for a compositor.
+struct PinFile {
+  PinKind kind = PinKind::nuke;
+  std::filesystem::path path;
+};
+
 /// The outputs that are made after the solve. An empty path is not written.
 struct ExportOptions {
   std::vector<ExportFile> files;

@@ -5,6 +5,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "core/text.hpp"
+#include "export/caption.hpp"
 #include "export/exporter.hpp"
 #include "export/mp4_writer.hpp"
 
@@ -26,17 +27,6 @@ cv::Scalar trust_colour(double trust) {
   const cv::Scalar red(60, 60, 255), yellow(40, 230, 255), cyan(255, 235, 40);
   const double t = 2 * std::clamp(trust, 0.0, 1.0);
   return t < 1 ? red + (yellow - red) * t : yellow + (cyan - yellow) * (t - 1);
-}
-
-void draw_caption(cv::Mat& picture, const std::string& text) {
-  const double size = std::max(picture.rows, picture.cols) / 1600.0 + 0.15;
-  const int weight = static_cast<int>(size + 0.7), margin = static_cast<int>(10 * size);
-  const cv::Size box = cv::getTextSize(text, cv::FONT_HERSHEY_SIMPLEX, size, std::max(weight, 1), nullptr);
-  cv::Mat backdrop =
-      picture(cv::Rect(0, 0, box.width + 2 * margin, box.height + 2 * margin) & cv::Rect({}, picture.size()));
-  backdrop *= 0.3;
-  cv::putText(picture, text, {margin, box.height + margin - 1}, cv::FONT_HERSHEY_SIMPLEX, size,
-              cv::Scalar::all(255), std::max(weight, 1), cv::LINE_AA);
 }
 
 std::string caption_of(const Scene& scene, const FrameTracks& tracks) {

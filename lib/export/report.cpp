@@ -8,6 +8,7 @@
 
 #include "export/exporter.hpp"
 #include "export/level.hpp"
+#include "export/page.hpp"
 #include "io/json.hpp"
 #include "io/output_file.hpp"
 
@@ -23,10 +24,6 @@ constexpr std::string_view report_script =
 
 // These keep the page to a few megabytes for any clip.
 constexpr std::size_t most_report_points = 30'000, most_report_frames = 4'000;
-
-double round_to_thousandths(double value) {
-  return std::round(value * 1000) / 1000;
-}
 
 /// A segment's path and points, upright and in units of its typical depth.
 io::Json view_json(const Scene& whole, int segment) {
@@ -109,16 +106,7 @@ class ReportExporter final : public Exporter {
   }
 
   void finish(const Scene& scene) override {
-    // The markers are filled from the last to the first, so that none is looked for in the user's text.
-    std::string page(report_page);
-    const auto fill = [&](std::string_view marker, std::string_view text) {
-      page.replace(page.find(marker), marker.size(), text);
-    };
-    fill("/*SCRIPT*/", report_script);
-    std::string data;
-    for (const char c : io::dump_json(data_json(scene))) data += c == '<' ? "\\u003c" : std::string(1, c);
-    fill("/*DATA*/", data);
-    file_.write(page);
+    file_.write(format_page(report_page, report_script, data_json(scene)));
     file_.commit();
   }
 

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <cmath>
+
+#include "io/json.hpp"
+
+namespace lktrack::exports {
+
+/// One web page that needs no other file. `html` has the markers /*STYLE*/, /*DATA*/ and /*SCRIPT*/, in that
+/// order. The script follows page.js, and finds `data` there.
+std::string format_page(std::string_view html, std::string_view script, const io::Json& data);
+
+inline double round_to_thousandths(double value) {
+  return std::round(value * 1000) / 1000;
+}
+
+}  // namespace lktrack::exports
