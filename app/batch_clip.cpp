@@ -41,12 +41,13 @@ std::string name_of_key(const std::string& key) {
 
 }  // namespace
 
-options::JobOptions make_batch_job(const BatchClip& clip, const std::filesystem::path& out_dir) {
-  options::JobOptions job;
+options::JobOptions make_batch_job(const BatchClip& clip, const std::filesystem::path& out_dir,
+                                   options::JobKind kind) {
+  options::JobOptions job(kind);
   apply_settings(options::schema(job), clip.settings);
   job.input = clip.input;
   options::OutputOptions& output = job.output;
-  if (output.result.empty()) output.result = "tracks.csv";
+  if (output.result.empty() && !job.only_picks()) output.result = options::default_result_name(kind);
   if (output.summary.empty()) output.summary = "summary.json";
   for (std::filesystem::path* path : options::output_paths(job)) {
     if (path->has_parent_path() || *path == "-") {
@@ -61,9 +62,10 @@ options::JobOptions make_batch_job(const BatchClip& clip, const std::filesystem:
 
 Receipt::Receipt(const BatchClip& clip, const options::JobOptions& job, const std::filesystem::path& out_dir)
     : path_(out_dir / ("." + clip.name + ".done")), planned_(options::files_written(job)) {
-  options::JobOptions scratch;
+  options::JobOptions scratch(job.kind);
   const std::vector<OptionGroup> groups = options::schema(scratch);
   std::string facts(pipeline::lktrack_version());
+  if (job.kind != options::JobKind::track) facts += "\n" + options::default_result_name(job.kind);
   for (const auto& [name, value] : clip.settings) {
     // Files are known by what is below, wherever the batch is started from.
     const bool is_file = find_option(groups, name)->kind == Option::Kind::input;

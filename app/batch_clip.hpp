@@ -7,7 +7,8 @@
 namespace lktrack::app {
 
 /// A clip's options, with each output named `OUT_DIR/NAME.` and what the option says. Throws UsageError.
-options::JobOptions make_batch_job(const BatchClip& clip, const std::filesystem::path& out_dir);
+options::JobOptions make_batch_job(const BatchClip& clip, const std::filesystem::path& out_dir,
+                                   options::JobKind kind);
 
 /// What a finished clip leaves behind, so that --skip-existing can tell whether it still stands: the version,
 /// the options, the size and time of every input, and the size of every output and of each file in it.

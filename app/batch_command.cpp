@@ -17,33 +17,47 @@
 namespace lktrack::app {
 namespace {
 
+enum class BatchCommand : std::uint8_t { track, follow, plane };
+
+/// Both in the order of BatchCommand.
+constexpr std::array<std::string_view, 3> batch_command_names = {"track", "follow", "plane"};
+constexpr std::array batch_job_kinds = {options::JobKind::track, options::JobKind::follow,
+                                        options::JobKind::plane};
+
 struct BatchOptions {
+  options::JobKind kind() const { return batch_job_kinds.at(static_cast<std::size_t>(command)); }
+
+  BatchCommand command = BatchCommand::track;
   std::filesystem::path out_dir;
   std::optional<int> jobs;
   bool skip_existing = false;
   int shard = 0;  ///< From 0.
   int shards = 1;
-  options::JobOptions common;
 };
 
 io::Json clip_line(const BatchClip& clip, const pipeline::JobReport& report) {
   const bool interrupted = report.outcome() == pipeline::Outcome::interrupted;
-  return {{"input", clip.input.string()},
-          {"name", clip.name},
-          {"status", report.failures.empty() ? "done"
-                     : interrupted           ? "interrupted"
-                                             : "failed"},
-          {"exit_code", interrupted ? 128 + caught_signal() : static_cast<int>(report.outcome())},
-          {"error", report.failures.empty() ? io::Json() : io::Json(report.failures[0].message)},
-          {"frames", report.frames},
-          {"tracks", report.tracks},
-          {"solved", report.solution ? io::Json(report.solved_share()) : io::Json()},
-          {"segments", report.solution ? io::Json(report.solution->segments.size()) : io::Json()},
-          {"rmse", report.solved_frames > 0 ? io::Json(report.rmse) : io::Json()},
-          {"seconds", report.seconds.total},
-          {"outputs", std::vector<std::string>(report.written.begin(), report.written.end())},
-          {"warnings", report.warnings},
-          {"verdict", report.solution ? io::Json(name_of(verdict_names, report.verdict())) : io::Json()}};
+  const bool has_solved_share =
+      report.solution || (report.kind == options::JobKind::plane && !report.only_picks && report.frames > 0);
+  io::Json line = {
+      {"input", clip.input.string()},
+      {"name", clip.name},
+      {"status", report.failures.empty() ? "done"
+                 : interrupted           ? "interrupted"
+                                         : "failed"},
+      {"exit_code", interrupted ? 128 + caught_signal() : static_cast<int>(report.outcome())},
+      {"error", report.failures.empty() ? io::Json() : io::Json(report.failures[0].message)},
+      {"frames", report.frames},
+      {"tracks", report.tracks},
+      {"solved", has_solved_share ? io::Json(report.solved_share()) : io::Json()},
+      {"segments", report.solution ? io::Json(report.solution->segments.size()) : io::Json()},
+      {"rmse", report.solution && report.solved_frames > 0 ? io::Json(report.rmse) : io::Json()},
+      {"seconds", report.seconds.total},
+      {"outputs", std::vector<std::string>(report.written.begin(), report.written.end())},
+      {"warnings", report.warnings},
+      {"verdict", report.solution ? io::Json(name_of(verdict_names, report.verdict())) : io::Json()}};
+  if (report.kind == options::JobKind::follow) line["visible"] = report.visible_share();
+  return line;
 }
 
 std::vector<BatchClip> shard_of(const std::vector<BatchClip>& all, const BatchOptions& options) {
@@ -92,7 +106,7 @@ class Batch {
     pipeline::JobReport report;
     try {
       if (clip.flaw) throw InputError(clip.flaw->message);
-      const options::JobOptions job = with_its_share(make_batch_job(clip, options_.out_dir));
+      const options::JobOptions job = with_its_share(make_batch_job(clip, options_.out_dir, options_.kind()));
       const Receipt receipt(clip, job, options_.out_dir);
       if (std::optional<io::Json> line = options_.skip_existing ? receipt.recall() : std::nullopt) {
         ++skipped_;
@@ -114,7 +128,9 @@ class Batch {
   pipeline::JobReport run_with_room(const options::JobOptions& job, std::size_t index) {
     while (true) {
       const BatchPlaces::Place place(places_);
-      pipeline::JobReport report = pipeline::run_clip_job(job, hooks_for(index, place));
+      const auto run_job =
+          options::follows_choice(job.kind) ? pipeline::run_choice_job : pipeline::run_clip_job;
+      pipeline::JobReport report = run_job(job, hooks_for(index, place));
       if (place.is_alone() || report.failures.empty() || !report.failures[0].is_lack_of_memory) return report;
       std::error_code ignored;
       for (const std::filesystem::path& partial : report.written) remove(partial, ignored);
@@ -157,21 +173,44 @@ class Batch {
 /// What would fail every clip alike is refused once, with its own exit code.
 void check_common_options(const BatchOptions& options, const std::vector<Setting>& settings) {
   if (options.out_dir.empty()) throw UsageError("--out-dir is required; see lktrack batch --help");
-  const options::JobOptions job = make_batch_job({"", "clip", settings, std::nullopt}, options.out_dir);
+  const options::JobOptions job =
+      make_batch_job({"", "clip", settings, std::nullopt}, options.out_dir, options.kind());
   options::validate_common(job);
   if (job.tracker_device != "auto")
     tracking::choose_opencl_device(tracking::list_opencl_devices(), job.tracker_device);
   if (job.solver == solver::SolverKind::cuda && job.output.solve) solver::make_solver(job.solver);
 }
 
+/// The options of every command that a batch can run, each name once. They are only parsed here: which
+/// command takes them is not known yet.
+std::vector<OptionGroup> clip_options() {
+  std::vector<OptionGroup> all;
+  for (std::size_t i = 0; i < batch_job_kinds.size(); ++i) {
+    options::JobOptions job(batch_job_kinds[i]);
+    for (OptionGroup& group : options::schema(job)) {
+      const std::string title = i == 0 ? group.title : "For --command follow or plane";
+      for (const Option& option : group.options) {
+        if (find_option(all, option.name) != nullptr) continue;
+        if (all.empty() || all.back().title != title) all.push_back({title, {}});
+        Option& copy = all.back().options.emplace_back(option);
+        copy.apply = [](const std::string&) {};
+        copy.current = {};
+        copy.paths = {};
+        copy.files = {};
+      }
+    }
+  }
+  return all;
+}
+
 pipeline::Outcome run_batch(const BatchOptions& options, const Arguments& arguments) {
-  options::JobOptions scratch;
-  const std::vector<OptionGroup> groups = options::schema(scratch);
+  const std::vector<OptionGroup> groups = clip_options();
   std::vector<Setting> settings = arguments.settings;
   std::erase_if(settings,
                 [&](const Setting& setting) { return find_option(groups, setting.name) == nullptr; });
   check_common_options(options, settings);
-  const std::vector<BatchClip> clips = list_clips(arguments.inputs, settings, options.out_dir);
+  const std::vector<BatchClip> clips =
+      list_clips(arguments.inputs, settings, options.out_dir, options.kind());
   io::make_folder(options.out_dir);
   { const io::OutputFile trial(options.out_dir / "trial"); }
   catch_interruptions();
@@ -190,11 +229,12 @@ Command batch_command() {
   };
   Option out_dir = options::output_option("out-dir", "Where the results go; required", options->out_dir);
   out_dir.value = "DIR";
-  std::vector<OptionGroup> groups = options::schema(options->common);
+  std::vector<OptionGroup> groups = clip_options();
   groups.insert(
       groups.begin(),
       {"Batch",
        {out_dir,
+        options::choice_option("command", "What to do with each clip", options->command, batch_command_names),
         options::number_option("jobs", "N", "Clips at a time [one for every two cores]", options->jobs, 1,
                                256)
             .with_letter('j'),
@@ -214,10 +254,13 @@ Command batch_command() {
       R"(INPUT is a video, a folder (of videos, or of images: one clip), or a CSV manifest with the column input,
 and optionally name, options, and a column for any option. Each clip gives DIR/NAME.tracks.csv, its trajectory
 and NAME.summary.json. Other outputs are named alike: --report report.html gives DIR/NAME.report.html.
+With --command follow or plane, the options are that command's, and a clip gives NAME.followed.csv or
+NAME.plane.csv.
 
 Examples:
   lktrack batch videos/ --out-dir results --skip-existing
-  lktrack batch clips.csv --out-dir results --no-tracks --trajectory path.tum --shard 2/8)",
+  lktrack batch clips.csv --out-dir results --no-tracks --trajectory path.tum --shard 2/8
+  lktrack batch screens.csv --command plane --out-dir results --export nuke=pin.nk)",
       [options](const Arguments& arguments) { return run_batch(*options, arguments); }};
 }
 

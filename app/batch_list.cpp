@@ -66,7 +66,8 @@ void name_clips(std::vector<BatchClip>& clips) {
 }  // namespace
 
 std::vector<BatchClip> list_clips(const std::vector<std::string>& inputs,
-                                  const std::vector<Setting>& settings, const fs::path& out_dir) {
+                                  const std::vector<Setting>& settings, const fs::path& out_dir,
+                                  options::JobKind kind) {
   const std::set<std::string> outputs = noted_outputs(out_dir);
   std::vector<BatchClip> clips;
   for (const fs::path input : inputs) {
@@ -82,7 +83,7 @@ std::vector<BatchClip> list_clips(const std::vector<std::string>& inputs,
     if (fs::is_directory(input, ignored)) {
       std::ranges::move(search_folder(input, settings, out_dir), std::back_inserter(clips));
     } else if (extension_of(input) == ".csv" || extension_of(input) == ".tsv") {
-      std::ranges::move(read_manifest(input, settings), std::back_inserter(clips));
+      std::ranges::move(read_manifest(input, settings, kind), std::back_inserter(clips));
     } else {
       clips.push_back({input, "", settings, std::nullopt});
     }

@@ -15,7 +15,8 @@ struct BatchClip {
 
 /// The clips behind files, folders and manifests, in an order that is the same on every machine.
 std::vector<BatchClip> list_clips(const std::vector<std::string>& inputs,
-                                  const std::vector<Setting>& settings, const std::filesystem::path& out_dir);
+                                  const std::vector<Setting>& settings, const std::filesystem::path& out_dir,
+                                  options::JobKind kind);
 
 /// The clips in a folder and below it, through links too. It leaves out `out_dir` if that is a subfolder, and
 /// what a batch has written. A folder that cannot be read gives a clip with a flaw.
@@ -24,6 +25,7 @@ std::vector<BatchClip> search_folder(const std::filesystem::path& folder,
                                      const std::filesystem::path& out_dir);
 
 /// A table with an `input` column, and optionally `name`, `options` and a column for any option.
-std::vector<BatchClip> read_manifest(const std::filesystem::path& path, const std::vector<Setting>& settings);
+std::vector<BatchClip> read_manifest(const std::filesystem::path& path, const std::vector<Setting>& settings,
+                                     options::JobKind kind = options::JobKind::track);
 
 }  // namespace lktrack::app

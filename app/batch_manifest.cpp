@@ -120,13 +120,13 @@ bool is_row_with_hash(const io::TableReader& table, const ManifestColumns& colum
 
 }  // namespace
 
-std::vector<BatchClip> read_manifest(const std::filesystem::path& path,
-                                     const std::vector<Setting>& settings) {
+std::vector<BatchClip> read_manifest(const std::filesystem::path& path, const std::vector<Setting>& settings,
+                                     options::JobKind kind) {
   std::vector<io::TableReader::Names> headers(manifest_input_names.size());
   std::ranges::transform(manifest_input_names, headers.begin(),
                          [](auto name) { return io::TableReader::Names{name}; });
   io::TableReader table(path, headers);
-  options::JobOptions scratch;
+  options::JobOptions scratch(kind);
   const std::vector<OptionGroup> groups = options::schema(scratch);
   const ManifestColumns columns = find_manifest_columns(table, groups, path);
   table.judge_comments([&] { return is_row_with_hash(table, columns, path); });

@@ -43,6 +43,8 @@ std::vector<Setting> parse_settings(const std::vector<OptionGroup>& groups, cons
 
 Command track_command();
 Command solve_command();
+Command follow_command();
+Command plane_command();
 Command batch_command();
 Command compare_command();
 Command probe_command();

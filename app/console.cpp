@@ -65,8 +65,20 @@ std::string counted(std::int64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
+/// Shares are rounded down, so that 100% means all.
+std::string choice_totals(const pipeline::JobReport& report) {
+  if (report.only_picks) return "to pick from in the report";
+  const std::int64_t frames = std::max<std::int64_t>(report.frames, 1);
+  if (report.kind == options::JobKind::plane)
+    return fmt::format("{}% solved", 100 * report.solved_frames / frames);
+  return fmt::format("{}, {}% visible", counted(report.tracks, "point"),
+                     100 * report.observations / (frames * report.tracks));
+}
+
 std::string closing_line(const pipeline::JobReport& report) {
-  std::string line = counted(report.frames, "frame") + ", " + counted(report.tracks, "track");
+  std::string line =
+      counted(report.frames, "frame") + ", " +
+      (options::follows_choice(report.kind) ? choice_totals(report) : counted(report.tracks, "track"));
   if (report.solution) {
     // Rounded down, so that 100% means every frame.
     line +=

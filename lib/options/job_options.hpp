@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "core/followed.hpp"
 #include "core/solution.hpp"
 #include "export/options.hpp"
 #include "options/option.hpp"
@@ -57,8 +58,24 @@ struct OutputOptions {
   exports::ExportOptions exports;
 };
 
+/// What only `follow` and `plane` take.
+struct ChoiceOptions {
+  std::optional<Quad> corners;
+  std::optional<std::int64_t> frame;  ///< In which the user measured the pixels; by default the first.
+  std::optional<Ruler> ruler;
+  std::optional<Vec2d> zero;
+  bool steady = false;
+  std::filesystem::path insert;
+  std::vector<exports::PinFile> pins;
+
+  bool is_measured() const { return ruler || zero || steady; }
+};
+
 struct JobOptions {
   explicit JobOptions(JobKind job_kind = JobKind::track) : kind(job_kind) {}
+
+  /// A `follow` or `plane` job that has nothing to follow yet writes only the page on which to choose it.
+  bool only_picks() const { return follows_choice(kind) && points.empty() && !choice.corners; }
 
   JobKind kind;
   std::filesystem::path input;
@@ -66,6 +83,7 @@ struct JobOptions {
   tracking::TrackerOptions tracker;
   std::filesystem::path points;
   std::filesystem::path add_points;
+  ChoiceOptions choice;
   CameraOptions camera;
   OutputOptions output;
   std::string tracker_device = "auto";

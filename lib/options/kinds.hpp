@@ -80,4 +80,36 @@ Option choice_option(const char* name, std::string help, Target& target,
       .with_choices({names.begin(), names.end()});
 }
 
+/// A repeatable output, KIND=PATH. A `File` has a `kind`, whose `names` must outlive the option, and a
+/// `path`.
+template <class File>
+Option kinds_of_file_option(const char* name, const char* help, std::vector<File>& files,
+                            std::span<const std::string_view> names) {
+  const auto add = [&files, names](const std::string& text) {
+    const auto [kind, path] = split_at(text, '=', "KIND=PATH");
+    if (path.empty()) throw std::invalid_argument("must have a path after the =");
+    files.push_back({parse_choice<decltype(File::kind)>(names, kind), path});
+  };
+  const auto get = [&files, names] {
+    io::Json list = io::Json::array();
+    for (const File& file : files)
+      list.push_back(fmt::format("{}={}", name_of(names, file.kind), file.path.string()));
+    return list;
+  };
+  Option option{name, "KIND=PATH", help, Option::Kind::output, add, get};
+  option.paths = [&files] {
+    std::vector<std::filesystem::path*> paths(files.size());
+    std::ranges::transform(files, paths.begin(), [](File& file) { return &file.path; });
+    return paths;
+  };
+  option.files = [&files] {
+    std::vector<std::filesystem::path> paths(files.size());
+    std::ranges::transform(files, paths.begin(), &File::path);
+    return paths;
+  };
+  for (const std::string_view kind : names) option.choices.push_back(fmt::format("{}=", kind));
+  option.is_repeatable = true;
+  return option;
+}
+
 }  // namespace lktrack::options

@@ -20,7 +20,14 @@ enum class JobKind : std::uint8_t {
   stream,  ///< Frames that a user of the library pushes.
   solve,
   probe,
+  follow,
+  plane,
 };
+
+/// Whether a job follows what the user has chosen, and solves no camera.
+inline bool follows_choice(JobKind kind) {
+  return kind == JobKind::follow || kind == JobKind::plane;
+}
 
 struct Option {
   /// `input` names something that is read, and `output` something that is written.

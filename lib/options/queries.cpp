@@ -24,7 +24,7 @@ void append_files(JobOptions& job, Option::Kind kind, std::vector<std::filesyste
 }  // namespace
 
 io::Json parameters_json(JobOptions job) {
-  std::vector<OptionGroup> groups = whole_schema(job);
+  std::vector<OptionGroup> groups = follows_choice(job.kind) ? schema(job) : whole_schema(job);
   std::ranges::reverse(groups);  // The help begins with the camera, and the summary with the tracking.
   io::Json json = io::Json::object();
   for (const OptionGroup& group : groups) {

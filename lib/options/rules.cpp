@@ -64,6 +64,25 @@ void check_output_names(const OutputOptions& output) {
   }
 }
 
+void check_choice(const JobOptions& job) {
+  const OutputOptions& output = job.output;
+  const ChoiceOptions& choice = job.choice;
+  if (job.only_picks() && (output.exports.report.empty() || !output.result.empty() ||
+                           !output.exports.overlay.empty() || !choice.pins.empty() || job.min_solved)) {
+    throw UsageError(fmt::format("{} is required; to pick them in a browser, give only --report pick.html",
+                                 job.kind == JobKind::follow ? "--points" : "--corners"));
+  }
+  if (!is_stream_name(output.result)) check_extension("--out ", output.result, {".csv"});
+  for (const auto& [kind, path] : choice.pins) {
+    if (is_stream_name(path)) continue;
+    if (kind == exports::PinKind::nuke) check_extension("--export nuke=", path, {".nk"});
+    if (kind == exports::PinKind::ae) check_extension("--export ae=", path, {".txt"});
+  }
+  if (!choice.insert.empty() && output.exports.overlay.empty())
+    throw UsageError("--insert is drawn into the overlay; add --overlay FILE.mp4");
+  if (choice.insert == "-") throw UsageError("--insert cannot read standard input; name a file");
+}
+
 void resolve_solve_outputs(OutputOptions& output) {
   if (output.result.empty()) return;
   if (!output.trajectory.empty()) {
@@ -98,6 +117,7 @@ JobOptions with_other_outputs(JobOptions job, const std::vector<Setting>& settin
 
 void resolve_outputs(JobOptions& job) {
   OutputOptions& output = job.output;
+  if (follows_choice(job.kind)) return;
   if (job.kind == JobKind::solve) return resolve_solve_outputs(output);
   const std::optional<std::string> needs_solve = option_needing_solve(job);
   if (!output.solve && needs_solve) {
@@ -119,6 +139,10 @@ void resolve_outputs(JobOptions& job) {
   if (!output.tracks) output.result.clear();
 }
 
+std::string default_result_name(JobKind kind) {
+  return kind == JobKind::follow ? "followed.csv" : kind == JobKind::plane ? "plane.csv" : "tracks.csv";
+}
+
 void validate(const JobOptions& job) {
   check_camera(job.camera);
   check_window(job.tracker.window);
@@ -127,6 +151,7 @@ void validate(const JobOptions& job) {
   }
   check_frames(job.video);
   check_output_names(job.output);
+  if (follows_choice(job.kind)) check_choice(job);
 }
 
 void validate_common(const JobOptions& job) {

@@ -16,6 +16,9 @@ JobOptions with_other_outputs(JobOptions job, const std::vector<Setting>& settin
 /// Turns --out, --trajectory, --no-solve and --no-tracks into the files to write.
 void resolve_outputs(JobOptions& job);
 
+/// What the command line and a batch call the main output, after the clip's name.
+std::string default_result_name(JobKind kind);
+
 /// Checks all that can be known to be wrong without opening a file.
 void validate(const JobOptions& job);
 

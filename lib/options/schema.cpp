@@ -8,6 +8,7 @@
 #include "core/text.hpp"
 #include "export/exports.hpp"
 #include "io/result_reader.hpp"
+#include "options/choice_schema.hpp"
 #include "options/kinds.hpp"
 
 namespace lktrack::options {
@@ -74,29 +75,9 @@ Option position_option(const char* name, const char* help, std::optional<video::
 }
 
 Option export_option(std::vector<exports::ExportFile>& files) {
-  const auto add = [&files](const std::string& text) {
-    const auto [kind, path] = split_at(text, '=', "KIND=PATH");
-    if (path.empty()) throw std::invalid_argument("must have a path after the =");
-    files.push_back({parse_choice<exports::ExportKind>(exports::export_kind_names, kind), path});
-  };
-  const auto get = [&files] {
-    io::Json list = io::Json::array();
-    for (const auto& [kind, path] : files) {
-      list.push_back(fmt::format("{}={}", name_of(exports::export_kind_names, kind), path.string()));
-    }
-    return list;
-  };
-  Option option{"export",     "KIND=PATH", "colmap, nerfstudio, blender, ply or stmap; may be repeated",
-                Kind::output, add,         get};
-  option.paths = [&files] {
-    std::vector<std::filesystem::path*> paths(files.size());
-    std::ranges::transform(files, paths.begin(), [](exports::ExportFile& file) { return &file.path; });
-    return paths;
-  };
+  Option option = kinds_of_file_option("export", "colmap, nerfstudio, blender, ply or stmap; may be repeated",
+                                       files, exports::export_kind_names);
   option.files = [&files] { return exports::export_paths(files); };
-  for (const std::string_view kind : exports::export_kind_names)
-    option.choices.push_back(fmt::format("{}=", kind));
-  option.is_repeatable = true;
   return option;
 }
 
@@ -167,20 +148,21 @@ OptionGroup camera_group(CameraOptions& camera) {
 }
 
 OptionGroup frame_group(video::Options& video) {
-  return {"Frames",
-          {mask_option(video.mask),
-           position_option("start", "The first frame: 120 is a frame, 4s and 1:05 are times", video.start)
-               .only_in({track, probe}),
-           position_option("end", "The last frame, likewise", video.end).only_in({track, probe}),
-           number_option("fps", "RATE", "Frames a second, replacing the clip's times [images: 30]", video.fps,
-                         1e-3, 1e5)
-               .also_in({solve, probe}),
-           input_option("timestamps", "One time a frame, from a TUM, EuRoC or KITTI list", video.timestamps)
-               .only_in({track, probe}),
-           number_option("first-frame", "N", "The number of the clip's first frame", video.first_frame,
-                         std::int64_t{0}, io::max_frame_number / 2)
-               .also_in({probe})},
-          Role::parameters};
+  return {
+      "Frames",
+      {mask_option(video.mask).also_in({plane}),
+       position_option("start", "The first frame: 120 is a frame, 4s and 1:05 are times", video.start)
+           .only_in({track, probe, follow, plane}),
+       position_option("end", "The last frame, likewise", video.end).only_in({track, probe, follow, plane}),
+       number_option("fps", "RATE", "Frames a second, replacing the clip's times [images: 30]", video.fps,
+                     1e-3, 1e5)
+           .also_in({solve, probe, follow, plane}),
+       input_option("timestamps", "One time a frame, from a TUM, EuRoC or KITTI list", video.timestamps)
+           .only_in({track, probe, follow, plane}),
+       number_option("first-frame", "N", "The number of the clip's first frame", video.first_frame,
+                     std::int64_t{0}, io::max_frame_number / 2)
+           .also_in({probe, follow, plane})},
+      Role::parameters};
 }
 
 OptionGroup tracking_group(JobOptions& job) {
@@ -238,17 +220,22 @@ OptionGroup gate_group(JobOptions& job) {
 
 OptionGroup device_group(JobOptions& job) {
   return {"Devices",
-          {tracker_option(job.tracker_device),
+          {tracker_option(job.tracker_device).also_in({follow, plane}),
            choice_option("solver", "The camera solver", job.solver, solver_kind_names).also_in({solve}),
            choice_option("decoder", "The video decoder", job.video.decoder, video::decoder_names)
                .only_in({track, probe}),
            number_option("threads", "N", "For decoding; 0 is one for each core", job.video.threads, 0, 256)
-               .only_in({track, probe})}};
+               .only_in({track, probe, follow, plane})}};
 }
 
 }  // namespace
 
 std::vector<OptionGroup> whole_schema(JobOptions& job) {
+  if (follows_choice(job.kind)) {
+    std::vector<OptionGroup> groups = choice_groups(job);
+    groups.insert(groups.end(), {frame_group(job.video), device_group(job)});
+    return groups;
+  }
   return {{"Tracks", {size_option(job.size).only_in({solve})}},
           output_group(job.output),
           camera_group(job.camera),

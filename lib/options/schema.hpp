@@ -4,7 +4,7 @@
 
 namespace lktrack::options {
 
-/// Every option of every kind of job, bound to `job`.
+/// The groups that `job.kind` draws on, with the options of other kinds too, bound to `job`.
 std::vector<OptionGroup> whole_schema(JobOptions& job);
 
 /// The options that a job of `job.kind` takes, bound to `job`.

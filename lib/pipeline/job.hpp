@@ -57,11 +57,13 @@ struct StageSeconds {
 };
 
 struct JobReport {
+  options::JobKind kind = options::JobKind::track;  ///< Set only by `follow` and `plane`.
+  bool only_picks = false;
   video::ClipInfo clip;
   CameraSetup setup;  ///< What the solver was told.
   std::int64_t frames = 0;
   std::int64_t tracks = 0;
-  std::int64_t observations = 0;
+  std::int64_t observations = 0;   ///< Of `follow`, the rows that are visible.
   std::vector<std::int64_t> cuts;  ///< Frames that start a new shot.
   std::optional<Solution> solution;
   std::optional<CameraEstimate> camera;  ///< Of the chosen segment.
@@ -79,6 +81,9 @@ struct JobReport {
   Outcome outcome() const { return failures.empty() ? Outcome::done : failures.front().outcome; }
   Verdict verdict() const { return solution ? solution->verdict : Verdict::failed; }
   double solved_share() const { return frames == 0 ? 0 : static_cast<double>(solved_frames) / frames; }
+  double visible_share() const {
+    return frames * tracks == 0 ? 0 : static_cast<double>(observations) / (frames * tracks);
+  }
 };
 
 /// Tracks and solves a clip. Failures are reported, not thrown.
@@ -86,6 +91,9 @@ JobReport run_clip_job(const JobOptions& options, const JobHooks& hooks = {});
 
 /// Solves from a track file. Failures are reported, not thrown.
 JobReport run_solve_job(const JobOptions& options, const JobHooks& hooks = {});
+
+/// Follows chosen points or a plane, as `options.kind` says. Failures are reported, not thrown.
+JobReport run_choice_job(const JobOptions& options, const JobHooks& hooks = {});
 
 /// Writes the outputs of `options` from the report of a finished job, and from its tracks if it kept them.
 /// The report that comes back has the files and failures of this call.

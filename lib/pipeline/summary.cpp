@@ -23,6 +23,35 @@ io::Json seconds_json(const StageSeconds& seconds) {
           {"total", seconds.total}};
 }
 
+io::Json devices_json(const JobReport& report) {
+  return {{"decoder", text_or_null(report.decoder)},
+          {"tracker", text_or_null(report.tracker)},
+          {"solver", text_or_null(report.solver)}};
+}
+
+io::Json solve_members(const JobOptions& options, const JobReport& report) {
+  io::Json json = {{"tracks", report.tracks},
+                   {"observations", report.observations},
+                   {"cuts", report.cuts},
+                   {"solved_frames", report.solved_frames},
+                   {"solved", report.solved_share()},
+                   {"rmse", report.solved_frames > 0 ? io::Json(report.rmse) : io::Json()},
+                   {"devices", devices_json(report)},
+                   {"parameters", options::parameters_json(options)},
+                   {"camera", report.camera ? io::calibration_json(*report.camera) : io::Json()}};
+  json.update(report.solution ? io::solution_json(*report.solution) : io::solution_json({}));
+  return json;
+}
+
+io::Json choice_members(const JobOptions& options, const JobReport& report) {
+  io::Json json = options.kind == options::JobKind::plane
+                      ? io::Json{{"solved_frames", report.solved_frames}, {"solved", report.solved_share()}}
+                      : io::Json{{"tracks", report.tracks}, {"visible", report.visible_share()}};
+  json["devices"] = devices_json(report);
+  json["parameters"] = options::parameters_json(options);
+  return json;
+}
+
 }  // namespace
 
 std::string_view lktrack_version() {
@@ -36,20 +65,9 @@ std::string format_summary(const JobOptions& options, const JobReport& report) {
                    {"exit_code", static_cast<int>(report.outcome())},
                    {"width", report.clip.width},
                    {"height", report.clip.height},
-                   {"frames", report.frames},
-                   {"tracks", report.tracks},
-                   {"observations", report.observations},
-                   {"cuts", report.cuts},
-                   {"solved_frames", report.solved_frames},
-                   {"solved", report.solved_share()},
-                   {"rmse", report.solved_frames > 0 ? io::Json(report.rmse) : io::Json()},
-                   {"devices",
-                    {{"decoder", text_or_null(report.decoder)},
-                     {"tracker", text_or_null(report.tracker)},
-                     {"solver", text_or_null(report.solver)}}},
-                   {"parameters", options::parameters_json(options)},
-                   {"camera", report.camera ? io::calibration_json(*report.camera) : io::Json()}};
-  json.update(report.solution ? io::solution_json(*report.solution) : io::solution_json({}));
+                   {"frames", report.frames}};
+  json.update(options::follows_choice(options.kind) ? choice_members(options, report)
+                                                    : solve_members(options, report));
   json["warnings"] = report.warnings;
   json["errors"] = io::Json::array();
   for (const Failure& failure : report.failures) json["errors"].push_back(failure.message);

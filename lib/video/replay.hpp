@@ -24,6 +24,9 @@ class Replay {
 
   const ClipInfo& info() const { return info_; }
 
+  /// Replaces Options::memory.
+  void limit_memory(std::size_t bytes) { options_.memory = bytes; }
+
   /// Gives the frames whose indices are `from` to `to`, both included and clamped to the clip. With
   /// `to < from` it goes backwards. It stops when `on_frame` returns false, or at Options::interrupted.
   /// Indices skip the frames that damage has taken. Each visit opens the clip anew, so make few and long

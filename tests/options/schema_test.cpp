@@ -29,7 +29,8 @@ Paths as_set(const std::vector<std::filesystem::path>& paths) {
 }
 
 TEST_CASE("each kind of job has complete options with distinct names") {
-  JobOptions job(GENERATE(JobKind::track, JobKind::stream, JobKind::solve, JobKind::probe));
+  JobOptions job(GENERATE(JobKind::track, JobKind::stream, JobKind::solve, JobKind::probe, JobKind::follow,
+                          JobKind::plane));
   std::set<std::string> names;
   for (const OptionGroup& group : schema(job)) {
     for (const Option& option : group.options) {
@@ -40,6 +41,7 @@ TEST_CASE("each kind of job has complete options with distinct names") {
       CHECK((option.paths && option.files) == is_path);
     }
   }
+  if (job.only_picks()) job.output.exports.report = "pick.html";
   CHECK_NOTHROW(validate(job));
 }
 
@@ -78,6 +80,26 @@ TEST_CASE("a job takes only the options of its kind") {
   check_refused({{"size", "64x48"}}, "--size is not an option");
   CHECK(checked({{"size", "64x48"}}, JobKind::solve).size == std::array{64, 48});
   CHECK(checked({{"out", "path.tum"}}, JobKind::solve).output.trajectory == "path.tum");
+}
+
+TEST_CASE("a ruler, a zero and corners are checked") {
+  const auto following = [](const std::string& name, const std::string& value) {
+    return checked({{"points", "p.csv"}, {name, value}}, JobKind::follow).choice;
+  };
+  const Ruler ruler = following("ruler", "1, 2, -3, 4.5=1e2 cm").ruler.value_or(Ruler());
+  CHECK(std::tuple(ruler.to[0], ruler.length, ruler.unit) == std::tuple(-3, 100, "cm"));
+  for (const char* value :
+       {"1,2,3,4", "1,2,3=1", "1,2,1,2=1", "1,2,3,4=0", "1,2,3,4=1,5", "1,2,3,nan=1", "1,2,3,4=m"})
+    CHECK_THROWS_MATCHES(following("ruler", value), UsageError, test::has_message("--ruler"));
+  CHECK_THROWS_MATCHES(following("zero", "1,"), UsageError, test::has_message("X,Y"));
+  for (const char* value : {"0,0,9,9,9,0,0,9", "0,0,9,0,2,2,0,9", "0,0,5,0,9,0,0,9"})
+    CHECK_THROWS_MATCHES(checked({{"corners", value}}, JobKind::plane), UsageError,
+                         test::has_message("crossed"));
+  for (const Setting& setting :
+       {Setting{"insert", "a.png"}, {"export", "nuke=a.txt"}, {"export", "ply=a"}, {"out", "a.json"}}) {
+    CHECK_THROWS_MATCHES(checked({{"corners", "0,0,9,0,9,9,0,9"}, setting}, JobKind::plane), UsageError,
+                         test::has_message("--" + setting.name));
+  }
 }
 
 TEST_CASE("the files and parameters of a job follow from its options") {
