@@ -3,9 +3,10 @@ lktrack_add_module(video
           timing/frame_range.cpp sequence/image_list.cpp sequence/image_packets.cpp demux/input_file.cpp decode/lane_plan.cpp masks.cpp decode/opencv_decoder.cpp
           convert/orientation.cpp demux/packet_queue.cpp decode/parallel_decoder.cpp timing/position.cpp source.cpp decode/stream_decoder.cpp
           timing/timeline.cpp timing/timestamps.cpp convert/tone_map.cpp convert/contrast.cpp convert/stretch.cpp demux/unread_bytes.cpp
-          picture_stack.cpp replay.cpp
+          convert/yuv420.cpp picture_stack.cpp replay.cpp
   PUBLIC lktrack_core
   PRIVATE lktrack_calibration fmt::fmt opencv_core opencv_imgproc opencv_imgcodecs opencv_videoio PkgConfig::FFmpeg)
+target_compile_options(lktrack_video PRIVATE -fopenmp-simd)
 
 find_path(LKTRACK_NVDEC_HEADERS ffnvcodec/dynlink_loader.h)
 if(LKTRACK_NVDEC_HEADERS)

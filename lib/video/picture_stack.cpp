@@ -21,7 +21,7 @@ std::uint64_t free_temporary_bytes() {
 PictureStack::PictureStack(const ClipInfo& clip, bool has_masks, std::size_t memory) : has_masks_(has_masks) {
   const std::uint64_t bytes = std::uint64_t{has_masks ? 4U : 3U} * clip.width * clip.height;
   in_memory_ = std::clamp<std::uint64_t>(memory / 5 / bytes, 1, most_in_memory);
-  on_disk_ = std::min(std::min<std::uint64_t>(2 * memory, free_temporary_bytes() / 8) / bytes, most_on_disk);
+  on_disk_ = std::min(std::min<std::uint64_t>(memory, free_temporary_bytes() / 16) / bytes, most_on_disk);
 }
 
 void PictureStack::push(ColourFrame frame, GrayImage mask, std::int64_t last_index) {

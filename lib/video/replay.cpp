@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <atomic>
+#include <future>
 
 #include "core/errors.hpp"
 #include "core/file_names.hpp"
@@ -59,18 +61,26 @@ void Replay::visit(std::int64_t from, std::int64_t to, const OnFrame& on_frame) 
 }
 
 void Replay::visit_backwards(std::int64_t from, std::int64_t to, const OnFrame& on_frame) {
-  while (from >= to && !is_interrupted()) {
-    PictureStack group(info_, !options_.mask.empty(), options_.memory);
-    const std::int64_t start = std::max(to, from - group.capacity() + 1);
+  std::atomic<bool> is_wanted = true;
+  const auto read_group = [&]() -> std::unique_ptr<PictureStack> {
+    if (from < to || is_interrupted()) return {};
+    auto group = std::make_unique<PictureStack>(info_, !options_.mask.empty(), options_.memory);
+    const std::int64_t start = std::max(to, from - group->capacity() + 1);
     const auto keep = [&](ColourFrame& frame, GrayImage& mask) {
-      group.push(std::move(frame), std::move(mask), from);
-      return true;
+      group->push(std::move(frame), std::move(mask), from);
+      return is_wanted.load();
     };
     // An empty group lies in damage, or past the end.
     from = read(start, from, keep) ? start - 1 : std::min(start - 1, last_index());
-    for (ColourFrame frame; !is_interrupted() && group.pop(frame, mask_);) {
-      if (!on_frame(frame)) return;
-    }
+    return group;
+  };
+  for (std::unique_ptr<PictureStack> group = read_group(); group;) {
+    auto earlier = std::async(read_group);
+    for (ColourFrame frame; is_wanted && group->pop(frame, mask_);)
+      is_wanted = !is_interrupted() && on_frame(frame);
+    if (!is_wanted) return;
+    group.reset();
+    group = earlier.get();
   }
 }
 
@@ -96,16 +106,20 @@ std::optional<std::int64_t> Replay::read(std::int64_t from, std::int64_t to, con
     }
   };
   std::optional<Masks> masks;
-  while (std::optional<ColourFrame> frame = next()) {
+  // Each frame is decoded while the one before is in use.
+  std::future<std::optional<ColourFrame>> ahead;
+  for (std::optional<ColourFrame> frame = next(); frame; frame = ahead.get()) {
     if (is_interrupted()) return seen;
-    const std::int64_t position = frame->index - options_.first_frame;
+    const std::int64_t index = frame->index;
+    ahead = std::async(next);
+    const std::int64_t position = index - options_.first_frame;
     if (!masks && !options_.mask.empty()) masks.emplace(options_, info_, position);
     GrayImage mask = masks ? masks->at(position) : GrayImage{};
     if (masks && mask.empty()) {
       throw InputError(fmt::format("{} has no mask for frame {}; give one for each frame, or a single image",
-                                   options_.mask.string(), frame->index));
+                                   options_.mask.string(), index));
     }
-    if (!take(*frame, mask)) return seen;
+    if (!take(*frame, mask)) return index;
   }
   if (source) note_faults(*source, from);
   if (seen && to == limit_) last_ = seen;

@@ -12,8 +12,8 @@ namespace lktrack::video {
 /// that Source::read_colour() gives with the same options. Use it from one thread at a time.
 ///
 /// A codec only runs forwards, so a backward visit decodes a group of pictures, hands them out in reverse,
-/// and goes on to the group before. A group takes at most a fifth of Options::memory, and twice
-/// Options::memory in a temporary file, however long the clip is.
+/// and meanwhile decodes the group before. Each of the two takes at most a fifth of Options::memory, and as
+/// much as Options::memory in a temporary file, however long the clip is.
 class Replay {
  public:
   /// As an end of a visit, the last frame of any clip.
@@ -30,7 +30,7 @@ class Replay {
   /// Gives the frames whose indices are `from` to `to`, both included and clamped to the clip. With
   /// `to < from` it goes backwards. It stops when `on_frame` returns false, or at Options::interrupted.
   /// Indices skip the frames that damage has taken. Each visit opens the clip anew, so make few and long
-  /// ones.
+  /// ones. Within a backward one, `on_frame` may call only info() and mask().
   void visit(std::int64_t from, std::int64_t to, const std::function<bool(const ColourFrame&)>& on_frame);
 
   /// Within `on_frame`: that frame's mask, whose pixels are 0 where it hides. Empty without Options::mask.

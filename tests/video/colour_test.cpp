@@ -1,4 +1,6 @@
+#include <algorithm>
 #include <catch2/catch.hpp>
+#include <fstream>
 
 #include "clips.hpp"
 
@@ -44,6 +46,40 @@ TEST_CASE("colour follows the clip's matrix and range") {
   const ClipFolder folder;
   folder.ffmpeg("-f lavfi -i color=0xC86432:s=32x32,format=rgb24 -frames:v 1 -qp 0 " + arguments + " a.mp4");
   check_colour(first_colour(folder / "a.mp4"), {200, 100, 50}, 3);
+}
+
+TEST_CASE("4:2:0 of any size follows BT.601, with linear chroma") {
+  const auto [width, height] = GENERATE(table<int, int>({{94, 262}, {33, 17}, {1, 1}}));
+  const bool full = GENERATE(false, true);
+  CAPTURE(width, height, full);
+  const int columns = (width + 1) / 2, rows = (height + 1) / 2;
+  std::vector<std::uint8_t> planes(width * height + 2 * columns * rows);
+  for (std::size_t i = 0; i < planes.size(); ++i)
+    planes[i] = static_cast<std::uint8_t>(i * i * 2654435761 >> 13);
+  const ClipFolder folder;
+  std::ofstream(folder / "a.y4m") << "YUV4MPEG2 W" << width << " H" << height
+                                  << " F25:1 C420jpeg XCOLORRANGE=" << (full ? "FULL" : "LIMITED")
+                                  << "\nFRAME\n"
+                                  << std::string(planes.begin(), planes.end());
+  const std::vector<std::uint8_t> bgr = video::Source(folder / "a.y4m", {}).read_colour().value().bgr;
+  double worst = 0;
+  for (int i = 0; i < width * height; ++i) {
+    const auto chroma = [&, w = width, h = height](int plane) {
+      double sum = 0;  // Of the four samples that hold the pixel's neighbours; its own counts most.
+      for (const int dy : {-1, 0, 0, 1}) {
+        for (const int dx : {-1, 0, 0, 1}) {
+          const int x = std::clamp(i % w + dx, 0, w - 1) / 2, y = std::clamp(i / w + dy, 0, h - 1) / 2;
+          sum += planes[w * h + (plane * rows + y) * columns + x];
+        }
+      }
+      return (sum / 16 - 128) * (full ? 1 : 255.0 / 224);
+    };
+    const double y = full ? planes[i] : (planes[i] - 16) * 255.0 / 219, u = chroma(0), v = chroma(1);
+    const std::array expected = {y + 1.772 * u, y - 0.3441 * u - 0.7141 * v, y + 1.402 * v};
+    for (int c = 0; c < 3; ++c)
+      worst = std::max(worst, std::abs(bgr[3 * i + c] - std::clamp(expected[c], 0.0, 255.0)));
+  }
+  CHECK(worst < 0.7);
 }
 
 TEST_CASE("HDR is tone-mapped: midtones keep their look, and highlights stay apart") {

@@ -13,7 +13,7 @@ using Pictures = std::vector<video::ColourFrame>;
 using Indices = std::vector<std::int64_t>;
 constexpr std::int64_t clip_end = video::Replay::clip_end;
 
-/// Groups of 11 pictures, of which one is in memory.
+/// Groups of 6 pictures, of which one is in memory.
 video::Options with_short_groups() {
   video::Options options;
   options.memory = std::size_t{5} * 3 * clip_width * clip_height;

@@ -12,6 +12,7 @@ extern "C" {
 #include "core/errors.hpp"
 #include "video/convert/contrast.hpp"
 #include "video/convert/tone_map.hpp"
+#include "video/convert/yuv420.hpp"
 
 namespace lktrack::video {
 namespace {
@@ -63,6 +64,12 @@ void encode_floats(const AVFrame& frame, cv::Mat& bgr) {
     cv::Mat row = bgr.row(y);
     encode_linear(red_green_blue[2], red_green_blue[1], red_green_blue[0], row);
   }
+}
+
+/// Players take untagged HD video for BT.709, and the rest for BT.601.
+const int* colour_matrix(const AVFrame& frame) {
+  const bool untagged_hd = frame.colorspace == AVCOL_SPC_UNSPECIFIED && frame.height >= 720;
+  return sws_getCoefficients(untagged_hd ? AVCOL_SPC_BT709 : frame.colorspace);
 }
 
 bool top_field_first(const AVFrame& frame) {
@@ -120,9 +127,7 @@ struct Converter::Buffers {
       throw InputError(fmt::format("cannot convert {}x{} frames of {} pixels", frame.width, frame.height,
                                    describe_pixels(frame).name));
     }
-    // Players take untagged HD video for BT.709, and the rest for BT.601.
-    const bool untagged_hd = frame.colorspace == AVCOL_SPC_UNSPECIFIED && frame.height >= 720;
-    const int* matrix = sws_getCoefficients(untagged_hd ? AVCOL_SPC_BT709 : frame.colorspace);
+    const int* matrix = colour_matrix(frame);
     sws_setColorspaceDetails(scaler, matrix, is_full_range(frame) ? 1 : 0, matrix, 1, 0, 1 << 16, 1 << 16);
     sws_scale(scaler, frame.data, frame.linesize, 0, frame.height, packed->data, packed->linesize);
     return plane_of(*packed, 0, deep ? CV_16UC3 : CV_8UC3);
@@ -135,6 +140,8 @@ struct Converter::Buffers {
     } else if (is_hdr(frame)) {
       tone_map(packed_bgr(frame, true), frame.color_trc == AVCOL_TRC_SMPTE2084 ? HdrCurve::pq : HdrCurve::hlg,
                bgr);
+    } else if (frame.format == AV_PIX_FMT_YUV420P || frame.format == AV_PIX_FMT_YUVJ420P) {
+      yuv420_to_bgr(frame, colour_matrix(frame), is_full_range(frame), bgr);
     } else {
       const bool deep = pixels.comp[0].depth > 8;
       packed_bgr(frame, deep).convertTo(bgr, CV_8U, deep ? 1.0 / 257 : 1);
