@@ -86,7 +86,10 @@ void ChoiceOutputs::write_exports(const exports::Choice& choice, const io::Follo
   while (done < frames.size() && !hooks.interrupted()) serve(frames.at(done), nullptr);
   if (hooks.interrupted())
     return report.failures.push_back({Outcome::interrupted, "interrupted while exporting"});
-  for (const auto& exporter : exporters_) report.written.push_back(exporter->finish(choice));
+  for (const auto& exporter : exporters_) {
+    report.written.push_back(exporter->finish(choice));
+    if (!exporter->damage().empty()) report.failures.push_back({Outcome::input, exporter->damage()});
+  }
 }
 
 void ChoiceOutputs::write_summary(JobReport& report) {

@@ -103,5 +103,5 @@ class Browser:
             time.sleep(0.05)
 
     def screenshot(self, path):
-        shot = self.call("Page.captureScreenshot", captureBeyondViewport=True)
+        shot = self.call("Page.captureScreenshot")
         Path(path).write_bytes(base64.b64decode(shot["data"]))

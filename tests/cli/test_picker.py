@@ -102,7 +102,7 @@ def test_corners_are_picked_and_crossed_ones_cannot_be_saved(browser):
         browser.drag(spots[0] + 1.25 * (corner - spots[0]))
     browser.download("#save", "corners.toml")
 
-    lktrack("plane", "poster", "--first-frame", 1001, "--config", "corners.toml", "--report", "report.html")
+    lktrack(*browser.text("#command").replace("CLIP", "poster").split()[1:], "--report", "report.html")
     first = rows("poster.plane.csv")[0]
     assert np.allclose(numbers(first, "x0 y0 x1 y1 x2 y2 x3 y3"), corners_at(0).ravel(), atol=1)
     browser.open("report.html")

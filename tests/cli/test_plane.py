@@ -39,18 +39,8 @@ def after_effects_pins(path):
 
 
 def test_every_frame_has_its_corners_or_is_lost():
-    done = lktrack(
-        *PLANE,
-        "--frame",
-        4,
-        "--summary",
-        "summary.json",
-        "--min-solved",
-        "95%",
-        "--overlay",
-        "grid.mp4",
-        code=6,
-    )
+    outputs = ("--summary", "summary.json", "--overlay", "grid.mp4")
+    done = lktrack(*PLANE, "--frame", 4, "--min-solved", "95%", *outputs, code=6)
     assert "lost in 1 of 12 frames" in done.stderr and "91% solved" in done.stderr
     table = rows("poster.plane.csv")
     assert list(table[0]) == ["frame", "time", "status", *CORNERS.split(), "confidence"]
@@ -67,19 +57,9 @@ def test_every_frame_has_its_corners_or_is_lost():
 
 @pytest.mark.parametrize("order", [[0, 1, 2, 3], [0, 3, 2, 1]], ids=["clockwise", "anticlockwise"])
 def test_the_pins_put_a_pictures_corners_on_the_planes(order):
-    lktrack(
-        *(
-            "plane",
-            "poster",
-            "--corners",
-            listed(corners_at(4)[order]),
-            "--first-frame",
-            1001,
-            "--frame",
-            1005,
-        ),
-        *("--fps", 25, "--export", "nuke=pin.nk", "--export", "ae=pin.txt"),
-    )
+    frames = ("--first-frame", 1001, "--frame", 1005, "--fps", 25)
+    exports = ("--export", "nuke=pin.nk", "--export", "ae=pin.txt")
+    lktrack("plane", "poster", "--corners", listed(corners_at(4)[order]), *frames, *exports)
     # Clockwise from the top left, and from the picture's edge, which is half a pixel before its first centre.
     found = (
         np.array([numbers(row, CORNERS).reshape(4, 2)[order] for row in rows("poster.plane.csv")[:11]]) + 0.5
@@ -123,6 +103,15 @@ def test_an_inserted_video_plays_at_its_own_rate():
     lktrack(*PLANE, "--frame", 4, "--end", 5, "--fps", 60, "--insert", "reel", "--overlay", "shot.mp4")
     shot = pixels_of("shot.mp4").reshape(-1, HEIGHT, WIDTH, 3)
     assert list(shot[:, 60, 90].argmax(-1)) == [0, 0, 2, 2, 2, 2]
+
+
+def test_a_damaged_insert_costs_no_output():
+    save_frames("reel", np.full((3, 8, 8, 3), (255, 0, 0)))
+    Path("reel/02.ppm").write_bytes(b"P6")
+    outputs = ("--overlay", "shot.mp4", "--export", "nuke=pin.nk")
+    assert "02.ppm is damaged" in lktrack(*PLANE, "--frame", 4, "--insert", "reel", *outputs, code=3).stderr
+    assert len(rows("poster.plane.csv")) == FRAMES and len(nuke_pins("pin.nk")) == 11
+    assert pixels_of("shot.mp4").reshape(FRAMES, HEIGHT, WIDTH, 3)[10, 60, 100, 0] > 230
 
 
 def test_wrong_use_is_refused_by_name():

@@ -53,6 +53,8 @@ class ChoiceExporter {
   virtual void add(const Choice& choice, const ChosenFrame& frame) = 0;
   /// Returns the file's name.
   virtual std::filesystem::path finish(const Choice& choice) = 0;
+  /// Empty, or where a file that it has read is damaged.
+  virtual std::string damage() const { return {}; }
 };
 
 std::unique_ptr<ChoiceExporter> make_pin_exporter(const PinFile& file);

@@ -66,7 +66,6 @@ void Insert::advance() {
     cv::cvtColor(picture_, picture_, cv::COLOR_RGBA2mRGBA);
   }
   next_ = source_.read_colour();
-  if (!next_ && !source_.damage().empty()) throw InputError(source_.damage());
 }
 
 void Insert::draw(cv::Mat& canvas, const Quad& corners, const GrayImage& mask, double seconds) {

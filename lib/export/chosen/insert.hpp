@@ -17,6 +17,9 @@ class Insert {
   /// `corners`, clockwise from the top left. It stays behind whatever `mask` hides.
   void draw(cv::Mat& canvas, const Quad& corners, const GrayImage& mask, double seconds);
 
+  /// As in Source.
+  const std::string& damage() const { return source_.damage(); }
+
  private:
   void advance();
 

@@ -22,7 +22,7 @@ int pen_width(const cv::Mat& canvas) {
 
 /// The same hues as in viewer.js.
 cv::Scalar mark_colour(std::size_t index) {
-  cv::Mat3f colour(1, 1, cv::Vec3f(static_cast<float>((190 + 137 * index) % 360), 0.55F, 0.9F));
+  cv::Mat3f colour(1, 1, cv::Vec3f(static_cast<float>((190 + 137 * index) % 360), 0.66F, 0.9F));
   cv::cvtColor(colour, colour, cv::COLOR_HLS2BGR);
   return cv::Scalar(colour(0, 0)) * 255;
 }

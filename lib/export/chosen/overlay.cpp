@@ -34,6 +34,8 @@ class ChoiceOverlay final : public ChoiceExporter {
     return file_.path();
   }
 
+  std::string damage() const override { return insert_ ? insert_->damage() : ""; }
+
  private:
   void draw(const Choice& choice, const FollowedFrame& frame, const GrayImage& mask) {
     const auto visible = std::ranges::count(frame.points, true, &FollowedPoint::visible);

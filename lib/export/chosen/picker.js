@@ -41,8 +41,10 @@ function obstacle() {
 }
 
 function commandLine() {
-  if (data.is_plane) return `lktrack plane CLIP --config ${saveName}`;
-  const words = ["lktrack follow CLIP --points", saveName], { ruler, zero } = picker;
+  const words = [data.is_plane ? "lktrack plane CLIP --config" : "lktrack follow CLIP --points", saveName];
+  const { ruler, zero } = picker;
+  // Without it, the saved numbers would name other frames.
+  if (data.first_number) words.push(`--first-frame ${data.first_number}`);
   // A unit is free text, and this line goes into a shell.
   const length = byId("length").value.replace(",", ".").replace(/[^\p{L}\d.-]/gu, "");
   if (ruler.length === 2) words.push(`--ruler ${pixelsText(ruler)}=${length}`);

@@ -51,6 +51,7 @@ function plotLines(canvas, column) {
 
 function drawPlots() {
   plotCanvases.forEach((canvas, column) => {
+    if (canvas.clientWidth === 0) return; // As in a window that is being laid out.
     if (canvas.lines?.width !== canvas.clientWidth) canvas.lines = plotLines(canvas, column);
     const { pen, x, floor, pixels } = canvas.lines, now = x(shownPicture().time);
     pen.putImageData(pixels, 0, 0);

@@ -18,11 +18,14 @@ namespace {
 constexpr std::string_view choice_page =
 #include "chosen/report.html.inc"
     ;
+// Each script uses those before it, so they must not be sorted.
+// clang-format off
 constexpr std::string_view choice_script =
+#include "chosen/viewer.js.inc"
 #include "chosen/picker.js.inc"
 #include "chosen/plots.js.inc"
-#include "chosen/viewer.js.inc"  // In this order, as each uses those before it.
     ;
+// clang-format on
 
 // These keep the page to a size that a browser opens at once, for any clip.
 constexpr std::size_t most_pictures = 600, most_picture_bytes = 40 << 20, most_key_pictures = 24;
@@ -104,6 +107,7 @@ class ChoiceReport final : public ChoiceExporter {
                      {"pixel_aspect", choice.clip.pixel_aspect},
                      {"frames", frames_},
                      {"frame", choice.frame},
+                     {"first_number", choice.first_number},
                      {"points", points_json(choice)},
                      {"ruler", nullptr},
                      {"zero", choice.zero ? pixel_json(*choice.zero) : io::Json()},

@@ -5,7 +5,7 @@ const shownPicture = () => data.pictures[viewer.index];
 const redraw = () => viewer.listeners.forEach((listener) => listener());
 
 /** The same hues as in the overlay. */
-const colourOf = (index, lightness = 55) => `hsl(${190 + 137 * index} 90% ${lightness}%)`;
+const colourOf = (index, lightness = 66) => `hsl(${190 + 137 * index} 90% ${lightness}%)`;
 
 /** The canvas's pixels to one of the clip's, across and down. */
 function viewScale() {
