@@ -20,7 +20,8 @@ def mottle(at: Array, size: float) -> Array:
     cell, part = np.divmod(at / size, 1)
     (x, y), (u, v) = np.moveaxis(cell.astype(int), -1, 0), np.moveaxis(part, -1, 0)
     weights = ((0, 0, (1 - u) * (1 - v)), (1, 0, u * (1 - v)), (0, 1, (1 - u) * v), (1, 1, u * v))
-    return sum(LATTICE[(y + j) % 64, (x + i) % 64] * weight for i, j, weight in weights)[..., None]
+    noise: Array = sum(LATTICE[(y + j) % 64, (x + i) % 64] * weight for i, j, weight in weights)
+    return noise[..., None]
 
 
 def box(at: Array, left: float, top: float, right: float, bottom: float) -> Array:
