@@ -14,9 +14,13 @@ if(NOT LKTRACK_PYTEST)
 endif()
 
 # Labels: `slow` is left out of the sanitizer runs, `threads` also runs under TSan, and `readers` needs the
-# large programs of scripts/test.sh --all.
+# large programs of scripts/test.sh --all. A single test can be marked as slow in its file.
+if(LKTRACK_SANITIZE)
+  set(selection -m "not slow")
+endif()
 function(add_cli_test name)
-  add_test(NAME "cli: ${name}" COMMAND "${LKTRACK_PYTEST}" "${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py")
+  add_test(NAME "cli: ${name}" COMMAND "${LKTRACK_PYTEST}" "${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py"
+           ${selection})
   set_tests_properties("cli: ${name}" PROPERTIES LABELS "cli;${ARGN}" TIMEOUT 900
     ENVIRONMENT "LKTRACK_BUILD=${PROJECT_BINARY_DIR};PYTHONDONTWRITEBYTECODE=1")
 endfunction()
@@ -33,6 +37,7 @@ add_cli_test(compare)
 add_cli_test(exports)
 add_cli_test(follow)
 add_cli_test(plane)
+add_cli_test(tutorials slow)
 add_cli_test(used_folders slow)
 add_cli_test(other_programs slow)
 add_cli_test(memory slow)

@@ -28,7 +28,8 @@ def test_every_point_has_a_row_in_every_frame_and_passes_through_its_keys():
     Path("queries.csv").write_text(
         f"name,track_id,frame,x,y\nball,,105,{listed(ball_at(5))}\n,,,150,100\nball,7,109,{listed(corrected)}\n"
     )
-    done = lktrack(*FOLLOW, "--first-frame", 100, "--overlay", "marks.mp4", "--summary", "summary.json")
+    outputs = ("--overlay", "marks.mp4", "--report", "report.html", "--summary", "summary.json")
+    done = lktrack(*FOLLOW, "--first-frame", 100, *outputs)
     assert "12 frames, 2 points, 100% visible" in done.stderr
     assert (
         Path("throw.followed.csv").read_text().startswith("frame,time,track_id,name,x,y,visible,confidence\n")
@@ -42,11 +43,13 @@ def test_every_point_has_a_row_in_every_frame_and_passes_through_its_keys():
     assert np.abs(ball - [ball_at(frame) for frame in range(FRAMES)]).max() < 1.2
     assert np.allclose(ball[[5, 9]], [ball_at(5), corrected], atol=1e-3)
     assert (load("summary.json")["tracks"], load("summary.json")["visible"]) == (2, 1)
+    assert Path("report.html").read_text().count('"jpeg"') == FRAMES
     # The wall is gray, so colour there is a mark.
     around = pixels_of("marks.mp4").reshape(FRAMES, HEIGHT, WIDTH, 3)[:, 92:109, 142:159]
     assert np.ptp(around, axis=-1).max((1, 2)).min() > 60
 
 
+@pytest.mark.slow
 def test_a_ruler_gives_positions_and_velocities_with_y_up():
     lktrack(*FOLLOW, "--fps", 10, "--ruler", "10,10,40,50=2m", "--zero", "40,90", "--out", "out.csv")
     table = rows("out.csv")
@@ -57,6 +60,7 @@ def test_a_ruler_gives_positions_and_velocities_with_y_up():
     assert 2 * np.polyfit(columns(table, "time")[:, 0], position[:, 1], 2)[0] == pytest.approx(-4, rel=0.05)
 
 
+@pytest.mark.slow
 def test_measuring_allows_for_wide_pixels_and_uneven_times():
     ffmpeg("-i", "throw/%02d.ppm", "-vf", "setsar=2", "-c:v", "ffv1", "wide.mkv")
     times = np.arange(FRAMES) / 10 + np.arange(FRAMES) % 3 / 50
@@ -69,6 +73,7 @@ def test_measuring_allows_for_wide_pixels_and_uneven_times():
     assert np.allclose(columns(table, "vX vY"), np.gradient(position, times, axis=0, edge_order=2), atol=1e-4)
 
 
+@pytest.mark.slow
 def test_steady_measures_in_the_picture_of_the_chosen_frame():
     pan = np.array([2.0, -1.0])
     draw_throw("pan", pan)
@@ -89,11 +94,13 @@ def test_steady_measures_in_the_picture_of_the_chosen_frame():
         ("name,x,y\na,5,5\na,6,6", "queries.csv, line 3: line 2 gives this point another place in frame 0"),
     ],
 )
+@pytest.mark.slow
 def test_a_query_that_does_not_fit_the_clip_is_refused_by_line(table, words):
     Path("queries.csv").write_text(table)
     assert words in refusal(3, *FOLLOW)
 
 
+@pytest.mark.slow
 def test_wrong_use_is_refused_before_any_work():
     assert "standard input is a pipe" in refusal(2, "follow", "-", *FOLLOW[2:], input="")
     os.mkfifo("fifo.mp4")
@@ -114,6 +121,7 @@ def test_a_damaged_frame_has_hidden_rows_and_cannot_hold_a_key():
     assert "frame 3 of throw is missing or damaged" in refusal(3, *FOLLOW)
 
 
+@pytest.mark.slow
 def test_an_interruption_saves_a_partial_table_and_keeps_the_older_one():
     Path("out.csv").write_text("older")
     os.mkfifo("slow.csv")
@@ -126,6 +134,7 @@ def test_an_interruption_saves_a_partial_table_and_keeps_the_older_one():
     assert 0 < len(rows("out.partial.csv")) < 90
 
 
+@pytest.mark.slow
 def test_a_batch_gives_the_same_bytes_and_skips_what_is_done():
     shutil.copytree("throw", "again")
     Path("clips.csv").write_text('input,points,zero\nthrow,queries.csv,"1,2"\nagain,absent.csv,\n')

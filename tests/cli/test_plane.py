@@ -38,6 +38,7 @@ def after_effects_pins(path):
     return {block.split("\n")[0].split("\t")[2]: np.loadtxt(block.split("\n")[2:]) for block in blocks}
 
 
+@pytest.mark.slow
 def test_every_frame_has_its_corners_or_is_lost():
     outputs = ("--summary", "summary.json", "--overlay", "grid.mp4")
     done = lktrack(*PLANE, "--frame", 4, "--min-solved", "95%", *outputs, code=6)
@@ -56,6 +57,7 @@ def test_every_frame_has_its_corners_or_is_lost():
 
 
 @pytest.mark.parametrize("order", [[0, 1, 2, 3], [0, 3, 2, 1]], ids=["clockwise", "anticlockwise"])
+@pytest.mark.slow
 def test_the_pins_put_a_pictures_corners_on_the_planes(order):
     frames = ("--first-frame", 1001, "--frame", 1005, "--fps", 25)
     exports = ("--export", "nuke=pin.nk", "--export", "ae=pin.txt")
@@ -98,6 +100,7 @@ def test_an_insert_lies_on_the_plane_and_behind_the_mask():
     assert seen(2, 0.25, 0.25) == seen(11, 0.25, 0.25) == "gray"
 
 
+@pytest.mark.slow
 def test_an_inserted_video_plays_at_its_own_rate():
     save_frames("reel", [np.full((8, 8, 3), colour) for colour in ((255, 0, 0), (0, 0, 255))])
     lktrack(*PLANE, "--frame", 4, "--end", 5, "--fps", 60, "--insert", "reel", "--overlay", "shot.mp4")
@@ -105,6 +108,7 @@ def test_an_inserted_video_plays_at_its_own_rate():
     assert list(shot[:, 60, 90].argmax(-1)) == [0, 0, 2, 2, 2, 2]
 
 
+@pytest.mark.slow
 def test_a_damaged_insert_costs_no_output():
     save_frames("reel", np.full((3, 8, 8, 3), (255, 0, 0)))
     Path("reel/02.ppm").write_bytes(b"P6")
@@ -114,6 +118,7 @@ def test_a_damaged_insert_costs_no_output():
     assert pixels_of("shot.mp4").reshape(FRAMES, HEIGHT, WIDTH, 3)[10, 60, 100, 0] > 230
 
 
+@pytest.mark.slow
 def test_wrong_use_is_refused_by_name():
     assert "crossed" in refusal(2, "plane", "poster", "--corners", listed(corners_at(0)[[0, 2, 1, 3]]))
     assert "--corners in poster" in refusal(2, "plane", "poster", "--corners", "-90,0,-10,0,-10,50,-90,50")

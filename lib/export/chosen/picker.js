@@ -139,9 +139,9 @@ function place(pixel) {
   }
 }
 
-function drawLabel(pen, colour, text, [x, y]) {
+function drawLabel(pen, text, [x, y]) {
   pen.save();
-  Object.assign(pen, { font: "13px system-ui, sans-serif", lineWidth: 3, lineJoin: "round", strokeStyle: "#000", fillStyle: colour });
+  Object.assign(pen, { font: "13px system-ui, sans-serif", lineWidth: 3, lineJoin: "round", strokeStyle: "#000", fillStyle: "#fff" });
   pen.strokeText(text, x + 10, y - 8);
   pen.fillText(text, x + 10, y - 8);
   pen.restore();
@@ -163,7 +163,7 @@ function drawResults(pen) {
     } else {
       stroke(pen, colour, [[x - 5, y - 5], [x + 5, y + 5], null, [x - 5, y + 5], [x + 5, y - 5]]);
     }
-    if (!point.keys.some((key) => key[0] === frame)) drawLabel(pen, colour, labelOf(point), [x, y]);
+    if (!point.keys.some((key) => key[0] === frame)) drawLabel(pen, labelOf(point), [x, y]);
   }
 }
 
@@ -179,7 +179,7 @@ function drawPicker() {
       Object.assign(pen, { strokeStyle, lineWidth }).strokeRect(x - 7, y - 7, 14, 14);
       pen.strokeRect(x - 0.25, y - 0.25, 0.5, 0.5);
     }
-    drawLabel(pen, colour, label, [x, y]);
+    drawLabel(pen, label, [x, y]);
   }
 }
 
