@@ -1,6 +1,7 @@
 #include "command.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <CLI/CLI.hpp>
 
@@ -28,6 +29,13 @@ void declare_options(CLI::App& parser, const std::vector<OptionGroup>& groups) {
   }
 }
 
+/// A config file splits `zero = 60,280` at its commas, unless the value is in quotes.
+std::string last_value(const Option& option, const std::vector<std::string>& values) {
+  const bool was_split =
+      option.value.find(',') != std::string::npos && values.back().find(',') == std::string::npos;
+  return was_split ? fmt::format("{}", fmt::join(values, ",")) : values.back();
+}
+
 /// Of an option that is given twice the last counts, unless it is repeatable.
 std::vector<Setting> collect_settings(const CLI::App& parser, const std::vector<OptionGroup>& groups) {
   std::vector<Setting> settings;
@@ -38,7 +46,7 @@ std::vector<Setting> collect_settings(const CLI::App& parser, const std::vector<
       if (option.is_repeatable) {
         for (const std::string& value : given->results()) settings.push_back({option.name, value});
       } else if (option.kind != Option::Kind::flag) {
-        settings.push_back({option.name, given->results().back()});
+        settings.push_back({option.name, last_value(option, given->results())});
       } else if (given->as<bool>()) {
         settings.push_back({option.name, ""});
       }

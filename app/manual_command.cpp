@@ -72,14 +72,14 @@ std::string completion_script() {
   std::string names, options, values;
   for (const Command& command : commands) {
     names += " " + command.name;
-    options += fmt::format("    {}) words='--config --quiet --verbose --version --help",
-                           command.name.empty() ? "*" : command.name);
+    const std::string pattern = command.name.empty() ? "*" : command.name;
+    options += fmt::format("    {}) words='--config --quiet --verbose --version --help", pattern);
     for (const OptionGroup& group : command.groups) {
       for (const Option& option : group.options) {
         options += " --" + option.name;
-        const std::string line =
-            fmt::format("    --{}) words='{}' ;;\n", option.name, fmt::join(option.choices, " "));
-        if (!option.choices.empty() && values.find(line) == std::string::npos) values += line;
+        if (option.choices.empty()) continue;
+        values +=
+            fmt::format("    {}:--{}) words='{}' ;;\n", pattern, option.name, fmt::join(option.choices, " "));
       }
     }
     options += "' ;;\n";
@@ -91,7 +91,7 @@ _lktrack() {{
     case ${{COMP_WORDS[1]}} in
 {}    esac
   else
-    case ${{COMP_WORDS[COMP_CWORD - 1]}} in
+    case ${{COMP_WORDS[1]}}:${{COMP_WORDS[COMP_CWORD - 1]}} in
 {}    esac
     ((COMP_CWORD > 1)) || words='{}'
   fi

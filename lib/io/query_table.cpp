@@ -23,7 +23,13 @@ struct QueryRow {
 std::vector<QueryRow> read_query_rows(const std::filesystem::path& path) {
   TableReader table(path, {{"x", "y"}});
   const auto x = table.column("x"), y = table.column("y");
-  const auto frame = table.find("frame"), id = table.find("track_id"), name = table.find("name");
+  const auto frame = table.find("frame"), name = table.find("name");
+  const auto id = table.find("track_id") ? table.find("track_id") : table.find("id");
+  // Passing over the times would put every point in the first frame.
+  if (!frame && (table.find("time") || table.find("t"))) {
+    throw InputError(
+        fmt::format("{} gives times but no frames; add a frame column, or remove the times", path.string()));
+  }
   // A name such as "#1" may open a row, which its two numbers tell from a comment.
   if (name == 0) {
     table.judge_comments([&] {

@@ -119,6 +119,16 @@ def test_a_damaged_insert_costs_no_output():
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("form", ["{}", "[{}]", '"{}"'])
+def test_a_config_file_takes_corners_with_or_without_quotes(form):
+    Path("a.toml").write_text(f"corners = {form.format(listed(corners_at(0)))}\n")
+    assert (
+        listed(corners_at(0))
+        in lktrack("plane", "poster", "--config", "a.toml", "--end", 0, "-o", "-").stdout
+    )
+
+
+@pytest.mark.slow
 def test_wrong_use_is_refused_by_name():
     assert "crossed" in refusal(2, "plane", "poster", "--corners", listed(corners_at(0)[[0, 2, 1, 3]]))
     assert "--corners in poster" in refusal(2, "plane", "poster", "--corners", "-90,0,-10,0,-10,50,-90,50")

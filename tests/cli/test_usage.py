@@ -96,6 +96,8 @@ def test_completion_offers_commands_options_and_choices():
     assert complete("so") == ["solve"]
     assert complete("batch", "--sk") == ["--skip-existing"]
     assert complete("clip.mp4", "--solver", "c") == ["cuda", "cpu"]
+    assert complete("clip.mp4", "--export", "n") == ["nerfstudio="]
+    assert complete("plane", "clip.mp4", "--export", "n") == ["nuke="]
 
 
 def test_the_manual_renders_without_warnings():

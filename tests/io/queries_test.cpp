@@ -37,6 +37,12 @@ TEST_CASE("ids and names that disagree are refused by line") {
   CHECK_THROWS_MATCHES(queries_in("x,y\n"), InputError, test::has_message("no points"));
 }
 
+TEST_CASE("a table from another program is not misread") {
+  CHECK(queries_in("id,frame,x,y\n5,0,1,1\n5,1,2,2\n").at(0).keys.size() == 2);
+  CHECK_THROWS_MATCHES(queries_in("t (s),x,y\n0.5,1,1\n"), InputError,
+                       test::has_message("times but no frames"));
+}
+
 TEST_CASE("a name is written as text, and reads back the same") {
   CHECK(csv_text("left knee") == "left knee");
   CHECK(csv_text("=1+1") == "'=1+1");
