@@ -8,6 +8,7 @@
 
 #include "core/cpu_count.hpp"
 #include "core/errors.hpp"
+#include "core/text.hpp"
 #include "pipeline/assess.hpp"
 #include "tracking/tracker.hpp"
 
