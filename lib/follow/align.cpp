@@ -9,10 +9,12 @@ namespace {
 
 constexpr int first_inner = patch_side, end_inner = patch_area - patch_side;
 constexpr float max_gain = 1.6F;
-constexpr float noise_variance = 2;
+constexpr float noise_variance = 2;  ///< The least that rounding and compression leave, in gray levels².
+constexpr float max_noise_contrast = 40;
+/// How much of a change in mean brightness, and in mean hue, counts against a match.
+constexpr float brightness_share = 0.05F, hue_share = 0.3F;
 /// Interpolation and compression make neighbouring residuals alike, so this many count as one.
 constexpr float samples_per_measurement = 4;
-constexpr float converged_step = 0.03F;  ///< In samples.
 
 /// A frame's patch, brought to the template's brightness and contrast.
 struct Levelled {
@@ -51,8 +53,8 @@ void level(const Patch& reference, const PatchPlane& weights, Levelled& seen) {
   const float gain = std::clamp(std::sqrt((own_variance + noise_variance) / (seen_variance + noise_variance)),
                                 1 / max_gain, max_gain);
   seen.contrast = own_variance + square(gain) * seen_variance;
-  seen.colour_shift = 0.05F * square(own_mean[0] - seen_mean[0]) +
-                      0.3F * (square(own_mean[1] - seen_mean[1]) + square(own_mean[2] - seen_mean[2]));
+  seen.colour_shift = brightness_share * square(own_mean[0] - seen_mean[0]) +
+                      hue_share * (square(own_mean[1] - seen_mean[1]) + square(own_mean[2] - seen_mean[2]));
 
   Lanes residual{};
   for (int i = 0; i < patch_area; i += lane_count) {
@@ -152,6 +154,8 @@ Alignment align(const Patch& reference, const Pyramid& image, const Vec2& at, co
     inside = seen.patch.weights;
     level(reference, weights, seen);
     if (iteration == iterations || seen.weight < 1) break;
+    // Aligning noise with noise would make a point on a plain surface wander.
+    if (seen.contrast < max_noise_contrast && seen.contrast < 2 * (seen.residual + noise_variance)) break;
 
     NormalEquations equations = linearise(reference, inside, seen, weights);
     for (int k = 0; k < 6; ++k) {
@@ -165,7 +169,7 @@ Alignment align(const Patch& reference, const Pyramid& image, const Vec2& at, co
     result.at += result.step * Vec2(d[0], d[3]);
     result.step = result.step * Mat2(1 + d[1], d[2], d[4], 1 + d[5]);
     const float deformation = square(d[1]) + square(d[2]) + square(d[4]) + square(d[5]);
-    if (square(d[0]) + square(d[3]) + 8 * deformation < square(converged_step)) break;
+    if (square(d[0]) + square(d[3]) + 8 * deformation < square(freedom.settled)) break;
   }
   result.comparison = compare(reference, inside, seen);
   return result;

@@ -6,8 +6,9 @@ namespace lktrack::follow {
 
 /// How far an alignment may stray from its start, as standard deviations.
 struct Freedom {
-  float shift = 0;  ///< In samples.
-  float shape = 0;  ///< Of each element of the relative affine map.
+  float shift = 0;    ///< In samples.
+  float shape = 0;    ///< Of each element of the relative affine map.
+  float settled = 0;  ///< A step of fewer samples ends the alignment.
 };
 
 /// How a template compares with a frame, after correcting for gain and offset. These are weighted means of

@@ -7,7 +7,10 @@ namespace {
 
 constexpr int candidate_count = 16;
 constexpr std::size_t companion_count = 20;
-constexpr float near_distance = 25;  ///< In pixels. Further tracks count less.
+constexpr float near_distance = 25;     ///< In pixels. Further tracks count less.
+constexpr float ridge = 40;             ///< In px².
+constexpr float least_scatter = 0.05F;  ///< Of a track's step, in pixels.
+constexpr float slip_rate = 0.3F;
 
 struct Vote {
   Vec2 offset;  ///< From the point.
@@ -71,7 +74,7 @@ Prediction Companions::predict(const Flow& flow, const Pose& pose) const {
     }
     const float weight = normal(0, 0);
     if (weight < 1e-9F) break;
-    normal(1, 1) += weight * 40.0F, normal(2, 2) += weight * 40.0F;
+    normal(1, 1) += weight * ridge, normal(2, 2) += weight * ridge;
     normal *= 1 / weight, right *= 1 / weight;
     if (!cv::Cholesky(normal.val, 3 * sizeof(float), 3, right.val, 2 * sizeof(float), 2)) break;
     shift = {right(0, 0), right(0, 1)};
@@ -79,7 +82,10 @@ Prediction Companions::predict(const Flow& flow, const Pose& pose) const {
     prediction.support = weight / (weight + 0.1F);
     prediction.spread = std::sqrt(errors / weight);
   }
-  prediction.pose.at += shift;
+  // A motion within the tracks' own scatter is no reason to leave the background.
+  const float kept = std::max(0.0F, 1 - (square(std::min(prediction.spread, 0.5F)) + square(least_scatter)) /
+                                            (square(shift) + 1e-9F));
+  prediction.pose.at += kept * shift;
   prediction.pose.shape += gradient * pose.shape;
   if (!is_plausible(prediction.pose.shape)) prediction.pose.shape = pose.shape;
   return prediction;
@@ -87,12 +93,14 @@ Prediction Companions::predict(const Flow& flow, const Pose& pose) const {
 
 void Companions::update(const Flow& flow, const Pose& before, const Pose& after) {
   const Mat2 deformation = after.shape * before.shape.inv();
+  const float speed = length(after.at - flow.carry(before.at));
   std::vector<Companion> next;
   const auto add = [&](const TrackStep& step, const Companion* known) {
     const Vec2 offset = step.from - before.at;
     Vec2 slip = step.to - after.at - deformation * offset;
-    if (known != nullptr) slip = known->slip + 0.3F * (slip - known->slip);
-    const float weight = nearness(offset) * agreement(slip, 0.4F + 0.01F * length(offset));
+    if (known != nullptr) slip = known->slip + slip_rate * (slip - known->slip);
+    // A body bends more over a greater distance, and when it moves faster.
+    const float weight = nearness(offset) * agreement(slip, 0.4F + 0.01F * length(offset) + 0.15F * speed);
     next.push_back({step.id, slip, known != nullptr ? weight : weight / 4});
   };
   for (const Companion& companion : companions_)

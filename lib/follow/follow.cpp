@@ -8,6 +8,7 @@
 
 #include "core/errors.hpp"
 #include "follow/join.hpp"
+#include "follow/sweep.hpp"
 #include "video/source.hpp"
 
 namespace lktrack::follow {
@@ -40,10 +41,9 @@ class Job {
   Result run() {
     const std::int64_t first = queries_.empty() ? 0 : *unseen_keys_.begin();
     const std::int64_t last = queries_.empty() ? 0 : *unseen_keys_.rbegin();
-    const std::vector<SweptFrame> forwards = sweep(first, std::numeric_limits<std::int64_t>::max());
+    const FollowedFrames forwards = sweep(first, std::numeric_limits<std::int64_t>::max());
     if (!stopped_ && !unseen_keys_.empty()) refuse_key_frame();
-    const std::vector<SweptFrame> backwards =
-        stopped_ || last == 0 ? std::vector<SweptFrame>() : sweep(last, 0);
+    const FollowedFrames backwards = stopped_ || last == 0 ? FollowedFrames() : sweep(last, 0);
     return {join(forwards, backwards, queries_, size_, options_), stopped_};
   }
 
@@ -75,7 +75,7 @@ class Job {
     return {cv::Mat(height_, width_, CV_8UC3, const_cast<std::uint8_t*>(frame.bgr.data())), size_.halvings};
   }
 
-  std::vector<SweptFrame> sweep(std::int64_t from, std::int64_t to) {
+  FollowedFrames sweep(std::int64_t from, std::int64_t to) {
     std::unique_ptr<Sweep> points;
     TrackedFrames frames(device_, options_, [&](const TrackedFrame& frame) { points->advance(frame); });
     read_(from, to, [&](const video::ColourFrame& frame) {
@@ -88,8 +88,8 @@ class Job {
       stopped_ = progress_ && !progress_(frames_read_);
       return !stopped_;
     });
-    frames.flush();
-    return points ? points->finish() : std::vector<SweptFrame>();
+    frames.finish();
+    return points ? points->finish() : FollowedFrames();
   }
 
   std::vector<Query> queries_;

@@ -1,11 +1,11 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <functional>
 #include <memory>
 #include <vector>
 
+#include "follow/followed_frames.hpp"
 #include "follow/options.hpp"
 
 namespace lktrack::video {
@@ -29,23 +29,6 @@ struct Query {
   std::vector<Key> keys;
 };
 
-/// Where a point is in one frame. A hidden point has a position too, which may lie outside the picture.
-struct Estimate {
-  float x = 0;
-  float y = 0;
-  bool visible = false;
-  /// The chance that the point can be seen, and is within Options::tolerance of (x, y). It is 1 at a key.
-  float confidence = 0;
-};
-
-struct FollowedFrame {
-  std::int64_t index = 0;
-  double time = 0;
-  std::vector<Estimate> points;  ///< In the order of the queries.
-  /// The homography, row by row, that takes a background pixel of the first frame to its place in this one.
-  std::array<double, 9> frame_from_first{1, 0, 0, 0, 1, 0, 0, 0, 1};
-};
-
 /// Shows the visitor the frames `from` to `to`, both included and clamped to the clip, until it returns
 /// false. They come backwards if `to < from`. Indices may skip where frames are missing.
 using FrameReader = std::function<void(std::int64_t from, std::int64_t to,
@@ -56,7 +39,7 @@ using FrameReader = std::function<void(std::int64_t from, std::int64_t to,
 using Progress = std::function<bool(std::int64_t frames_read)>;
 
 struct Result {
-  std::vector<FollowedFrame> frames;  ///< In order. If stopped, only those that were reached.
+  FollowedFrames frames;  ///< In order. If stopped, only those that were reached.
   bool stopped = false;
 };
 

@@ -1,106 +1,109 @@
 #include "follow/join.hpp"
 
 #include <algorithm>
-#include <map>
+#include <utility>
+
+#include "follow/sweep.hpp"
 
 namespace lktrack::follow {
 namespace {
 
-struct Belief {
-  Vec2 at;
-  float variance = 0;
-  bool visible = false;
-  float confidence = 0;
-};
-
-Belief belief_of(const PointState& state, float tolerance) {
-  const float near = 1 - std::exp(-square(tolerance) / (2 * state.variance + 1e-6F));
-  return {state.pose.at, state.variance, state.visible(),
-          near * (state.visible() ? 1 - std::min(state.cost, 0.9F) : 0.1F)};
-}
+constexpr float least_chance = 1e-3F;
 
 /// `along` runs from 0 at the key that `early` comes from to 1 at the key that `late` comes from.
-Belief merged(const Belief& early, const Belief& late, float along, float tolerance) {
-  const auto weight = [](const Belief& belief) {
-    return (belief.visible ? 1 : 0.01F) / (belief.variance + 1);
+Estimate merged(const Estimate& early, const Estimate& late, float along, float tolerance) {
+  const auto weight = [](const Estimate& side) {
+    return side.visible ? 0.05F + side.confidence : least_chance;
   };
   const float from_early = (1 - along) * weight(early), from_late = along * weight(late);
   const float share = from_late / (from_early + from_late);
-  Belief result = share > 0.5F ? late : early;
-  const Belief& other = share > 0.5F ? early : late;
-  if (length(late.at - early.at) < 2 * tolerance || !result.visible) {
-    result.at = early.at + share * (late.at - early.at);
+  Estimate result = share > 0.5F ? late : early;
+  const Estimate& other = share > 0.5F ? early : late;
+  const Vec2 gap(late.x - early.x, late.y - early.y);
+  if (length(gap) < 2 * tolerance || !result.visible) {
+    result.x = early.x + share * gap[0], result.y = early.y + share * gap[1];
   } else if (other.visible) {
     // At most one of them is right.
-    const float own = result.confidence * (1 - other.confidence) + 1e-3F,
-                rival = other.confidence * (1 - result.confidence) + 1e-3F;
     const float lead = std::max(share, 1 - share);
-    result.confidence *= lead * own / (lead * own + (1 - lead) * rival);
+    const float own = lead * (result.confidence * (1 - other.confidence) + least_chance);
+    const float rival = (1 - lead) * (other.confidence * (1 - result.confidence) + least_chance);
+    result.confidence *= own / (own + rival);
   }
   return result;
 }
 
-/// How far a frame is from the key before it to the key after it.
-float between_keys(const Query& query, std::int64_t frame) {
+Estimate estimate_in(std::int64_t frame, const Query& query, const Estimate& early, const Estimate& late,
+                     float tolerance) {
   const auto after = std::ranges::lower_bound(query.keys, frame, {}, &Key::frame);
-  if (after == query.keys.begin() || after == query.keys.end()) return 1;
+  if (after != query.keys.end() && after->frame == frame) return {after->x, after->y, true, 1};
+  const bool has_early = early.confidence != not_reached, has_late = late.confidence != not_reached;
+  // Only a job that was stopped leaves a point with neither.
+  if (!has_early && !has_late) return {query.keys[0].x, query.keys[0].y, false, 0};
+  if (!has_early || !has_late) return has_early ? early : late;
   const std::int64_t before = std::prev(after)->frame;
-  return static_cast<float>(frame - before) / static_cast<float>(after->frame - before);
+  return merged(early, late, static_cast<float>(frame - before) / static_cast<float>(after->frame - before),
+                tolerance);
 }
 
-/// A frame as the two sweeps saw it. One of them may not have.
-struct Sides {
-  const SweptFrame* forward = nullptr;
-  const SweptFrame* backward = nullptr;
+/// Reads a sweep in the order of the clip.
+class SweepReader {
+ public:
+  SweepReader(const FollowedFrames& frames, bool reversed) : frames_(frames), reversed_(reversed) {
+    advance();
+  }
+
+  std::int64_t index() const { return frame_.index; }
+  bool at_end() const { return read_ > frames_.size(); }
+  const FollowedFrame& frame() const { return frame_; }
+  /// The background's motion into this frame, if the sweep has the one before.
+  const std::optional<cv::Matx33d>& from_previous() const { return from_previous_; }
+
+  void advance() {
+    if (++read_ > frames_.size()) {
+      frame_.index = std::numeric_limits<std::int64_t>::max();
+      return;
+    }
+    const cv::Matx33d before(frame_.frame_from_first.data());
+    frame_ = frames_[reversed_ ? frames_.size() - read_ : read_ - 1];
+    if (read_ > 1) from_previous_ = cv::Matx33d(frame_.frame_from_first.data()) * before.inv();
+  }
+
+ private:
+  const FollowedFrames& frames_;
+  bool reversed_;
+  std::size_t read_ = 0;
+  FollowedFrame frame_;
+  std::optional<cv::Matx33d> from_previous_;
 };
-
-std::optional<Belief> belief_in(const SweptFrame* frame, std::size_t point, float tolerance) {
-  if (frame == nullptr) return std::nullopt;
-  const auto& state = frame->points[point];
-  return state ? std::optional(belief_of(*state, tolerance)) : std::nullopt;
-}
 
 }  // namespace
 
-std::vector<FollowedFrame> join(const std::vector<SweptFrame>& forwards,
-                                const std::vector<SweptFrame>& backwards, const std::vector<Query>& queries,
-                                const WorkingSize& size, const Options& options) {
-  std::map<std::int64_t, Sides> clip;
-  for (const SweptFrame& frame : forwards) clip[frame.index].forward = &frame;
-  for (const SweptFrame& frame : backwards) clip[frame.index].backward = &frame;
-
+FollowedFrames join(const FollowedFrames& forwards, const FollowedFrames& backwards,
+                    const std::vector<Query>& queries, const WorkingSize& size, const Options& options) {
   const float tolerance = options.tolerance * size.diagonal, scale = size.scale();
   const cv::Matx33d enlarge(scale, 0, 0, 0, scale, 0, 0, 0, 1);
   cv::Matx33d from_first = cv::Matx33d::eye();
-  const Sides* before = nullptr;
-  std::vector<FollowedFrame> frames;
-  for (const auto& [index, sides] : clip) {
-    if (before != nullptr && before->forward != nullptr && sides.forward != nullptr) {
-      from_first = sides.forward->from_previous * from_first;
-    } else if (before != nullptr && before->backward != nullptr) {
-      from_first = before->backward->from_previous.inv() * from_first;
-    }
-    from_first *= 1 / std::cbrt(cv::determinant(from_first));
-    before = &sides;
+  FollowedFrames frames;
+  SweepReader forward(forwards, false), backward(backwards, true);
+  while (!forward.at_end() || !backward.at_end()) {
+    const std::int64_t index = std::min(forward.index(), backward.index());
+    const bool has_early = forward.index() == index, has_late = backward.index() == index;
+    auto motion = has_early ? forward.from_previous() : std::nullopt;
+    if (!motion && has_late) motion = backward.from_previous();
+    from_first = motion.value_or(cv::Matx33d::eye()) * from_first;
 
-    FollowedFrame& frame = frames.emplace_back();
-    frame.index = index;
-    frame.time = (sides.forward != nullptr ? sides.forward : sides.backward)->time;
+    FollowedFrame frame{index, (has_early ? forward : backward).frame().time, {}};
     std::ranges::copy((enlarge * from_first * enlarge.inv()).val, frame.frame_from_first.begin());
+    constexpr Estimate missing{.confidence = not_reached};
     for (std::size_t i = 0; i < queries.size(); ++i) {
-      const auto early = belief_in(sides.forward, i, tolerance),
-                 late = belief_in(sides.backward, i, tolerance);
-      // Only a job that was stopped leaves a point with neither.
-      Belief belief{Vec2(queries[i].keys[0].x, queries[i].keys[0].y)};
-      if (early && late) {
-        belief = merged(*early, *late, between_keys(queries[i], index), tolerance);
-      } else if (early) {
-        belief = *early;
-      } else if (late) {
-        belief = *late;
-      }
-      frame.points.push_back({belief.at[0] * scale, belief.at[1] * scale, belief.visible, belief.confidence});
+      Estimate& point = frame.points.emplace_back(
+          estimate_in(index, queries[i], has_early ? forward.frame().points[i] : missing,
+                      has_late ? backward.frame().points[i] : missing, tolerance));
+      point.x *= scale, point.y *= scale;
     }
+    frames.push_back(frame);
+    if (has_early) forward.advance();
+    if (has_late) backward.advance();
   }
   return frames;
 }

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "follow/sweep.hpp"
+#include "follow/follow.hpp"
 
 namespace lktrack::follow {
 
@@ -15,8 +15,7 @@ struct WorkingSize {
 };
 
 /// Merges the two sweeps, each in the order in which it ran, into frames of the clip's own size.
-std::vector<FollowedFrame> join(const std::vector<SweptFrame>& forwards,
-                                const std::vector<SweptFrame>& backwards, const std::vector<Query>& queries,
-                                const WorkingSize& size, const Options& options);
+FollowedFrames join(const FollowedFrames& forwards, const FollowedFrames& backwards,
+                    const std::vector<Query>& queries, const WorkingSize& size, const Options& options);
 
 }  // namespace lktrack::follow

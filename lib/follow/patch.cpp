@@ -6,7 +6,7 @@ namespace lktrack::follow {
 namespace {
 
 constexpr float window_sigma = 4;
-constexpr float least_likeness = 0.1F;  ///< Other colours may belong to the same surface.
+constexpr float least_likeness = 0.07F;  ///< Other colours may belong to the same surface.
 constexpr float least_colour_range = 10;
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "follow/pyramid.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <opencv2/imgproc.hpp>
 
 #include "follow/lanes.hpp"
@@ -24,15 +25,25 @@ cv::Mat halved(const cv::Mat& image) {
   return half;
 }
 
-std::int32_t word_at(const std::uint8_t* bytes) {
-  std::int32_t word = 0;
-  std::memcpy(&word, bytes, sizeof word);
-  return word;
+using PixelPairs = std::uint64_t __attribute__((vector_size(16)));
+
+std::uint64_t pair_at(const std::uint8_t* bytes) {
+  std::uint64_t pair = 0;
+  std::memcpy(&pair, bytes, sizeof pair);
+  return pair;
 }
 
-IntLanes gather(const std::uint8_t* pixels, IntLanes offsets) {
-  return IntLanes{word_at(pixels + offsets[0]), word_at(pixels + offsets[1]), word_at(pixels + offsets[2]),
-                  word_at(pixels + offsets[3])};
+/// The pixels at four offsets, and those to their right. Each is in the low three bytes of a lane.
+struct Neighbours {
+  IntLanes left, right;
+};
+
+inline Neighbours gather(const std::uint8_t* pixels, IntLanes offsets) {
+  const PixelPairs even{pair_at(pixels + offsets[0]), pair_at(pixels + offsets[2])};
+  const PixelPairs odd{pair_at(pixels + offsets[1]), pair_at(pixels + offsets[3])};
+  constexpr std::uint64_t low = 0xFFFFFFFF;
+  return {std::bit_cast<IntLanes>((even & low) | (odd << 32)),
+          std::bit_cast<IntLanes>(((even >> 24) & low) | ((odd << 8) & ~low))};
 }
 
 Lanes byte_of(IntLanes words, int shift) {
@@ -90,12 +101,11 @@ void Pyramid::sample(const Vec2& origin, const Mat2& step, const SampleGrid& gri
       const IntLanes left = __builtin_convertvector(x, IntLanes), top = __builtin_convertvector(y, IntLanes);
       const Lanes fx = x - __builtin_convertvector(left, Lanes), fy = y - __builtin_convertvector(top, Lanes);
       const IntLanes offsets = top * stride + left * 3;
-      const IntLanes a = gather(pixels, offsets), b = gather(pixels + 3, offsets);
-      const IntLanes c = gather(pixels + stride, offsets), d = gather(pixels + stride + 3, offsets);
+      const Neighbours above = gather(pixels, offsets), below = gather(pixels + stride, offsets);
       const Lanes wd = fx * fy, wc = fy - wd, wb = fx - wd, wa = 1 - fx - wc;
-      const auto blend = [&](int shift) {
-        return wa * byte_of(a, shift) + wb * byte_of(b, shift) + wc * byte_of(c, shift) +
-               wd * byte_of(d, shift);
+      const auto blend = [&](int shift) __attribute__((always_inline)) {
+        return wa * byte_of(above.left, shift) + wb * byte_of(above.right, shift) +
+               wc * byte_of(below.left, shift) + wd * byte_of(below.right, shift);
       };
       const Lanes blue = blend(0), green = blend(8), red = blend(16);
       store(grid.channels[0] + i, 0.114F * blue + 0.587F * green + 0.299F * red);

@@ -5,90 +5,131 @@
 
 #include "core/cpu_count.hpp"
 #include "core/thread_pool.hpp"
+#include "follow/confidence.hpp"
 
 namespace lktrack::follow {
+namespace {
+
+constexpr std::size_t neighbour_count = 24;  ///< Enough for a few to stay in view when most are covered.
+
+}  // namespace
 
 Sweep::Sweep(std::vector<Query> queries, const Options& options)
-    : queries_(std::move(queries)), options_(options), points_(queries_.size()) {
+    : queries_(std::move(queries)),
+      options_(options),
+      points_(queries_.size()),
+      sure_before_(queries_.size()),
+      sure_now_(queries_.size()) {
   if (options_.threads <= 0) options_.threads = usable_cores();
 }
 
 void Sweep::for_each_point(const std::function<void(std::size_t)>& work) const {
-  ThreadPool::shared().for_each_range(static_cast<int>(points_.size()), 2, options_.threads,
-                                      [&](int first, int end) {
-                                        for (int i = first; i < end; ++i) work(i);
-                                      });
+  ThreadPool::shared().for_each_range(static_cast<int>(points_.size()), 1, options_.threads,
+                                      [&](int point, int) { work(point); });
 }
 
 void Sweep::advance(const TrackedFrame& frame) {
-  frames_.push_back({frame.index, frame.time, frame.flow.background, {}});
-  auto& states = frames_.back().points;
-  states.resize(points_.size());
+  frame_from_first_ = frame.flow.background * frame_from_first_;
+  frame_from_first_ *= 1 / std::cbrt(cv::determinant(frame_from_first_));
+  OpenFrame& open = open_.emplace_back();
+  open.frame.index = frame.index, open.frame.time = frame.time;
+  std::ranges::copy(frame_from_first_.val, open.frame.frame_from_first.begin());
+  open.states.resize(points_.size());
 
-  std::vector<std::uint8_t> at_key(points_.size());
+  // Points read one another's proposals only in the second loop, so their order does not matter.
+  std::swap(sure_before_, sure_now_);
+  std::vector<std::uint8_t> moved(points_.size());
   for_each_point([&](std::size_t i) {
     auto& tracker = points_[i].tracker;
-    const auto key = std::ranges::find(queries_[i].keys, frame.index, &Key::frame);
-    at_key[i] = key != queries_[i].keys.end();
-    if (at_key[i]) {
+    const auto key = std::ranges::lower_bound(queries_[i].keys, frame.index, {}, &Key::frame);
+    if (key != queries_[i].keys.end() && key->frame == frame.index) {
       tracker = std::make_unique<PointTracker>(frame.image, Vec2(key->x, key->y), options_);
     } else if (tracker) {
       tracker->propose(previous_, frame.image, frame.flow);
+      moved[i] = 1;
     }
-    if (tracker) states[i] = tracker->proposal();
+    sure_now_[i] = tracker && tracker->is_sure() ? std::optional(tracker->state().pose) : std::nullopt;
   });
-
-  std::vector<std::size_t> sure_points;
-  for (std::size_t i = 0; i < points_.size(); ++i)
-    if (points_[i].tracker && !at_key[i] && points_[i].tracker->is_sure()) sure_points.push_back(i);
   for_each_point([&](std::size_t i) {
     auto& tracker = points_[i].tracker;
-    if (!tracker || at_key[i]) return;
-    if (!tracker->is_sure())
-      for (const Pose& hint : hints_for(i, sure_points)) tracker->consider(frame.image, hint);
-    tracker->commit(frame.image, frame.flow);
+    if (moved[i] != 0) {
+      if (!sure_now_[i]) note_neighbours(i), offer_hint(i, frame.image);
+      tracker->commit(frame.image, frame.flow);
+      revise(i);
+    }
+    if (tracker) open.states[i] = tracker->state();
   });
 
-  for (std::size_t i = 0; i < points_.size(); ++i) {
-    if (!points_[i].tracker) continue;
-    states[i] = points_[i].tracker->proposal();
-    mend_path(i);
-    if (points_[i].tracker->is_sure()) points_[i].last_sure = frames_.size() - 1;
-  }
   previous_ = frame.image;
+  if (std::ssize(open_) > options_.revised_frames) close_oldest();
 }
 
-/// Where a point would be if it had moved with the nearest points that are sure now, since it last was.
-std::vector<Pose> Sweep::hints_for(std::size_t point, const std::vector<std::size_t>& sure_points) const {
-  const auto &then = frames_[points_[point].last_sure].points, &now = frames_.back().points;
-  const Pose own = then[point].value_or(PointState{}).pose;
-  std::vector<std::pair<float, Pose>> hints;
-  for (const std::size_t i : sure_points) {
-    const auto &before = then[i], &after = now[i];
-    if (!before || !after || before->evidence != Evidence::key) continue;
-    const Mat2 change = after->pose.shape * before->pose.shape.inv();
-    const Vec2 offset = own.at - before->pose.at;
-    hints.push_back({square(offset), {after->pose.at + change * offset, change * own.shape}});
+/// Does nothing unless the point was sure in the previous frame.
+void Sweep::note_neighbours(std::size_t point) {
+  const auto& own = sure_before_[point];
+  if (!own) return;
+  std::vector<std::pair<float, std::size_t>> others;
+  for (std::size_t i = 0; i < points_.size(); ++i)
+    if (const auto& other = sure_before_[i]; other && i != point)
+      others.emplace_back(square(other->at - own->at), i);
+  const std::size_t count = std::min(others.size(), neighbour_count);
+  std::partial_sort(others.begin(), others.begin() + count, others.end());
+  others.resize(count);
+
+  points_[point].neighbours.clear();
+  for (const auto& [distance, i] : others) {
+    const Pose other = sure_before_[i].value_or(Pose{});
+    const Mat2 inverse = other.shape.inv();
+    points_[point].neighbours.push_back({i, inverse * (own->at - other.at), inverse * own->shape});
   }
-  std::ranges::stable_sort(hints, {}, &std::pair<float, Pose>::first);
-  std::vector<Pose> nearest;
-  for (std::size_t i = 0; i < std::min<std::size_t>(hints.size(), 2); ++i) nearest.push_back(hints[i].second);
-  return nearest;
 }
 
-/// Spreads the jump of a point that was found again over the frames in which it was hidden.
-void Sweep::mend_path(std::size_t point) {
-  const std::size_t last = frames_.size() - 1;
-  const Vec2 jump = points_[point].tracker->proposal().jump;
-  if (jump == Vec2()) return;
-  std::vector<PointState*> hidden;
-  for (std::size_t i = last; i-- > 0;) {
-    auto& state = frames_[i].points[point];
-    if (!state || state->visible()) break;
-    hidden.push_back(&*state);
+/// Suggests where a point would be if it had moved with the nearest point that is sure.
+void Sweep::offer_hint(std::size_t point, const Pyramid& image) {
+  for (const Neighbour& neighbour : points_[point].neighbours) {
+    if (const auto& pose = sure_now_[neighbour.point])
+      return points_[point].tracker->consider(
+          image, {pose->at + pose->shape * neighbour.offset, pose->shape * neighbour.shape});
   }
-  for (std::size_t i = 0; i < hidden.size(); ++i)
-    hidden[i]->pose.at += jump * (1 - static_cast<float>(i + 1) / static_cast<float>(hidden.size() + 1));
+}
+
+void Sweep::revise(std::size_t point) {
+  const Revision& revision = points_[point].tracker->revision();
+  const auto earlier = [&](std::size_t frames) -> PointState* {
+    if (frames >= open_.size()) return nullptr;
+    auto& state = open_[open_.size() - 1 - frames].states[point];
+    return state ? &*state : nullptr;
+  };
+  // The point counts as covered from when it left its true path.
+  for (std::size_t back = 1; back <= revision.path.size(); ++back) {
+    PointState* state = earlier(back);
+    const Vec2& at = revision.path[revision.path.size() - back];
+    if (state == nullptr || length(state->pose.at - at) < options_.watch.departure) break;
+    state->pose.at = at, state->evidence = Evidence::none;
+  }
+  // A jump is spread over the frames in which the point was hidden.
+  if (revision.jump == Vec2()) return;
+  std::size_t gap = 1;
+  while (earlier(gap) != nullptr && !earlier(gap)->visible()) ++gap;
+  for (std::size_t back = 1; back < gap; ++back)
+    earlier(back)->pose.at += revision.jump * (1 - static_cast<float>(back) / static_cast<float>(gap));
+}
+
+void Sweep::close_oldest() {
+  auto& [frame, states] = open_.front();
+  const float tolerance = options_.tolerance * length(Vec2(previous_.width(), previous_.height()));
+  for (const auto& state : states) {
+    frame.points.push_back(state ? Estimate{state->pose.at[0], state->pose.at[1], state->visible(),
+                                            confidence_of(*state, tolerance)}
+                                 : Estimate{.confidence = not_reached});
+  }
+  closed_.push_back(frame);
+  open_.pop_front();
+}
+
+FollowedFrames Sweep::finish() {
+  while (!open_.empty()) close_oldest();
+  return std::move(closed_);
 }
 
 }  // namespace lktrack::follow

@@ -1,5 +1,6 @@
 #include "follow/tracked_frames.hpp"
 
+#include <algorithm>
 #include <utility>
 
 namespace lktrack::follow {
@@ -9,6 +10,16 @@ TrackedFrames::TrackedFrames(std::shared_ptr<tracking::TrackerDevice> device, co
     : device_(std::move(device)), options_(options), consume_(std::move(consume)) {}
 
 void TrackedFrames::push(TrackedFrame frame) {
+  tracking_.pass([this, frame = std::move(frame)]() mutable { add(std::move(frame)); });
+}
+
+void TrackedFrames::finish() {
+  tracking_.wait();
+  flush();
+  consuming_.wait();
+}
+
+void TrackedFrames::add(TrackedFrame frame) {
   if (!tracker_) {
     tracker_ = std::make_unique<tracking::Tracker>(
         device_, tracking::TrackerOptions{.max_features = options_.support_tracks, .descriptors = false});
@@ -38,6 +49,7 @@ void TrackedFrames::track(const Pyramid& image) {
 }
 
 void TrackedFrames::deliver(std::vector<FrameTracks> completed) {
+  std::vector<TrackedFrame> run;
   for (FrameTracks& tracks : completed) {
     for (Observation& seen : tracks.observations) seen.track_id += first_id_;
     if (!std::exchange(repeats_last_, false)) {
@@ -45,11 +57,13 @@ void TrackedFrames::deliver(std::vector<FrameTracks> completed) {
       frame.flow.steps = steps_between(last_observations_, tracks.observations);
       frame.flow.background =
           background_.advance(frame.flow.steps, frame.image.width(), frame.image.height());
-      consume_(frame);
+      run.push_back(std::move(frame));
       waiting_.pop_front();
     }
     last_observations_ = std::move(tracks.observations);
   }
+  if (!run.empty())
+    consuming_.pass([this, run = std::move(run)] { std::ranges::for_each(run, std::cref(consume_)); });
 }
 
 }  // namespace lktrack::follow

@@ -7,6 +7,7 @@
 #include "follow/background.hpp"
 #include "follow/options.hpp"
 #include "follow/pyramid.hpp"
+#include "follow/relay.hpp"
 #include "tracking/tracker.hpp"
 
 namespace lktrack::follow {
@@ -19,6 +20,7 @@ struct TrackedFrame {
 };
 
 /// Runs the OpenCL tracker over frames in either order, and keeps each until its tracks have come out.
+/// The tracker and the consumer each work beside the caller, and the consumer gets the frames in order.
 class TrackedFrames {
  public:
   using Consumer = std::function<void(const TrackedFrame&)>;
@@ -26,10 +28,12 @@ class TrackedFrames {
   TrackedFrames(std::shared_ptr<tracking::TrackerDevice> device, const Options& options, Consumer consume);
 
   void push(TrackedFrame frame);
-  /// Passes on all frames that still wait.
-  void flush();
+  /// Returns once the consumer has had every frame.
+  void finish();
 
  private:
+  void add(TrackedFrame frame);
+  void flush();
   void track(const Pyramid& image);
   void deliver(std::vector<FrameTracks> completed);
 
@@ -44,6 +48,7 @@ class TrackedFrames {
   std::int64_t first_id_ = 0;  ///< Keeps the ids of a new tracker apart from those of the last.
   std::vector<Observation> last_observations_;
   Background background_;
+  Relay consuming_, tracking_;  ///< Last, so that their tasks end before what they use.
 };
 
 }  // namespace lktrack::follow

@@ -8,7 +8,14 @@
 namespace lktrack::follow {
 namespace {
 
+constexpr int used_scales = 3;
+constexpr std::array<float, used_scales> scale_weights = {0.5F, 0.35F, 0.15F};
 constexpr float noise_contrast = 30;  ///< In gray levels². Less than this says little about a match.
+constexpr float context_share =
+    0.1F;  ///< A flat patch is judged against this much of the contrast around it.
+constexpr float hopeless_cost = 0.7F;  ///< Finer scales do not rescue a worse fit.
+constexpr int max_iterations = 6;
+constexpr int usual_search_radius = 28, max_search_radius = 48;  ///< In samples.
 
 float spacing_of(int scale) {
   return static_cast<float>(1 << scale);
@@ -17,6 +24,11 @@ float spacing_of(int scale) {
 /// A view that has shrunk has lost its finest detail.
 int finest_scale(const Mat2& warp) {
   return scale_of(warp) < 0.65F ? 1 : 0;
+}
+
+/// The finest patch is too small to say much about the shape, and only it has to converge.
+Freedom freedom_of(bool is_first, bool is_finest) {
+  return {is_first ? 1.5F : 0.7F, is_finest ? 0.02F : 0.05F, is_finest ? 0.1F : 0.25F};
 }
 
 }  // namespace
@@ -30,33 +42,35 @@ View::View(const Pyramid& image, const Pose& pose, float variance)
 Match View::match(const Pyramid& image, const Pose& from, Start start) const {
   Vec2 at = from.at;
   Mat2 warp = from.shape * inverse_shape_;
-  const int finest = finest_scale(warp), first_aligned = static_cast<int>(start);
-  std::array<Comparison, 3> seen;
+  const int finest = finest_scale(warp), first_aligned = start == Start::given ? -1 : static_cast<int>(start);
+  std::array<Comparison, used_scales> seen;
   for (int k = first_aligned; k >= 0; --k) {
     const float spacing = spacing_of(finest + k);
-    const Freedom freedom{k == first_aligned ? 1.5F : 0.7F, k == 0 && first_aligned > 0 ? 0.02F : 0.05F};
-    const Alignment aligned = align(patches_[finest + k], image, at, warp * spacing, freedom, 6);
+    const Alignment aligned = align(patches_[finest + k], image, at, warp * spacing,
+                                    freedom_of(k == first_aligned, k == 0), max_iterations);
     at = aligned.at;
     if (const Mat2 next = aligned.step * (1 / spacing); is_plausible(next * shape_)) warp = next;
     seen[k] = aligned.comparison;
+    if (k == 1 && seen[k].residual > hopeless_cost * (seen[k].contrast + noise_contrast))
+      return {{at, warp * shape_}};
   }
-  for (int k = first_aligned + 1; k < 3; ++k)
+  for (int k = first_aligned + 1; k < used_scales; ++k)
     seen[k] = align(patches_[finest + k], image, at, warp * spacing_of(finest + k), {}, 0).comparison;
 
-  Match result{.pose = {at, warp * shape_}};
+  Match result{{at, warp * shape_}};
   if (seen[0].coverage < 0.25F) return result;
-  // A flat patch is judged against the contrast around it.
-  const std::array<float, 3> contrast = {seen[0].contrast + 0.1F * seen[1].contrast + noise_contrast,
-                                         seen[1].contrast + 0.1F * seen[2].contrast + noise_contrast,
-                                         seen[2].contrast + noise_contrast};
-  const auto cost = [&](int k) {
-    return std::min((seen[k].residual + seen[k].colour_shift) / contrast[k], 1.5F);
+  const auto contrast = [&](int k) {
+    return seen[k].contrast + (k + 1 < used_scales ? context_share * seen[k + 1].contrast : 0) +
+           noise_contrast;
   };
-  result.cost = 0.45F * cost(0) + 0.4F * cost(1) + (1 - 0.45F - 0.4F) * cost(2);
-  result.middle_cost = (seen[0].middle_residual + seen[0].colour_shift) / contrast[0];
+  const auto cost = [&](int k) {
+    return std::min((seen[k].residual + seen[k].colour_shift) / contrast(k), 1.5F);
+  };
+  result.cost = scale_weights[0] * cost(0) + scale_weights[1] * cost(1) + scale_weights[2] * cost(2);
+  result.middle_cost = (seen[0].middle_residual + seen[0].colour_shift) / contrast(0);
   result.context_cost = cost(2);
   result.texture = seen[1].contrast / (seen[1].contrast + noise_contrast);
-  result.variance = variance_ + 0.02F + square(4.0F * result.cost) * std::max(1.0F, square(scale_of(warp)));
+  result.variance = variance_ + 0.02F + square(4 * result.cost) * std::max(1.0F, square(scale_of(warp)));
   return result;
 }
 
@@ -65,15 +79,24 @@ std::vector<Match> View::find(const Pyramid& image, const Pose& around, float ra
   const int finest = finest_scale(warp);
   // The finest scale at which the search stays affordable.
   int scale = finest + 1;
-  const auto samples = [&] { return static_cast<int>(radius / (spacing_of(scale) * scale_of(warp))) + 2; };
-  while (samples() > 28 && scale + 1 < scale_count) ++scale;
+  const auto samples = [&] { return radius / (spacing_of(scale) * scale_of(warp)) + 2; };
+  while (samples() > usual_search_radius && scale + 1 < scale_count) ++scale;
 
   std::vector<Match> matches;
-  for (const Vec2& at :
-       search(patches_[scale], image, around.at, warp * spacing_of(scale), std::min(samples(), 48), count))
+  const auto reach = static_cast<int>(std::min<float>(samples(), max_search_radius));
+  for (const Vec2& at : search(patches_[scale], image, around.at, warp * spacing_of(scale), reach, count))
     matches.push_back(match(image, {at, around.shape}, scale > finest + 1 ? Start::far : Start::near));
   std::ranges::stable_sort(matches, {}, &Match::cost);
   return matches;
+}
+
+float View::twin_cost(const Pyramid& image, const Vec2& at, float radius) const {
+  float least = 1;
+  // A wide search is coarse, and would miss a fine pattern.
+  for (const float reach : {radius / 8, radius})
+    for (const Match& other : find(image, {at, shape_}, reach, 4))
+      if (length(other.pose.at - at) > 4) least = std::min(least, other.cost);
+  return least;
 }
 
 }  // namespace lktrack::follow

@@ -7,18 +7,21 @@
 
 namespace lktrack::follow {
 
+/// The cost of a view that could not be compared, or was given up early.
+inline constexpr float no_match = 9;
+
 /// A view, placed in a frame. Its costs are about 1 − the normalised correlation.
 struct Match {
   Pose pose;
-  float cost = 9;          ///< Over all scales, the finer counting more.
-  float middle_cost = 9;   ///< Of the few pixels around the point. It is high if they are covered.
-  float context_cost = 9;  ///< Of the widest patch, which tells a point from others like it.
-  float texture = 0;       ///< From 0 for patches of noise alone, which match anywhere, to 1.
-  float variance = 0;      ///< Of the position, in px², the view's own included.
+  float cost = no_match;          ///< Over all scales, the finer counting more.
+  float middle_cost = no_match;   ///< Of the few pixels around the point. It is high if they are covered.
+  float context_cost = no_match;  ///< Of the widest patch, which tells a point from others like it.
+  float texture = 0;              ///< From 0 for patches of noise alone, which match anywhere, to 1.
+  float variance = 0;             ///< Of the position, in px², the view's own included.
 };
 
-/// How near to the answer a match starts.
-enum class Start : std::uint8_t { exact, near, far };
+/// How near to the answer a match starts: at it, within about 4 px, or within about 10 px.
+enum class Start : std::uint8_t { given, near, far };
 
 /// How a point looked in one frame, at several scales.
 class View {
@@ -32,6 +35,9 @@ class View {
 
   /// Matches at the `count` most likely places within about `radius` px, and sorts them by cost.
   std::vector<Match> find(const Pyramid& image, const Pose& around, float radius, int count) const;
+
+  /// The cost of the best other place within `radius` px in the view's own frame, where it lies at `at`.
+  float twin_cost(const Pyramid& image, const Vec2& at, float radius) const;
 
  private:
   static constexpr int scale_count = 4;  ///< Samples are 1, 2, 4 and 8 px apart. A match uses three scales.
