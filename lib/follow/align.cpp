@@ -89,18 +89,21 @@ NormalEquations linearise(const Patch& reference, const PatchPlane& inside, cons
   const float outlier = 4.0F * (seen.residual + noise_variance);
   std::array<std::array<Lanes, 6>, 3> moments{};  // Of gx², gx·gy and gy², times 1, u, v, u², uv and v².
   std::array<std::array<Lanes, 3>, 2> pulls{};    // Of gx·e and gy·e, times 1, u and v.
+  std::array<std::array<Lanes, 3>, 2> slopes{};   // Of the brightness's gx and gy, times 1, u and v.
+  Lanes weight{}, offset{};
   for (int i = first_inner; i < end_inner; i += lane_count) {
     const Lanes trust = outlier / (outlier + load(&seen.errors[i]));
     store(&weights[i], load(&reference.weights[i]) * trust * trust);
     const Lanes w = load(&weights[i]) * load(&inside[i]);
     std::array<Lanes, 3> tensor{};
-    std::array<Lanes, 2> pull{};
+    std::array<Lanes, 2> pull{}, slope{};
     for (int c = 0; c < channel_count; ++c) {
       const Lanes gx = load(&sum[c][i + 1]) - load(&sum[c][i - 1]);
       const Lanes gy = load(&sum[c][i + patch_side]) - load(&sum[c][i - patch_side]);
       const Lanes error = load(&reference.channels[c][i]) - load(&seen.patch.channels[c][i]);
       tensor[0] += gx * gx, tensor[1] += gx * gy, tensor[2] += gy * gy;
       pull[0] += gx * error, pull[1] += gy * error;
+      if (c == 0) slope = {w * gx, w * gy}, weight += w, offset += w * error;
     }
     const int row = i / patch_side;
     const Lanes u = lane_index + (static_cast<float>(i % patch_side) - patch_middle);
@@ -113,16 +116,24 @@ NormalEquations linearise(const Patch& reference, const PatchPlane& inside, cons
     for (int k = 0; k < 2; ++k) {
       const Lanes p = w * pull[k];
       pulls[k][0] += p, pulls[k][1] += p * u, pulls[k][2] += p * v;
+      slopes[k][0] += slope[k], slopes[k][1] += slope[k] * u, slopes[k][2] += slope[k] * v;
     }
   }
 
   const float precision = 1 / (samples_per_measurement * (seen.residual + noise_variance));
   constexpr int product[3][3] = {{0, 1, 2}, {1, 3, 4}, {2, 4, 5}};
+  // A step along a ramp looks like an offset in brightness, so the offset is eliminated (Schur complement).
+  cv::Vec6f coupling;
+  for (int a = 0; a < 6; ++a) coupling[a] = total(slopes[a / 3][a % 3]);
+  const float share = 1 / (total(weight) + 1e-6F);
   NormalEquations equations;
   for (int a = 0; a < 6; ++a) {
-    equations.gradient[a] = total(pulls[a / 3][a % 3]) * precision / 4;
-    for (int b = 0; b < 6; ++b)
-      equations.hessian(a, b) = total(moments[a / 3 + b / 3][product[a % 3][b % 3]]) * precision / 16;
+    equations.gradient[a] =
+        (total(pulls[a / 3][a % 3]) - share * coupling[a] * total(offset)) * precision / 4;
+    for (int b = 0; b < 6; ++b) {
+      const float moment = total(moments[a / 3 + b / 3][product[a % 3][b % 3]]);
+      equations.hessian(a, b) = (moment - share * coupling[a] * coupling[b]) * precision / 16;
+    }
   }
   return equations;
 }

@@ -7,6 +7,7 @@ namespace {
 
 /// What a match adds to its cost by having no texture, since plain patches match anywhere.
 constexpr float plain_penalty = 0.3F;
+constexpr float twin_margin = 0.04F;  ///< Noise alone moves a cost by less.
 
 /// The shapes that searches try in turn: that of the key, larger, smaller, and turned by 25° each way.
 Mat2 shape_variant(const Mat2& carried, int turn) {
@@ -25,8 +26,8 @@ Mat2 shape_variant(const Mat2& carried, int turn) {
 
 /// Whether a match of the key is good enough wherever it lies: nothing else in the key's frame came close.
 bool PointTracker::is_unmistakable(const Match& match) const {
-  return match.cost < std::min(options_.finding.found_cost, 0.6F * twin_cost_) && match.middle_cost < 0.12F &&
-         match.texture > 0.8F;
+  return match.cost < std::min(options_.finding.found_cost, 0.6F * (twin_.cost - twin_margin)) &&
+         match.middle_cost < 0.12F && match.texture > 0.8F;
 }
 
 void PointTracker::take_found(const Match& match, Evidence evidence) {
@@ -47,7 +48,8 @@ bool PointTracker::take_if_found(const Pyramid& image, const Match& match, Evide
                        0.02F * std::log1p(next_.variance / 4);
   const float plain = (1 - match.texture) * (by_key && distance < 4 ? plain_penalty / 3 : plain_penalty);
   const float handicap = (by_key ? 0 : 0.05F) + (next_.visible() ? 0.05F : 0);
-  const bool no_twin = deviations < 3 || match.cost < twin_cost_ - 0.02F;
+  const bool own_place = deviations < 3 && distance < square(std::max(twin_.distance / 2, 3.0F));
+  const bool no_twin = own_place || match.cost < twin_.cost - twin_margin;
   const float limit = options_.finding.found_cost;
   const bool likely = match.cost + chance + plain + handicap < limit && match.middle_cost < limit && no_twin;
   if (!likely && !(by_key && is_unmistakable(match))) return false;

@@ -12,7 +12,7 @@ constexpr float farthest = 1e5F;  ///< Keeps a point that flies off for good wit
 PointTracker::PointTracker(const Pyramid& image, const Vec2& at, const Options& options)
     : options_(options),
       key_(image, {at}, 0),
-      twin_cost_(key_.twin_cost(image, at, options.finding.widest_search)),
+      twin_(key_.find_twin(image, at, options.finding.widest_search)),
       blob_(Blob::around(image, at)) {
   now_.pose.at = at;
   next_ = now_;
@@ -27,13 +27,25 @@ bool PointTracker::holds(const Match& match) const {
   return match.cost < options_.following.anchor_cost && match.middle_cost < options_.following.covered_cost;
 }
 
+/// How far from the prediction a point may well be, in pixels.
+float PointTracker::reach() const {
+  constexpr float first_reach = 20;
+  return motion_.observed_steps() == 0 ? first_reach : 2 + 2 * expected_.error;
+}
+
 /// What a place adds to a cost by being far from the prediction: a Cauchy prior, since motion has outliers.
 float PointTracker::surprise(const Vec2& at) const {
-  constexpr float weight = 0.04F, first_reach = 20;
-  const float reach = motion_.observed_steps() == 0 ? first_reach : 2 + 2 * expected_.error;
+  constexpr float weight = 0.04F;
   const float distance =
-      std::min(square(at - expected_.pose.at), square(at - expected_.carried.pose.at) + square(reach));
-  return weight * std::log1p(distance / square(reach));
+      std::min(square(at - expected_.pose.at), square(at - expected_.carried.pose.at) + square(reach()));
+  return weight * std::log1p(distance / square(reach()));
+}
+
+/// Whether a match lies nearer to where a close twin of the key should be than to the prediction.
+bool PointTracker::may_be_twin(const Match& match) const {
+  const float halfway = twin_.distance * scale_of(expected_.pose.shape) / 2;
+  return twin_.cost < options_.following.sure_cost &&
+         length(match.pose.at - expected_.pose.at) > std::max(halfway, 3 * reach());
 }
 
 void PointTracker::take(const Match& match, Evidence evidence) {
@@ -47,7 +59,8 @@ Match PointTracker::match_last_sight(const Pyramid& image) const {
   const View& view = *last_sight_;
   float least = best.cost;
   const auto offer = [&](const Match& match) {
-    if (const float score = match.cost + surprise(match.pose.at); score < least) least = score, best = match;
+    const float score = match.cost + surprise(match.pose.at);
+    if (score < least && !may_be_twin(match)) least = score, best = match;
   };
   const float sure = options_.following.sure_cost, speed = length(expected_.coasted - now_.pose.at);
   offer(view.match(image, expected_.carried.pose, Start::near));

@@ -42,7 +42,9 @@ class PointTracker {
   // point_tracker.cpp: from one frame to the next.
   bool is_rigid() const;
   bool holds(const Match& match) const;
+  float reach() const;
   float surprise(const Vec2& at) const;
+  bool may_be_twin(const Match& match) const;
   Match match_last_sight(const Pyramid& image) const;
   bool take_anchor(const Pyramid& image, const Match& direct, const Match* chained, const Pose& likely);
   void continue_path(const Pyramid& previous, const Pyramid& image);
@@ -62,7 +64,7 @@ class PointTracker {
 
   const Options& options_;
   View key_;
-  float twin_cost_;  ///< Of the place most like the key among the others in its own frame.
+  Twin twin_;
   std::optional<Blob> blob_;
   std::vector<LaterView> later_;
   std::optional<View> last_sight_;  ///< Made only when the key is in doubt.

@@ -28,7 +28,7 @@ int finest_scale(const Mat2& warp) {
 
 /// The finest patch is too small to say much about the shape, and only it has to converge.
 Freedom freedom_of(bool is_first, bool is_finest) {
-  return {is_first ? 1.5F : 0.7F, is_finest ? 0.02F : 0.05F, is_finest ? 0.1F : 0.25F};
+  return {is_first ? 1.5F : 0.7F, is_finest ? 0.02F : 0.05F, is_finest ? 0.05F : 0.25F};
 }
 
 }  // namespace
@@ -90,13 +90,19 @@ std::vector<Match> View::find(const Pyramid& image, const Pose& around, float ra
   return matches;
 }
 
-float View::twin_cost(const Pyramid& image, const Vec2& at, float radius) const {
-  float least = 1;
+Twin View::find_twin(const Pyramid& image, const Vec2& at, float radius) const {
+  constexpr float alike = 0.05F;  // Of twins whose costs differ by less, the nearest matters.
+  Twin twin{1, radius};
   // A wide search is coarse, and would miss a fine pattern.
-  for (const float reach : {radius / 8, radius})
-    for (const Match& other : find(image, {at, shape_}, reach, 4))
-      if (length(other.pose.at - at) > 4) least = std::min(least, other.cost);
-  return least;
+  for (const float reach : {radius / 8, radius}) {
+    for (const Match& other : find(image, {at, shape_}, reach, 4)) {
+      const float distance = length(other.pose.at - at);
+      if (distance < 4 || other.cost > twin.cost + alike) continue;
+      twin.distance = other.cost < twin.cost - alike ? distance : std::min(distance, twin.distance);
+      twin.cost = std::min(twin.cost, other.cost);
+    }
+  }
+  return twin;
 }
 
 }  // namespace lktrack::follow

@@ -20,6 +20,12 @@ struct Match {
   float variance = 0;             ///< Of the position, in px², the view's own included.
 };
 
+/// The place most like a view among the others in its own frame.
+struct Twin {
+  float cost = 0;
+  float distance = 0;
+};
+
 /// How near to the answer a match starts: at it, within about 4 px, or within about 10 px.
 enum class Start : std::uint8_t { given, near, far };
 
@@ -36,8 +42,8 @@ class View {
   /// Matches at the `count` most likely places within about `radius` px, and sorts them by cost.
   std::vector<Match> find(const Pyramid& image, const Pose& around, float radius, int count) const;
 
-  /// The cost of the best other place within `radius` px in the view's own frame, where it lies at `at`.
-  float twin_cost(const Pyramid& image, const Vec2& at, float radius) const;
+  /// Looks within `radius` px in the view's own frame, where it lies at `at`.
+  Twin find_twin(const Pyramid& image, const Vec2& at, float radius) const;
 
  private:
   static constexpr int scale_count = 4;  ///< Samples are 1, 2, 4 and 8 px apart. A match uses three scales.

@@ -144,8 +144,13 @@ TEST_CASE("motionless points do not drift, even on a plain floor", "[slow]") {
       120, [](int, const Vec2& at) { return at[1] < 50 ? mottle(at) : Bgr::all(110 + at[0] / 20); }, 192, 144,
       2.5F);
   const follow::Result result = clip.run({query_at(0, {90, 25}), query_at(0, {60, 100})});
+  // The noise scatters each frame by about 0.1 px. Drift would show in the mean.
   require_followed(
-      result, 0, [](int) { return Vec2(90, 25); }, 0, 119, 0.15F);
+      result, 0, [](int) { return Vec2(90, 25); }, 0, 119, 0.4F);
+  Vec2 mean;
+  for (int frame = 90; frame < 120; ++frame)
+    mean += Vec2(result.frames[frame].points[0].x, result.frames[frame].points[0].y) / 30;
+  CHECK(follow::length(mean - Vec2(90, 25)) < 0.15F);
   require_followed(
       result, 1, [](int) { return Vec2(60, 100); }, 0, 119, 1);
 }

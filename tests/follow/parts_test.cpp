@@ -8,7 +8,7 @@ namespace {
 
 follow::Pyramid picture(const std::function<Bgr(const Vec2&)>& paint) {
   DrawnClip clip(
-      1, [&](int, const Vec2& at) { return paint(at); }, 128, 96);
+      1, [&](int, const Vec2& at) { return paint(at); }, 128, 96, 0);
   return {cv::Mat(96, 128, CV_8UC3, clip.frames[0].bgr.data()), 0};
 }
 
