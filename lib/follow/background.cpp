@@ -9,6 +9,7 @@ constexpr std::size_t min_pairs = 6;
 constexpr std::size_t max_pairs = 250;  ///< More add time and no accuracy.
 constexpr int max_age = 10;             ///< A track that has kept to the background so long has its full say.
 constexpr float least_noise = 0.15F;    ///< In pixels.
+constexpr float still_ratio = 1.5F;     ///< A motion must lessen the errors by this factor to be believed.
 
 struct Pair {
   Vec2 from, to;
@@ -98,6 +99,10 @@ cv::Matx33d Background::advance(const std::vector<TrackStep>& steps, int width, 
     motion = refined(pairs, motion, unit, limit);
   }
   if (!cv::checkRange(motion) || !is_plausible(Mat2(motion.get_minor<2, 2>(0, 0)))) return cv::Matx33d::eye();
+  // A fit to noise would shake whatever is far from the tracks. A slow motion adds up until it shows.
+  if (median_error(pairs, cv::Matx33d::eye(), 1) <
+      std::min(still_ratio * median_error(pairs, motion, 1), 2 * least_noise))
+    motion = cv::Matx33d::eye();
 
   for (std::size_t i = 0; i < steps.size(); ++i) {
     Member& member = members[i];

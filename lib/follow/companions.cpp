@@ -59,18 +59,19 @@ Prediction Companions::predict(const Flow& flow, const Pose& pose) const {
   // the tracks are few or close together.
   Vec2 shift = commonest_motion(votes);
   Mat2 gradient;
+  float explained = 0;  // The part of the votes' mean square that the fit accounts for.
   for (const float narrowing : {3.0F, 1.5F, 1.0F}) {
     const float tolerance = narrowing * (0.7F + 0.1F * length(shift));
     cv::Matx33f normal;
     cv::Matx32f right;
-    float errors = 0;
+    float errors = 0, motions = 0;
     for (const Vote& vote : votes) {
       const Vec2 error = vote.motion - shift - gradient * vote.offset;
       const float weight = vote.weight * agreement(error, tolerance);
       const cv::Vec3f row(1, vote.offset[0], vote.offset[1]);
       normal += weight * row * row.t();
       right += weight * row * vote.motion.t();
-      errors += weight * square(error);
+      errors += weight * square(error), motions += weight * square(vote.motion);
     }
     const float weight = normal(0, 0);
     if (weight < 1e-9F) break;
@@ -80,12 +81,13 @@ Prediction Companions::predict(const Flow& flow, const Pose& pose) const {
     shift = {right(0, 0), right(0, 1)};
     gradient = {right(1, 0), right(2, 0), right(1, 1), right(2, 1)};
     prediction.support = weight / (weight + 0.1F);
+    explained = std::max(motions - errors, 0.0F) / weight;
     prediction.spread = std::sqrt(errors / weight);
   }
   // A motion within the tracks' own scatter is no reason to leave the background.
-  const float kept = std::max(0.0F, 1 - (square(std::min(prediction.spread, 0.5F)) + square(least_scatter)) /
-                                            (square(shift) + 1e-9F));
-  prediction.pose.at += kept * shift;
+  const float scatter = square(std::min(prediction.spread, 0.5F)) + square(least_scatter);
+  const float signal = std::min(square(shift), explained);
+  if (signal > scatter) prediction.pose.at += (1 - scatter / signal) * shift;
   prediction.pose.shape += gradient * pose.shape;
   if (!is_plausible(prediction.pose.shape)) prediction.pose.shape = pose.shape;
   return prediction;
