@@ -2,8 +2,6 @@
 
 #include <opencv2/core.hpp>
 
-#include "math/statistics.hpp"
-
 namespace lktrack::planar {
 namespace {
 
@@ -38,14 +36,23 @@ double biweight(double ratio) {
   return ratio < 1 ? (1 - ratio * ratio) * (1 - ratio * ratio) : 0;
 }
 
-}  // namespace
-
-cv::Matx22d Fit::covariance_at(const Point& point) const {
-  const auto d_point_d_update = d_shift_d_update(point, point);
-  return d_point_d_update * covariance * d_point_d_update.t();
+/// By weight, to a fiftieth of a sample, and at most 1.
+double upper_quartile(const std::vector<double>& residuals, const std::vector<Measurement>& measurements) {
+  constexpr int bins = 50;
+  std::array<double, bins + 1> weights{};
+  double left = 0;
+  for (std::size_t i = 0; i < residuals.size(); ++i) {
+    weights[residuals[i] < 1 ? static_cast<int>(residuals[i] * bins) : bins] += measurements[i].weight;
+    left += measurements[i].weight * 0.75;
+  }
+  int bin = 0;
+  while (bin < bins && (left -= weights[bin]) > 0) ++bin;
+  return static_cast<double>(bin) / bins;
 }
 
-Fit fit_update(const std::vector<Measurement>& measurements, const Options& options) {
+/// One round for each of the `slacks`, which widen the loss.
+Fit reweight(const std::vector<Measurement>& measurements, const Fit& start,
+             std::initializer_list<double> slacks, const Options& options) {
   Fit fit;
   const std::size_t count = measurements.size();
   if (count == 0) return fit;
@@ -58,7 +65,8 @@ Fit fit_update(const std::vector<Measurement>& measurements, const Options& opti
   const double unit = 1 / (axes(0, 1) * axes(0, 1) + axes(1, 1) * axes(1, 1));
   const Normal prior = Normal::diag(Parameters(0.01, 0.01, 0.001, 0.01, 0.01, 0.001, 0.03, 0.03) * unit);
 
-  Parameters p;
+  const Homography change = start.update - Homography::eye();
+  Parameters p(change.val);
   Normal normal;
   std::vector<double> residuals(count);
   const auto update_residuals = [&] {
@@ -68,8 +76,8 @@ Fit fit_update(const std::vector<Measurement>& measurements, const Options& opti
     }
   };
   update_residuals();
-  double tolerance = options.max_tolerance;
-  for (const double slack : {5.0, 2.5, 1.5, 1.0, 1.0, 1.0}) {
+  double tolerance = start.tolerance;
+  for (const double slack : slacks) {
     normal = Normal::zeros();
     Parameters gradient;
     for (std::size_t i = 0; i < count; ++i) {
@@ -85,7 +93,8 @@ Fit fit_update(const std::vector<Measurement>& measurements, const Options& opti
     }
     p = (normal + prior).solve(gradient, cv::DECOMP_CHOLESKY);
     update_residuals();
-    tolerance = std::clamp(3 * median(residuals), options.min_tolerance, options.max_tolerance);
+    tolerance = std::clamp(2.2 * upper_quartile(residuals, measurements), options.min_tolerance,
+                           options.max_tolerance);
   }
 
   double squares = 0, weights = 0, areas = 0;
@@ -101,8 +110,26 @@ Fit fit_update(const std::vector<Measurement>& measurements, const Options& opti
   // Patches that overlap share their noise. The added scatter stands in where few are left to measure it.
   const double variance = (squares + 0.1) / std::max(weights - 8, 1.0) * weights / std::max(areas, 1e-9);
   fit.covariance = (normal + prior * 1e-4).inv(cv::DECOMP_CHOLESKY) * variance;
+  fit.tolerance = tolerance;
   fit.update = Homography::eye() + Homography(p[0], p[1], p[2], p[3], p[4], p[5], p[6], p[7], 0);
   return fit;
+}
+
+}  // namespace
+
+cv::Matx22d Fit::covariance_at(const Point& point) const {
+  const auto d_point_d_update = d_shift_d_update(point, point);
+  return d_point_d_update * covariance * d_point_d_update.t();
+}
+
+Fit fit_roughly(const std::vector<Measurement>& measurements, const Options& options) {
+  Fit start;
+  start.tolerance = options.max_tolerance;
+  return reweight(measurements, start, {5, 2.5, 1.5, 1}, options);
+}
+
+Fit refine_fit(const std::vector<Measurement>& measurements, const Fit& rough, const Options& options) {
+  return reweight(measurements, rough, {1, 1}, options);
 }
 
 }  // namespace lktrack::planar

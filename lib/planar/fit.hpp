@@ -16,6 +16,7 @@ struct Measurement {
 /// The small homography of the plane's coordinates that moves the patches to their matches.
 struct Fit {
   Homography update = Homography::eye();
+  double tolerance = 0;           ///< In samples.
   std::vector<double> agreement;  ///< Of each measurement with it, from 0 to 1.
   cv::Matx<double, 8, 8> covariance;
 
@@ -24,6 +25,9 @@ struct Fit {
 };
 
 /// Reweighted least squares with Tukey's loss, whose scale shrinks to the measurements' own scatter.
-Fit fit_update(const std::vector<Measurement>& measurements, const Options& options);
+Fit fit_roughly(const std::vector<Measurement>& measurements, const Options& options);
+
+/// The same from where a rough fit ended, for new weights.
+Fit refine_fit(const std::vector<Measurement>& measurements, const Fit& rough, const Options& options);
 
 }  // namespace lktrack::planar

@@ -4,7 +4,7 @@
 #include <array>
 #include <cmath>
 #include <limits>
-#include <opencv2/core/matx.hpp>
+#include <opencv2/core.hpp>
 
 namespace lktrack::planar {
 
@@ -41,6 +41,11 @@ inline Homography scaling(double scale, const Point& shift = {}) {
   return {scale, 0, shift[0], 0, scale, shift[1], 0, 0, 1};
 }
 
+/// 0 up to `low`, 1 from `high`, and linear between: a threshold without a cliff.
+inline double ramp(double value, double low, double high) {
+  return std::clamp((value - low) / (high - low), 0.0, 1.0);
+}
+
 inline double length(const Point& p) {
   return std::sqrt(p.dot(p));
 }
@@ -71,6 +76,12 @@ inline double distance_outside(const Quad& quad, const Point& p) {
   double distance = std::numeric_limits<double>::lowest();
   for (int i = 0; i < 4; ++i) distance = std::max(distance, outward(quad, i).dot(p - quad[i]));
   return distance;
+}
+
+/// Takes the projective basis to a convex quadrilateral's corners, with the last at a depth of 1.
+inline Homography from_basis(const Quad& q) {
+  const Homography three(q[0][0], q[1][0], q[2][0], q[0][1], q[1][1], q[2][1], 1, 1, 1);
+  return three * Homography::diag(three.solve(cv::Vec3d(q[3][0], q[3][1], 1), cv::DECOMP_LU));
 }
 
 inline double rms_distance(const Quad& a, const Quad& b) {

@@ -28,8 +28,10 @@ struct Options {
   double rival_share = 0.9;   ///< Another place with this share of the evidence makes a find ambiguous.
 
   // Screens
-  double outline_share = 0.7;  ///< Of the outline's edges, to hold a plane alone: more than two sides.
-  double outline_lead = 0.3;   ///< Their gain over following the content: more than one mistaken side.
+  double outline_share = 0.7;   ///< Of the outline's edges, to hold a plane alone: more than two sides.
+  double outline_lead = 0.3;    ///< Their gain over following the content: more than one mistaken side.
+  double whole_outline = 0.85;  ///< To overrule the content, or to find a plane again: all four sides.
+  double max_bend = 0.02;  ///< Of an outline in a frame. A tilt of 3° bends it so, and a mistaken side more.
 
   // Tracks and search
   int track_side = 960;     ///< Frames are halved down to this for the tracks, which only predict.

@@ -1,6 +1,5 @@
 #include "planar/patch.hpp"
 
-#include <numeric>
 #include <opencv2/core.hpp>
 
 namespace lktrack::planar {
@@ -10,18 +9,23 @@ constexpr int patch_border = 4, window_side = Patch::side + 2 * patch_border;
 constexpr int patch_samples = Patch::side * Patch::side;
 using Window = std::array<float, static_cast<std::size_t>(window_side) * window_side>;
 
-Window sample_window(const View& view, const Grid& grid, Role role) {
-  const double area = std::abs(cv::determinant(grid.axes));
-  const double spacing =
-      role == Role::outline ? area / std::hypot(grid.axes(0, 0), grid.axes(1, 0)) : std::sqrt(area);
+Window sample_window(const View& view, const Grid& grid) {
   Window window;
-  view.sample(grid, view.level_for(spacing), window_side, window);
+  view.sample(grid, view.level_for(std::sqrt(std::abs(cv::determinant(grid.axes)))),
+              {window_side, window_side}, window);
   return window;
 }
 
-void average_rows(Window& window) {
-  for (auto row = window.begin(); row != window.end(); row += window_side)
-    std::fill_n(row, window_side, std::accumulate(row, row + window_side, 0.0F) / window_side);
+/// The mean of the windows along a path, which is given in samples and centred on the grid.
+Window smear_window(const View& view, const Grid& grid, const Point& path) {
+  const int count = std::max(cvCeil(length(path) / 1.5), 1);
+  Window mean{};
+  for (int step = 0; step < count; ++step) {
+    const Window window =
+        sample_window(view, {grid.centre + grid.axes * path * ((step + 0.5) / count - 0.5), grid.axes});
+    for (std::size_t i = 0; i < mean.size(); ++i) mean[i] += window[i] / static_cast<float>(count);
+  }
+  return mean;
 }
 
 Patch::Samples crop(const Window& window, int x, int y) {
@@ -92,20 +96,14 @@ std::optional<Grid> Warp::project(const Grid& on_plane) const {
   return grid;
 }
 
-std::optional<Patch> cut_patch(const Warp& key, const Grid& grid, Role role, const Options& options) {
-  const std::optional<Grid> seen = key.project(grid);
-  if (!seen) return {};
-  Window window = sample_window(key.view, *seen, role);
-  Patch patch{.grid = grid, .role = role, .directions = {}, .look = crop(window, 0, 0)};
-  float norm = remove_mean(patch.look);
-  if (role == Role::outline) {
-    const float whole = norm;
-    average_rows(window);
-    patch.look = crop(window, 0, 0);
-    norm = remove_mean(patch.look);
-    if (norm < 0.6 * whole) return {};  // Texture averages out, and an edge does not.
-  }
-  if (norm < options.min_contrast * Patch::side) return {};
+bool cut_patch(Patch& patch, const Warp& key, const Options& options, const Point& smear) {
+  const std::optional<Grid> seen = key.project(patch.grid);
+  const Point path = patch.grid.axes.inv() * smear;
+  if (!seen || !(length(path) < window_side)) return false;
+  const Window window = smear_window(key.view, *seen, path);
+  patch.look = crop(window, 0, 0);
+  const float norm = remove_mean(patch.look);
+  if (norm < options.min_contrast * Patch::side) return false;
   for (float& sample : patch.look) sample /= norm;
 
   const Patch::Samples dx = derivative(window, 1, 0, patch.look, norm);
@@ -113,10 +111,10 @@ std::optional<Patch> cut_patch(const Warp& key, const Grid& grid, Role role, con
   const double xx = inner_product(dx, dx), xy = inner_product(dx, dy), yy = inner_product(dy, dy);
   const double spread = std::hypot((xx - yy) / 2, xy), angle = std::atan2(2 * xy, xx - yy) / 2;
   const double strong = (xx + yy) / 2 + spread, weak = (xx + yy) / 2 - spread;
-  if (strong < 0.02) return {};  // Shading: a shift by one sample changes its correlation by under 1%.
+  if (strong < 0.02) return false;  // Shading: a shift by one sample changes its correlation by under 1%.
   const Point across{std::cos(angle), std::sin(angle)}, along{-across[1], across[0]};
   // Noise and aliasing give even a straight edge a twentieth of its slope along it.
-  const double cornerness = std::clamp((weak / strong - 0.05) / 0.2, 0.0, 1.0);
+  const double cornerness = ramp(weak / strong, 0.05, 0.25);
   patch.directions = across * across.t() + along * along.t() * cornerness;
   const cv::Matx22f inverse =
       across * across.t() * (1 / strong) + along * along.t() * (cornerness > 0 ? 1 / weak : 0);
@@ -125,29 +123,28 @@ std::optional<Patch> cut_patch(const Warp& key, const Grid& grid, Role role, con
     patch.step_y[i] = inverse(1, 0) * dx[i] + inverse(1, 1) * dy[i];
   }
   patch.strength = std::min(norm / Patch::side / options.full_contrast, 1.0);
-  return patch;
+  return true;
 }
 
-std::optional<Match> match_patch(const Patch& patch, const Warp& warp) {
+std::optional<Match> match_patch(const Patch& patch, const Warp& warp, const Options& options) {
   const std::optional<Grid> seen = warp.project(patch.grid);
   if (!seen) return {};
-  Window window = sample_window(warp.view, *seen, patch.role);
-  if (patch.role == Role::outline) average_rows(window);
+  const Window window = sample_window(warp.view, *seen);
   Match match;
   for (int iteration = 0; iteration < 8; ++iteration) {
     Patch::Samples samples = shifted(window, match.shift);
     const float norm = remove_mean(samples);
     if (norm < 0.3 * Patch::side) return Match{};  // Blank, but for rounding.
-    match.correlation = inner_product(samples, patch.look) / norm;
-    const bool is_swapped = patch.role == Role::outline && match.correlation < 0;
-    const double gain = norm * std::max(std::abs(match.correlation), 0.7) * (is_swapped ? -1 : 1);
+    const double correlation = inner_product(samples, patch.look) / norm;
+    if (iteration >= 3 && correlation < options.min_correlation / 2) return Match{};  // It is not closing in.
+    match.quality = ramp(correlation, options.min_correlation, 1);
+    const double gain = norm * std::max(correlation, 0.7);
     Point step = Point{inner_product(samples, patch.step_x), inner_product(samples, patch.step_y)} / gain;
     if (length(step) > 1.5) step *= 1.5 / length(step);
     match.shift -= step;
     if (std::max(std::abs(match.shift[0]), std::abs(match.shift[1])) > patch_border - 0.5) return Match{};
     if (length(step) < 0.05) break;
   }
-  if (patch.role != Role::outline) match.correlation = std::max(match.correlation, 0.0);
   return match;
 }
 

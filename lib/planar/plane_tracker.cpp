@@ -11,15 +11,6 @@ Quad quad_of(const Corners& corners) {
   return quad;
 }
 
-/// How far apart two poses put the corners, in the plane's coordinates.
-double separation(const Target& target, const Homography& a, const Homography& b) {
-  return rms_distance(transfer(a.inv() * b, target.corners), target.corners);
-}
-
-bool outranks(const Alignment& a, const Alignment& b) {
-  return (a.strength >= 1) != (b.strength >= 1) ? a.strength >= 1 : a.evidence > b.evidence;
-}
-
 }  // namespace
 
 PlaneTracker::PlaneTracker(const View& key, const PlaneQuery& query)
@@ -28,14 +19,21 @@ PlaneTracker::PlaneTracker(const View& key, const PlaneQuery& query)
       lens_(query.camera),
       target_(make_target(key, lens_, quad_of(given_), options_)),
       max_deviation_(options_.max_deviation * std::max(1.0, std::sqrt(key.size().area() / (1280.0 * 720)))),
-      aligner_(target_, lens_, options_),
+      aligner_(target_, key, lens_, options_),
       search_(target_, key, lens_, options_),
       state_{target_.key_from_plane, target_.key_from_plane} {
-  state_.usual_evidence = aligner_.align(key, state_.pose, 0, Parts::all).evidence;
+  const Alignment itself = aligner_.align(key, state_.pose, 0, Parts::all);
+  key_evidence_ = state_.usual_evidence = itself.evidence;
+  has_content_ = itself.inner.visible >= options_.min_evidence;
 }
 
 bool PlaneTracker::holds(const Alignment& alignment) const {
   return alignment.strength >= 1 && alignment.deviation < max_deviation_;
+}
+
+bool PlaneTracker::outranks(const Alignment& a, const Alignment& b) const {
+  const auto rank = [&](const Alignment& x) { return std::tuple(holds(x), x.strength >= 1, x.evidence); };
+  return rank(a) > rank(b);
 }
 
 std::vector<Homography> PlaneTracker::predict(State& state, const std::vector<Move>& moves,
@@ -44,79 +42,144 @@ std::vector<Homography> PlaneTracker::predict(State& state, const std::vector<Mo
   const Quad plane = transfer(state.carried, target_.corners);
   const auto around = motion_around(plane, moves, tolerance);
   if (const auto on = motion_on(plane, moves, state.strays, tolerance)) starts.push_back(*on * state.carried);
-  if (state.frames_lost < 3) starts.push_back(state.velocity * state.carried);
+  if (state.is_fresh()) starts.push_back(state.velocity * state.carried);
   if (around) starts.push_back(*around * state.carried);
   starts.push_back(state.pose);
   if (around && target_.is_possible(*around * state.carried)) state.carried = *around * state.carried;
   return starts;
 }
 
-Alignment PlaneTracker::align_best(const View& view, const std::vector<Homography>& starts, double enough,
-                                   Parts parts) const {
-  Alignment best;
+// Any four lines fit a homography, so with little of its content the plane must also keep its shape.
+Alignment PlaneTracker::vetted(const State& state, Alignment found) const {
+  if (found.content_strength >= (found.inner.share() > 0.5 ? 1 : options_.refind_factor)) return found;
+  const double bend = std::min(target_.bend(state.pose, found.pose),
+                               target_.bend(state.velocity * state.carried, found.pose));
+  const bool is_whole = found.outline.share() >= options_.whole_outline;
+  if (!(bend < options_.max_bend * (is_whole ? 2 : 1) * std::min(std::sqrt(1.0 + state.frames_unseen), 4.0)))
+    found.strength = std::min(found.strength, 0.5);
+  return found;
+}
+
+Alignment PlaneTracker::align_best(const State& state, const View& view,
+                                   const std::vector<Homography>& starts, Parts parts) const {
+  // A slow slide into a poor fit would soon seem usual, so now and then the key frame is the measure.
+  const double usual = std::max(state.usual_evidence, state.frames_seen % 8 == 7 ? key_evidence_ : 0);
+  const auto is_enough = [&](const Alignment& found) {
+    return holds(found) && (parts == Parts::all ? found.evidence >= options_.usual_share * usual
+                                                : found.outline.share() >= options_.whole_outline);
+  };
+  // A good prediction needs only the fine levels, and cover misleads the coarse ones.
+  Alignment best = vetted(
+      state, aligner_.align(view, starts[0], parts == Parts::all ? 1 : 0, parts, state.blur(state.exposure)));
   std::vector<Homography> tried;
   for (const Homography& start : starts) {
+    if (is_enough(best)) break;
     const auto is_near = [&](const Homography& other) {
-      return separation(target_, start, other) < 4 * target_.spacing;
+      return target_.separation(start, other) < 4 * target_.spacing;
     };
     if (std::ranges::any_of(tried, is_near)) continue;
     tried.push_back(start);
-    Alignment found = aligner_.align(view, start, aligner_.top_level(), parts);
-    if (tried.size() == 1 || outranks(found, best)) best = std::move(found);
-    if (holds(best) && best.evidence >= enough) break;
+    Alignment found = parts == Parts::frame ? aligner_.align_frame(view, start)
+                                            : aligner_.align(view, start, aligner_.top_level(), parts,
+                                                             state.blur(state.exposure));
+    found = vetted(state, std::move(found));
+    if (outranks(found, best)) best = std::move(found);
   }
   return best;
 }
 
-Alignment PlaneTracker::align_near(State& state, const View& view,
-                                   const std::vector<Homography>& starts) const {
-  const double enough = options_.usual_share * state.usual_evidence;
-  const Parts parts = state.is_changing ? Parts::frame : Parts::all;
-  // A good prediction needs only the fine levels, and cover misleads the coarse ones.
-  Alignment best = aligner_.align(view, starts[0], 1, parts);
-  if (!holds(best) || best.evidence < enough)
-    if (Alignment wide = align_best(view, starts, enough, parts); outranks(wide, best))
-      best = std::move(wide);
-
-  if (state.is_changing && holds(best)) {
-    Alignment whole = aligner_.align(view, best.pose, 0, Parts::all);
-    if (whole.inner.share() < options_.ample_share ||
-        separation(target_, whole.pose, best.pose) > target_.spacing / 2)
-      return best;
-    state.is_changing = false;
-    return whole;
+// The exposure is unknown and changes with the light, so it is measured whenever a fast frame fits poorly.
+PlaneTracker::Candidate PlaneTracker::align_content(State state, const View& view,
+                                                    const std::vector<Homography>& starts) const {
+  Candidate best{align_best(state, view, starts, Parts::all), Content::still, state.exposure};
+  const auto is_fast = [&](const Homography& pose) {
+    return aligner_.blur_length(pose, {state.pose, 1}) > 6;
+  };
+  if (!state.is_fresh()) return best;
+  if (!holds(best) && std::ranges::any_of(starts, is_fast)) {
+    state.exposure = state.exposure < 0.25 ? 0.5 : 0;
+    if (Alignment other = align_best(state, view, starts, Parts::all); outranks(other, best))
+      best = {std::move(other), Content::still, state.exposure};
   }
-  if (state.is_changing || !target_.is_framed ||
-      (holds(best) && best.outline.share() > 1 - options_.outline_lead))
+  if (best.strength < 1 || !is_fast(best.pose) || best.evidence > options_.usual_share * key_evidence_)
     return best;
-  Alignment frame = aligner_.align(view, best.pose, 1, Parts::frame);
-  if (!holds(frame)) frame = align_best(view, starts, 0, Parts::frame);
-  if (!holds(frame) || (holds(best) && frame.outline.share() < best.outline.share() + options_.outline_lead))
-    return best;
-  state.is_changing = true;
-  state.usual_evidence = frame.evidence;
-  return frame;
+  constexpr std::array exposures = {0.0, 0.15, 0.3, 0.5, 0.8};
+  std::vector<MotionBlur> blurs;
+  blurs.reserve(exposures.size());
+  for (const double exposure : exposures) blurs.push_back(state.blur(exposure));
+  const std::size_t chosen = aligner_.choose_blur(view, best.pose, blurs);
+  if (exposures[chosen] == best.exposure) return best;
+  Alignment again =
+      vetted(state, aligner_.align(view, best.pose, aligner_.top_level(), Parts::all, blurs[chosen]));
+  if (holds(again) || outranks(again, best)) return {std::move(again), Content::still, exposures[chosen]};
+  return best;
+}
+
+PlaneTracker::Candidate PlaneTracker::locate(const State& state, const View& view,
+                                             const std::vector<Homography>& starts) const {
+  if (state.content != Content::still) {
+    Candidate frame{align_best(state, view, starts, Parts::frame), state.content, state.exposure};
+    if (holds(frame)) {
+      Alignment whole = aligner_.align(view, frame.pose, 0, Parts::all);
+      const bool is_back = whole.inner.share() >= options_.ample_share &&
+                           whole.outline.share() > frame.outline.share() - options_.outline_lead / 3;
+      return is_back ? Candidate{std::move(whole), Content::still, state.exposure} : frame;
+    }
+    if (state.content == Content::moving) return frame;
+    Candidate whole = align_content(state, view, starts);
+    return outranks(whole, frame) ? whole : frame;
+  }
+
+  Candidate whole = align_content(state, view, starts);
+  if (!target_.is_outlined) return whole;
+  if (holds(whole) && (!target_.is_framed || whole.outline.share() > 1 - options_.outline_lead)) return whole;
+  // Content that is there but cannot fix the corners is covered, and has not changed.
+  if (!holds(whole) && whole.content_strength >= options_.refind_factor) return whole;
+  if (!holds(whole)) {
+    if (!state.is_fresh() && has_content_) return whole;
+    Alignment frame = align_best(state, view, starts, Parts::frame);
+    return outranks(frame, whole) ? Candidate{std::move(frame), Content::changed, state.exposure} : whole;
+  }
+  Alignment frame = vetted(state, aligner_.align_frame(view, whole.pose));
+  if (!holds(frame) ||
+      frame.outline.share() < std::max(whole.outline.share() + options_.outline_lead, options_.whole_outline))
+    return whole;
+  // The two must differ, or the outline's gain is only that of another level.
+  if (target_.separation(frame.pose, whole.pose) < target_.spacing / 2) return whole;
+  return {std::move(frame), whole.content_strength >= 1 ? Content::moving : Content::changed, state.exposure};
 }
 
 // A place that no track leads to may be another period of a pattern. The best of them wins, if it stands out.
-std::optional<Alignment> PlaneTracker::confirm(const View& view, const Alignment& found,
-                                               const State& state) const {
+PlaneTracker::Candidate PlaneTracker::confirm(const State& state, const View& view, Candidate found) const {
   if (!holds(found)) return {};
-  const Parts parts = state.is_changing ? Parts::frame : Parts::all;
+  if (found.content_strength < 1)
+    return found.strength >= options_.whole_outline / options_.outline_share ? found : Candidate{};
   const double apart = 8 * target_.spacing;
-  Alignment best = found;
+  const MotionBlur blur = state.blur(found.exposure);
   double rival = 0;
   for (const Homography& start : search_.shifts(view, found.pose)) {
-    if (separation(target_, start, best.pose) < apart) continue;
-    Alignment other = aligner_.align(view, start, aligner_.top_level(), parts);
-    if (!holds(other) || separation(target_, other.pose, best.pose) < apart) continue;
-    if (other.evidence > best.evidence) std::swap(other, best);
+    if (target_.separation(start, found.pose) < apart) continue;
+    Alignment other = aligner_.align(view, start, aligner_.top_level(), Parts::all, blur);
+    if (!holds(other) || target_.separation(other.pose, found.pose) < apart) continue;
+    if (other.evidence > found.evidence) std::swap<Alignment>(other, found);
     rival = std::max(rival, other.evidence);
   }
-  if (rival > options_.rival_share * best.evidence) return {};
-  const double share = parts == Parts::frame ? best.outline.share() : best.inner.share();
-  if (best.strength < options_.refind_factor && share < (1 + options_.ample_share) / 2) return {};
-  return best;
+  if (rival > options_.rival_share * found.evidence) return {};
+  if (found.strength < options_.refind_factor && found.inner.share() < (1 + options_.ample_share) / 2)
+    return {};
+  return found;
+}
+
+// A sliver of the plane cannot fix its corners, but following it saves a search when more comes back.
+bool PlaneTracker::is_sliver(const Candidate& found) const {
+  if (found.content != Content::still) return found.strength >= 1;
+  return found.strength >= options_.refind_factor && found.deviation < 10 * max_deviation_;
+}
+
+bool PlaneTracker::is_search_due() {
+  if (frames_to_search_-- > 0) return false;
+  frames_to_search_ = std::min(search_gap_++, options_.max_search_gap - 1);
+  return true;
 }
 
 std::optional<Alignment> PlaneTracker::step(State& state, const Sight& before, const Sight& sight,
@@ -124,37 +187,40 @@ std::optional<Alignment> PlaneTracker::step(State& state, const Sight& before, c
   const View& view = sight.view;
   const std::vector<Move> moves = moves_between(before.tracks, sight.tracks, sight.track_scale, lens_);
   const double tolerance = 1.5 * sight.track_scale;
-  const std::vector<Homography> starts = predict(state, moves, tolerance);
-  State next = state;
-  std::optional<Alignment> found = align_near(next, view, starts);
-  if (state.frames_lost > 0 || sight.tracks.cut || !holds(*found)) found = confirm(view, *found, next);
+  std::vector<Homography> starts = predict(state, moves, tolerance);
+  if (!state.is_fresh() && frames_to_search_ > 0) starts = {state.carried};
+  Candidate found = locate(state, view, starts);
+  if (state.frames_unseen > 0 || sight.tracks.cut) found = confirm(state, view, std::move(found));
 
-  const auto try_starts = [&](const std::vector<Homography>& places) {
+  const auto try_places = [&](const std::vector<Homography>& places) {
     if (places.empty()) return;
     State trial = state;
     trial.usual_evidence = std::numeric_limits<double>::infinity();
-    auto other = confirm(view, align_near(trial, view, places), trial);
-    if (!other || (found && options_.rival_share * other->evidence <= found->evidence)) return;
-    found = std::move(other);
-    next.is_changing = trial.is_changing;
+    Candidate other = confirm(state, view, locate(trial, view, places));
+    if (holds(other) && (!holds(found) || options_.rival_share * other.evidence > found.evidence))
+      found = std::move(other);
   };
-  if (!found || found->evidence < state.usual_evidence / 2) try_starts(search_.shifts(view, starts[0]));
-  if (!found && may_search && frames_to_search_-- <= 0) {
-    frames_to_search_ = std::min(state.frames_lost / 2, options_.max_search_gap - 1);
-    try_starts(search_.anywhere(view));
-  }
-  if (!found) {
-    ++state.frames_lost;
+  const bool is_due = !holds(found) && may_search && is_search_due();
+  if (holds(found) ? found.content == Content::still && found.evidence < state.usual_evidence / 2
+                   : is_due || (state.is_fresh() && !is_sliver(found)))
+    try_places(search_.shifts(view, state.is_fresh() ? state.velocity * state.pose : starts[0]));
+  if (!holds(found) && is_due) try_places(search_.anywhere(view));
+
+  if (!holds(found) && !is_sliver(found)) {
+    ++state.frames_unseen;
     return {};
   }
-  next.velocity = state.frames_lost == 0 ? found->pose * state.pose.inv() : Homography::eye();
-  next.strays =
-      state.frames_lost == 0 ? find_strays(moves, next.velocity, tolerance) : std::vector<std::int64_t>{};
-  next.pose = next.carried = found->pose;
-  next.usual_evidence +=
-      (found->evidence > next.usual_evidence ? 1 : 0.3) * (found->evidence - next.usual_evidence);
-  next.frames_lost = 0;
-  state = std::move(next);
+  const bool is_next = state.frames_unseen == 0;
+  state.velocity = is_next ? found.pose * state.pose.inv() : Homography::eye();
+  state.strays = is_next ? find_strays(moves, state.velocity, tolerance) : std::vector<std::int64_t>{};
+  state.pose = state.carried = found.pose;
+  const bool is_reset = found.evidence > state.usual_evidence || found.content != state.content;
+  state.usual_evidence += (is_reset ? 1 : 0.3) * (found.evidence - state.usual_evidence);
+  state.content = found.content;
+  state.exposure = found.exposure;
+  state.frames_unseen = 0;
+  ++state.frames_seen;
+  if (!holds(found)) return {};
   return found;
 }
 
@@ -187,14 +253,14 @@ void PlaneTracker::add(const Sight& sight) {
   if (frames_.empty()) {
     frames_.push_back({sight.index, sight.time, true, given_, 1});
   } else {
+    const bool was_lost = !frames_.back().solved;
     frames_.push_back({sight.index, sight.time, false, frames_.back().corners, 0});
-    const bool was_lost = state_.frames_lost > 0;
     if (const std::optional<Alignment> alignment = step(state_, recent_.back(), sight, true)) {
       record(frames_.back(), *alignment);
       if (was_lost) go_back(sight);
       aligner_.learn(*alignment);
       if (frames_.back().confidence > 0.7) search_.remember(sight.view, alignment->pose);
-      frames_to_search_ = 0;
+      frames_to_search_ = search_gap_ = 0;
       recent_.clear();
     }
   }

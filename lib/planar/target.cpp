@@ -3,6 +3,7 @@
 #include <opencv2/core.hpp>
 
 #include "core/errors.hpp"
+#include "planar/outline.hpp"
 
 namespace lktrack::planar {
 namespace {
@@ -52,58 +53,49 @@ void add_squares(const Warp& key, const Quad& corners, const Point& reach, doubl
       const Grid grid{Point(column, row) * step, cv::Matx22d::eye() * spacing};
       const double outside = distance_outside(corners, grid.centre);
       if (outside > margin) continue;
-      if (auto patch = cut_patch(key, grid, outside > 0 ? Role::margin : Role::inner, options)) {
-        patch->area = std::pow(stride / Patch::side, 2);
-        patches.push_back(*patch);
-      }
+      Patch patch{.grid = grid,
+                  .role = outside > 0 ? Role::margin : Role::inner,
+                  .area = std::pow(stride / Patch::side, 2),
+                  .cell = {column, row}};
+      if (cut_patch(patch, key, options)) patches.push_back(patch);
     }
   }
 }
 
-/// The edges along one side, `offset` outside it. None unless they line most of it.
-std::vector<Patch> cut_side(const Warp& key, const Quad& corners, int side, double offset, double spacing,
-                            const Options& options) {
-  constexpr double window = 20, used = 0.9;  // Samples along the side, and its share short of the corners.
-  const Point along = corners[(side + 1) % 4] - corners[side], normal = outward(corners, side);
-  const int count = std::clamp(cvRound(length(along) / (window * spacing)), 3, 10);
-  const Point u = along * (used / count / window), v = normal * spacing;
-  std::vector<Patch> edges;
-  for (int i = 0; i < count; ++i) {
-    const Point centre =
-        corners[side] + along * ((1 - used) / 2 + used * (i + 0.5) / count) + normal * offset;
-    if (auto edge = cut_patch(key, {centre, {u[0], v[0], u[1], v[1]}}, Role::outline, options))
-      edges.push_back(*edge);
-  }
-  if (static_cast<double>(edges.size()) < 0.6 * count) edges.clear();
-  return edges;
-}
-
-/// A dark screen does not stand out from its frame, so each side takes the nearest edge outside it.
 void add_outline(const Warp& key, Target& target, const Options& options) {
-  std::array<double, 4> offsets{};
-  for (int side = 0; side < 4; ++side) {
-    while (cut_side(key, target.corners, side, offsets[side], target.spacing, options).empty()) {
-      offsets[side] += target.spacing * Patch::side / 2;
-      if (offsets[side] > 2 * options.margin) return;
-    }
-  }
-  target.is_framed = true;
-  for (int level = 0; std::vector<Patch> & patches : target.levels) {
-    const double spacing = std::ldexp(target.spacing, level++);
-    for (int side = 0; side < 4; ++side)
-      for (const Patch& edge : cut_side(key, target.corners, side, offsets[side], spacing, options))
-        patches.push_back(edge);
+  for (int level = 0; level < std::min<int>(std::ssize(target.levels), 3); ++level) {
+    const Outline outline = find_outline(key, target.corners, std::ldexp(target.spacing, level), options);
+    if (outline.edges.empty()) return;
+    target.is_outlined = true;
+    if (level == 0) target.is_framed = outline.is_frame;
+    target.levels[level].insert(target.levels[level].end(), outline.edges.begin(), outline.edges.end());
   }
 }
 
-/// A blank part of a wall can only be held by what surrounds it.
-void adopt_margin(Target& target) {
+bool are_neighbours(const Patch& a, const Patch& b) {
+  if ((a.role == Role::outline) != (b.role == Role::outline)) return false;
+  if (a.role == Role::outline)
+    return a.cell[0] / pieces_of_side == b.cell[0] / pieces_of_side && a.cell[1] == b.cell[1];
+  return std::abs(a.cell[0] - b.cell[0]) <= 1 && std::abs(a.cell[1] - b.cell[1]) <= 1;
+}
+
+void link_neighbours(std::vector<Patch>& patches) {
+  for (Patch& patch : patches)
+    for (int i = 0; i < std::ssize(patches); ++i)
+      if (&patches[i] != &patch && are_neighbours(patch, patches[i])) patch.neighbours.push_back(i);
+}
+
+/// Without an outline the surface probably goes on, and a mark at a corner belongs to it. A blank part of
+/// a wall can only be held by all that surrounds it.
+void adopt_margin(Target& target, const Options& options) {
+  if (target.is_outlined) return;
   double inner = 0;
   for (const Patch& patch : target.levels[0])
     if (patch.role == Role::inner) inner += patch.strength * patch.area;
-  if (target.is_framed || inner >= 4) return;
   for (std::vector<Patch>& patches : target.levels)
-    for (Patch& patch : patches) patch.role = Role::inner;
+    for (Patch& patch : patches)
+      if (inner < 4 || distance_outside(target.corners, patch.grid.centre) < 2 * options.margin / 3)
+        patch.role = Role::inner;
 }
 
 }  // namespace
@@ -111,6 +103,27 @@ void adopt_margin(Target& target) {
 bool Target::is_possible(const Homography& ideal_from_plane) const {
   const auto is_ahead = [&](const Point& corner) { return depth(ideal_from_plane, corner) > 0; };
   return cv::determinant(ideal_from_plane) > 0 && std::ranges::all_of(corners, is_ahead);
+}
+
+double Target::separation(const Homography& a, const Homography& b) const {
+  return rms_distance(transfer(a.inv() * b, corners), corners);
+}
+
+// With complex numbers, the best similarity of centred points is z ↦ z · Σ to·conj(from) / Σ |from|².
+double Target::bend(const Homography& a, const Homography& b) const {
+  Quad from = transfer(a, corners), to = transfer(b, corners);
+  for (Quad* quad : {&from, &to}) {
+    const Point centre = ((*quad)[0] + (*quad)[1] + (*quad)[2] + (*quad)[3]) / 4;
+    for (Point& corner : *quad) corner -= centre;
+  }
+  Point product;
+  double from_squares = 0, to_squares = 0;
+  for (int i = 0; i < 4; ++i) {
+    product += Point{from[i].dot(to[i]), perp_dot(from[i], to[i])};
+    from_squares += from[i].dot(from[i]);
+    to_squares += to[i].dot(to[i]);
+  }
+  return std::sqrt(std::max(1 - product.dot(product) / (from_squares * to_squares), 0.0));
 }
 
 Target make_target(const View& key, const Lens& lens, const Quad& pixels, const Options& options) {
@@ -132,7 +145,8 @@ Target make_target(const View& key, const Lens& lens, const Quad& pixels, const 
                 target.levels.emplace_back());
   }
   add_outline(warp, target, options);
-  adopt_margin(target);
+  adopt_margin(target, options);
+  for (std::vector<Patch>& patches : target.levels) link_neighbours(patches);
   return target;
 }
 

@@ -13,10 +13,17 @@ struct Target {
   Homography key_from_plane;
   double spacing = 0;  ///< Of the finest level's samples. Each further level has twice the one before.
   std::vector<std::vector<Patch>> levels;
-  bool is_framed = false;  ///< All four sides run along straight edges, as a screen's do.
+  bool is_outlined = false;  ///< Straight edges run along its sides, and can hold it without its content.
+  bool is_framed = false;    ///< They are a frame's, as on a screen, so they can also overrule the content.
 
   /// Whether a pose shows the plane's front, with all four corners before the camera.
   bool is_possible(const Homography& ideal_from_plane) const;
+
+  /// How far apart two poses put the corners, in the plane's coordinates.
+  double separation(const Homography& a, const Homography& b) const;
+
+  /// How much of that no shift, turn and zoom of the picture explain, as a share of the plane's size.
+  double bend(const Homography& a, const Homography& b) const;
 };
 
 /// Throws UsageError if the corners enclose none of the picture.

@@ -6,17 +6,17 @@ namespace lktrack::planar {
 namespace {
 
 template <bool Clamps>
-void sample_rows(const cv::Mat& image, const Point& first, const cv::Matx22d& axes, int side, float* out) {
-  // Fixed point with 16 bits of fraction, which needs no conversions in the loop. Frames are at most 8192
-  // wide.
+void sample_rows(const cv::Mat& image, const Point& first, const cv::Matx22d& axes, cv::Size count,
+                 float* out) {
+  // Fixed point with 16 bits of fraction, which needs no conversions in the loop.
   const auto fixed = [](double value) { return static_cast<std::int64_t>(value * 65536); };
   const std::int64_t step_x = fixed(axes(0, 0)), step_y = fixed(axes(1, 0));
   const std::int64_t last_x = fixed(image.cols - 1) - 1, last_y = fixed(image.rows - 1) - 1;
   const auto stride = static_cast<std::int64_t>(image.step[0]);
   const std::uint8_t* const pixels = image.data;
-  for (int row = 0; row < side; ++row) {
+  for (int row = 0; row < count.height; ++row) {
     std::int64_t next_x = fixed(first[0] + row * axes(0, 1)), next_y = fixed(first[1] + row * axes(1, 1));
-    for (int column = 0; column < side; ++column, next_x += step_x, next_y += step_y) {
+    for (int column = 0; column < count.width; ++column, next_x += step_x, next_y += step_y) {
       const std::int64_t x = Clamps ? std::clamp<std::int64_t>(next_x, 0, last_x) : next_x;
       const std::int64_t y = Clamps ? std::clamp<std::int64_t>(next_y, 0, last_y) : next_y;
       const std::uint8_t* const p = pixels + (y >> 16) * stride + (x >> 16);
@@ -64,18 +64,19 @@ bool View::shows(const Grid& grid, double radius) const {
   return true;
 }
 
-void View::sample(const Grid& grid, int level, int side, std::span<float> samples) const {
+void View::sample(const Grid& grid, int level, cv::Size count, std::span<float> samples) const {
   const cv::Mat& image = levels_[level];
-  const double scale = 1.0 / (1 << level), half = (side - 1) / 2.0;
+  const double scale = 1.0 / (1 << level);
+  const Point half = Point(count.width - 1, count.height - 1) / 2;
   const cv::Matx22d axes = grid.axes * scale;
-  const Point centre = grid.centre * scale, first = centre - axes * Point{half, half};
-  const double reach_x = half * (std::abs(axes(0, 0)) + std::abs(axes(0, 1))) + 0.01;
-  const double reach_y = half * (std::abs(axes(1, 0)) + std::abs(axes(1, 1))) + 0.01;
+  const Point centre = grid.centre * scale, first = centre - axes * half;
+  const double reach_x = half[0] * std::abs(axes(0, 0)) + half[1] * std::abs(axes(0, 1)) + 0.01;
+  const double reach_y = half[0] * std::abs(axes(1, 0)) + half[1] * std::abs(axes(1, 1)) + 0.01;
   if (centre[0] > reach_x && centre[1] > reach_y && centre[0] + reach_x < image.cols - 1 &&
       centre[1] + reach_y < image.rows - 1)
-    sample_rows<false>(image, first, axes, side, samples.data());
+    sample_rows<false>(image, first, axes, count, samples.data());
   else
-    sample_rows<true>(image, first, axes, side, samples.data());
+    sample_rows<true>(image, first, axes, count, samples.data());
 }
 
 }  // namespace lktrack::planar

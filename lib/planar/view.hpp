@@ -38,8 +38,8 @@ class View {
   /// The same for the square that reaches `radius` samples from the grid's middle.
   bool shows(const Grid& grid, double radius) const;
 
-  /// Fills `side` rows of `side` bilinear samples from a level. The picture's border repeats.
-  void sample(const Grid& grid, int level, int side, std::span<float> samples) const;
+  /// Fills rows of bilinear samples from a level. The picture's border repeats.
+  void sample(const Grid& grid, int level, cv::Size count, std::span<float> samples) const;
 
  private:
   std::vector<cv::Mat> levels_;
