@@ -139,8 +139,14 @@ Alignment Aligner::align_level(std::span<const Patch> patches, int level, const 
                                std::vector<Reading>& readings) const {
   readings = read(patches, level, start, parts);
   std::vector<Measurement> measurements;
-  for (std::size_t i = 0; i < patches.size(); ++i)
-    if (readings[i].agreement > 0) measurements.push_back({&patches[i], readings[i].match->shift});
+  for (std::size_t i = 0; i < patches.size(); ++i) {
+    if (readings[i].agreement == 0) continue;
+    // A clear match on the plane that is a little off is rather a fault of the lens or of blur than an
+    // outlier.
+    const Match& match = *readings[i].match;
+    const double tail = patches[i].role == Role::inner ? ramp(match.quality, 0.4, 0.8) / 2 : 0;
+    measurements.push_back({.patch = &patches[i], .shift = match.shift, .tail = tail});
+  }
   const auto weigh = [&](double margin_weight) {
     for (Measurement& measurement : measurements) {
       const Patch& patch = *measurement.patch;
@@ -190,6 +196,10 @@ Alignment Aligner::align(const View& view, const Homography& start, int top, Par
   for (int level = std::min(top, top_level()); level >= 0; --level) {
     // The finest level costs more than all the others, and cannot mend a start that they reject.
     if (level == 0 && top > 1 && top_level() > 1 && best.strength < 0.4) break;
+    // Samples that lie much closer than pixels add nothing to a coarser level.
+    const double step =
+        std::ldexp(target_.spacing, level) * std::sqrt(std::abs(cv::determinant(jacobian(pose, {}))));
+    if (step < 0.7 && best.content_strength >= 2 * options_.refind_factor) break;
     const double smear = std::ldexp(blur_length(pose, blur), -level);
     if (!(smear < longest_blur)) continue;
     const std::vector<Patch> smeared =

@@ -81,7 +81,10 @@ Fit reweight(const std::vector<Measurement>& measurements, const Fit& start,
     normal = Normal::zeros();
     Parameters gradient;
     for (std::size_t i = 0; i < count; ++i) {
-      const double weight = measurements[i].weight * biweight(residuals[i] / (1.5 * slack * tolerance));
+      const double huber = tolerance / std::max(residuals[i], tolerance);
+      const double weight =
+          measurements[i].weight *
+          std::max(biweight(residuals[i] / (1.5 * slack * tolerance)), measurements[i].tail * huber);
       if (weight == 0) continue;
       for (const Equation& equation : equations[i]) {
         const Parameters weighted = equation.row * weight;

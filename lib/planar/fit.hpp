@@ -11,6 +11,7 @@ struct Measurement {
   const Patch* patch = nullptr;
   Point shift;
   double weight = 0;
+  double tail = 0;  ///< The share of Huber's weight that it keeps where Tukey's loss would give it less.
 };
 
 /// The small homography of the plane's coordinates that moves the patches to their matches.

@@ -65,7 +65,8 @@ Alignment PlaneTracker::align_best(const State& state, const View& view,
   // A slow slide into a poor fit would soon seem usual, so now and then the key frame is the measure.
   const double usual = std::max(state.usual_evidence, state.frames_seen % 8 == 7 ? key_evidence_ : 0);
   const auto is_enough = [&](const Alignment& found) {
-    return holds(found) && (parts == Parts::all ? found.evidence >= options_.usual_share * usual
+    return holds(found) && (parts == Parts::all ? found.evidence >= options_.usual_share * usual ||
+                                                      found.inner.share() >= options_.usual_share
                                                 : found.outline.share() >= options_.whole_outline);
   };
   // A good prediction needs only the fine levels, and cover misleads the coarse ones.
@@ -83,7 +84,12 @@ Alignment PlaneTracker::align_best(const State& state, const View& view,
                                             : aligner_.align(view, start, aligner_.top_level(), parts,
                                                              state.blur(state.exposure));
     found = vetted(state, std::move(found));
+    const bool is_confirmed =
+        std::min(found.content_strength, best.content_strength) >= options_.refind_factor &&
+        found.inner.share() > 0.5 &&
+        length(transfer(best.pose.inv() * found.pose, Point{})) < 2 * target_.spacing;
     if (outranks(found, best)) best = std::move(found);
+    if (is_confirmed && state.usual_evidence < std::numeric_limits<double>::infinity()) break;
   }
   return best;
 }
@@ -96,12 +102,15 @@ PlaneTracker::Candidate PlaneTracker::align_content(State state, const View& vie
     return aligner_.blur_length(pose, {state.pose, 1}) > 6;
   };
   if (!state.is_fresh()) return best;
-  if (!holds(best) && std::ranges::any_of(starts, is_fast)) {
+  if (!holds(best) && best.inner.share() < 0.5 && std::ranges::any_of(starts, is_fast)) {
     state.exposure = state.exposure < 0.25 ? 0.5 : 0;
     if (Alignment other = align_best(state, view, starts, Parts::all); outranks(other, best))
       best = {std::move(other), Content::still, state.exposure};
   }
   if (best.strength < 1 || !is_fast(best.pose) || best.evidence > options_.usual_share * key_evidence_)
+    return best;
+  if (holds(best) && best.evidence > options_.usual_share * state.usual_evidence &&
+      state.frames_seen % 4 != 0)
     return best;
   constexpr std::array exposures = {0.0, 0.15, 0.3, 0.5, 0.8};
   std::vector<MotionBlur> blurs;
@@ -120,6 +129,7 @@ PlaneTracker::Candidate PlaneTracker::locate(const State& state, const View& vie
   if (state.content != Content::still) {
     Candidate frame{align_best(state, view, starts, Parts::frame), state.content, state.exposure};
     if (holds(frame)) {
+      if (state.frames_seen % 2 != 0) return frame;
       Alignment whole = aligner_.align(view, frame.pose, 0, Parts::all);
       const bool is_back = whole.inner.share() >= options_.ample_share &&
                            whole.outline.share() > frame.outline.share() - options_.outline_lead / 3;
@@ -200,9 +210,12 @@ std::optional<Alignment> PlaneTracker::step(State& state, const Sight& before, c
     if (holds(other) && (!holds(found) || options_.rival_share * other.evidence > found.evidence))
       found = std::move(other);
   };
-  const bool is_due = !holds(found) && may_search && is_search_due();
-  if (holds(found) ? found.content == Content::still && found.evidence < state.usual_evidence / 2
-                   : is_due || (state.is_fresh() && !is_sliver(found)))
+  const bool is_clear =
+      found.content_strength >= options_.refind_factor && found.inner.share() > options_.ample_share;
+  const bool is_due = !holds(found) && !is_clear && may_search && is_search_due();
+  const bool has_faded =
+      found.content == Content::still && !is_clear && found.evidence < state.usual_evidence / 2;
+  if (holds(found) ? has_faded : is_due || (state.is_fresh() && !is_sliver(found)))
     try_places(search_.shifts(view, state.is_fresh() ? state.velocity * state.pose : starts[0]));
   if (!holds(found) && is_due) try_places(search_.anywhere(view));
 
