@@ -1,7 +1,5 @@
 #include "planar/alignment.hpp"
 
-#include <opencv2/core.hpp>
-
 #include "core/thread_pool.hpp"
 #include "planar/fit.hpp"
 #include "planar/outline.hpp"

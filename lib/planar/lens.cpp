@@ -1,7 +1,5 @@
 #include "planar/lens.hpp"
 
-#include <opencv2/core.hpp>
-
 #include "camera/projection.hpp"
 
 namespace lktrack::planar {

@@ -1,7 +1,5 @@
 #include "planar/patch.hpp"
 
-#include <opencv2/core.hpp>
-
 namespace lktrack::planar {
 namespace {
 

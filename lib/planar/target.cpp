@@ -1,7 +1,5 @@
 #include "planar/target.hpp"
 
-#include <opencv2/core.hpp>
-
 #include "core/errors.hpp"
 #include "planar/outline.hpp"
 
@@ -127,6 +125,8 @@ double Target::bend(const Homography& a, const Homography& b) const {
 }
 
 Target make_target(const View& key, const Lens& lens, const Quad& pixels, const Options& options) {
+  if (std::min(key.size().width, key.size().height) < Patch::side)
+    throw InputError("the frames are too small to show a plane; each side must have at least 12 pixels");
   Quad ideal = pixels;
   for (Point& corner : ideal) corner = lens.to_ideal(corner);
   const Extent visible = visible_extent(ideal, lens, key.size());
