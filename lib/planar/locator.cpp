@@ -112,26 +112,53 @@ Candidate Locator::align_content(State state, const View& view, const std::vecto
   return best;
 }
 
+// A frame all round is believed as soon as the content measurably leaves it. With three sides it may be a
+// case that stands before a picture, so it must fit far better than it does under the content's pose.
+bool Locator::overrules(const Alignment& frame, const Alignment& whole) const {
+  if (!holds(frame)) return false;
+  if (frame.margin.share() > std::max(options_.ample_share, whole.margin.share() + options_.outline_lead) &&
+      frame.deviation < whole.deviation)
+    return true;  // The wall around it takes its part.
+  if (frame.outline.share() < options_.whole_outline) return false;
+  if (whole.content_strength < 1 && key_.content_strength >= options_.refind_factor) return true;
+  const double pixels =
+      rms_distance(transfer(frame.pose, target_.corners), transfer(whole.pose, target_.corners));
+  const double samples = target_.separation(frame.pose, whole.pose) / target_.spacing;
+  if (samples < 0.5) return false;
+  return (target_.framed_sides == 4 && pixels > 4 * frame.deviation) ||
+         frame.outline.share() > whole.outline.share() + options_.outline_lead;
+}
+
+Candidate Locator::as_frame(const State& state, Alignment frame, const Alignment& whole) const {
+  const bool has_moved =
+      whole.content_strength >= 1 && target_.separation(frame.pose, whole.pose) > 2.5 * target_.spacing;
+  return {std::move(frame),
+          has_moved || state.content == Content::moving ? Content::moving : Content::changed, state.exposure};
+}
+
 Candidate Locator::locate_by_content(const State& state, const View& view,
                                      const std::vector<Homography>& starts) const {
   Candidate whole = align_content(state, view, starts);
   if (!target_.is_outlined) return whole;
-  if (holds(whole) && (!target_.is_framed || whole.outline.share() > 1 - options_.outline_lead)) return whole;
-  // Content that is there but cannot fix the corners is covered, and has not changed.
-  if (!holds(whole) && whole.content_strength >= options_.refind_factor) return whole;
-  if (!holds(whole)) {
-    // After a loss, any rectangle might pass for the outline.
-    if (!state.is_fresh() && key_.inner.visible >= options_.min_evidence) return whole;
-    Alignment frame = align_best(state, view, starts, Parts::frame);
-    return outranks(frame, whole) ? Candidate{std::move(frame), Content::changed, state.exposure} : whole;
+  const bool is_screen = target_.framed_sides >= 3;
+  if (holds(whole)) {
+    // Content that fits well and with its outline needs no second opinion, unless it is framed all round.
+    const bool is_settled =
+        target_.framed_sides < 4 && is_clear(whole) && whole.outline.share() > 1 - options_.outline_lead;
+    if (!is_screen || is_settled) return whole;
+    Alignment frame = vetted(state, whole.outline.share() > options_.whole_outline
+                                        ? aligner_.align(view, whole.pose, 0, Parts::frame)
+                                        : aligner_.align_frame(view, whole.pose));
+    return overrules(frame, whole) ? as_frame(state, std::move(frame), whole) : whole;
   }
-  Alignment frame = vetted(state, aligner_.align_frame(view, whole.pose));
-  if (!holds(frame) ||
-      frame.outline.share() < std::max(whole.outline.share() + options_.outline_lead, options_.whole_outline))
-    return whole;
-  // The two must differ, or the outline's gain is only that of another level.
-  if (target_.separation(frame.pose, whole.pose) < target_.spacing / 2) return whole;
-  return {std::move(frame), whole.content_strength >= 1 ? Content::moving : Content::changed, state.exposure};
+  // Content that is there but cannot fix the corners is covered, and has not changed.
+  if (whole.content_strength >= options_.refind_factor) return whole;
+  // After a loss, any rectangle might pass for the outline.
+  const bool has_content = key_.inner.visible >= options_.min_evidence;
+  if (has_content && !state.is_fresh()) return whole;
+  Alignment frame = align_best(state, view, starts, Parts::frame);
+  if (has_content && !is_screen && frame.outline.share() < options_.whole_outline) return whole;
+  return outranks(frame, whole) ? Candidate{std::move(frame), Content::changed, state.exposure} : whole;
 }
 
 Candidate Locator::locate_by_frame(const State& state, const View& view,
@@ -139,9 +166,10 @@ Candidate Locator::locate_by_frame(const State& state, const View& view,
   Candidate frame{align_best(state, view, starts, Parts::frame), state.content, state.exposure};
   if (holds(frame)) {
     Alignment whole = aligner_.align(view, frame.pose, 0, Parts::all);
-    const bool is_back = whole.inner.share() >= options_.ample_share &&
-                         whole.outline.share() > frame.outline.share() - options_.outline_lead / 3;
-    return is_back ? Candidate{std::move(whole), Content::still, state.exposure} : frame;
+    const bool is_back =
+        holds(whole) && whole.inner.share() >= options_.ample_share && !overrules(frame, whole);
+    return is_back ? Candidate{std::move(whole), Content::still, state.exposure}
+                   : as_frame(state, std::move(frame), whole);
   }
   if (state.content == Content::moving) return frame;
   Candidate whole = align_content(state, view, starts);

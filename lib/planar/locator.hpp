@@ -59,6 +59,8 @@ class Locator {
 
  private:
   bool outranks(const Alignment& a, const Alignment& b) const;
+  bool overrules(const Alignment& frame, const Alignment& whole) const;
+  Candidate as_frame(const State& state, Alignment frame, const Alignment& whole) const;
   bool is_enough(const State& state, const Alignment& found, Parts parts) const;
   Alignment vetted(const State& state, Alignment found) const;
   Alignment align_best(const State& state, const View& view, const std::vector<Homography>& starts,

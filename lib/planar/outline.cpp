@@ -208,23 +208,37 @@ class SideSurvey {
 Outline find_outline(const Warp& key, const Quad& corners, double spacing, const Options& options) {
   constexpr int own = SideSurvey::own, slip = SideSurvey::slip;
   const int farthest = own + cvRound(2 * options.margin / spacing);
-  Outline outline;
-  int lined = 0, framed = 0;
-  for (int side = 0; side < 4; ++side) {
-    const SideSurvey survey(key, corners, side, spacing);
-    std::optional<Line> inner = survey.next_line(own - slip, own);
-    if (inner && inner->first + inner->last > 2 * own + 2 * slip - 1) inner.reset();
-    // The border between a dark screen and its frame may only show later, so the side stands in for it.
-    const Line border = inner.value_or(Line{own, own});
-    std::optional<Line> outer = survey.next_line(cvRound(std::max(border.first, border.last)) + 2, farthest);
-    if (outer && !survey.is_band(border, *outer)) outer.reset();
-    survey.add_edges(border, 0, {inner && !outer, true}, outline.edges);
-    if (outer) survey.add_edges(*outer, 1, {true, false}, outline.edges);
-    lined += inner || outer;
-    framed += inner && (outer || survey.is_band(border, {border.first + 6, border.last + 6}));
+  struct Side {
+    SideSurvey survey;
+    std::optional<Line> inner{}, outer{};
+
+    /// The border between a dark screen and its frame may only show later, so the side stands in for it.
+    Line border() const { return inner.value_or(Line{own, own}); }
+  };
+  std::vector<Side> sides;
+  sides.reserve(4);
+  for (int i = 0; i < 4; ++i) {
+    Side& side = sides.emplace_back(Side{{key, corners, i, spacing}});
+    side.inner = side.survey.next_line(own - slip, own);
+    if (side.inner && side.inner->first + side.inner->last >= 2 * (own + slip)) side.inner.reset();
+    const Line border = side.border();
+    side.outer = side.survey.next_line(cvRound(std::max(border.first, border.last)) + 2, farthest);
+    if (side.outer && !side.survey.is_band(border, *side.outer)) side.outer.reset();
   }
-  if (lined < 3) return {};
-  outline.is_frame = framed >= 3;
+  if (std::ranges::count_if(sides, [](const Side& side) { return side.inner || side.outer; }) < 3) return {};
+
+  // A frame goes round. An outer line on one or two sides is more likely the background's.
+  const bool goes_round =
+      std::ranges::count_if(sides, [](const Side& side) { return side.outer.has_value(); }) >= 3;
+  Outline outline;
+  for (Side& side : sides) {
+    if (side.inner && !goes_round) side.outer.reset();
+    const Line border = side.border();
+    side.survey.add_edges(border, 0, {side.inner && !side.outer, true}, outline.edges);
+    if (side.outer) side.survey.add_edges(*side.outer, 1, {true, false}, outline.edges);
+    outline.framed_sides +=
+        side.inner && (side.outer || side.survey.is_band(border, {border.first + 6, border.last + 6}));
+  }
   return outline;
 }
 

@@ -13,7 +13,7 @@ inline constexpr int pieces_of_side = 10;
 /// side. A screen has two, the borders of its frame.
 struct Outline {
   std::vector<Patch> edges;  ///< Empty unless three sides have one.
-  bool is_frame = false;     ///< Three sides are themselves edges, and border on even gray.
+  int framed_sides = 0;      ///< Those that are themselves edges, and border on even gray.
 };
 
 Outline find_outline(const Warp& key, const Quad& corners, double spacing, const Options& options);

@@ -65,7 +65,7 @@ void add_outline(const Warp& key, Target& target, const Options& options) {
     const Outline outline = find_outline(key, target.corners, std::ldexp(target.spacing, level), options);
     if (outline.edges.empty()) return;
     target.is_outlined = true;
-    if (level == 0) target.is_framed = outline.is_frame;
+    if (level == 0) target.framed_sides = outline.framed_sides;
     target.levels[level].insert(target.levels[level].end(), outline.edges.begin(), outline.edges.end());
   }
 }

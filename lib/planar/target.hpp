@@ -14,7 +14,7 @@ struct Target {
   double spacing = 0;  ///< Of the finest level's samples. Each further level has twice the one before.
   std::vector<std::vector<Patch>> levels;
   bool is_outlined = false;  ///< Straight edges run along its sides, and can hold it without its content.
-  bool is_framed = false;    ///< They are a frame's, as on a screen, so they can also overrule the content.
+  int framed_sides = 0;      ///< With three or four it may be a screen, whose frame can overrule the content.
 
   /// Whether a pose shows the plane's front, with all four corners before the camera.
   bool is_possible(const Homography& ideal_from_plane) const;

@@ -137,7 +137,7 @@ TEST_CASE("a plane is followed through motion blur", "[slow]") {
 
 TEST_CASE("a plane is lost while another takes its place, and is found again elsewhere", "[slow]") {
   Shot shot{.count = 24};
-  const cv::Mat other = draw_texture(card_size, 4);
+  const cv::Mat other = draw_texture({110, 140}, 4);
   shot.path = [](double t) { return t < 14 ? Placement{-60 + t, 0} : Placement{50 + t, 20, 0.75, 2, 0.3}; };
   shot.card = [&](int frame) { return frame >= 4 && frame < 14 ? other : shot.poster; };
   const auto frames = shot.follow();
