@@ -171,8 +171,9 @@ Candidate Locator::locate_by_frame(const State& state, const View& view,
     return is_back ? Candidate{std::move(whole), Content::still, state.exposure}
                    : as_frame(state, std::move(frame), whole);
   }
-  if (state.content == Content::moving) return frame;
   Candidate whole = align_content(state, view, starts);
+  // Content that has moved may come back, which only the outline can confirm.
+  if (state.content == Content::moving && whole.outline.share() < options_.outline_share) return frame;
   return outranks(whole, frame) ? whole : frame;
 }
 
