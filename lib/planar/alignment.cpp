@@ -71,7 +71,7 @@ double attachment(const Support& margin) {
   return ramp(margin.share(), 0.2, 0.5);
 }
 
-void rate(Alignment& found, Parts parts, const Options& options) {
+void rate(Alignment& found, const Target& target, Parts parts, const Options& options) {
   // Any four lines fit a homography, so an outline counts by how complete it is. A wall can supply half.
   const double wall =
       attachment(found.margin) * std::min(found.margin.agreeing / (2 * options.min_evidence), 1.0);
@@ -84,8 +84,7 @@ void rate(Alignment& found, Parts parts, const Options& options) {
       std::min(options.min_evidence + options.chance_share * visible, options.ample_share * visible);
   found.content_strength = found.inner.agreeing / std::max(needed, options.min_evidence / 2);
   // Half an outline can be chance, and a whole one is not the plane if the content contradicts it.
-  const double consent =
-      std::max(std::min(2 * found.content_strength, 1.0), 1 - visible / options.min_evidence);
+  const double consent = target.has_content ? ramp(found.content_strength, 0.4, 0.8) : 1;
   found.strength = found.content_strength + consent * std::max(3 * of_frame - 2, 0.0);
 }
 
@@ -178,7 +177,7 @@ Alignment Aligner::align_level(std::span<const Patch> patches, int level, const 
   const double own = found.inner.visible + found.outline.visible;
   found.evidence = found.inner.agreeing + found.outline.agreeing +
                    options_.margin_weight * found.margin.share() * std::min(found.margin.visible, own);
-  rate(found, parts, options_);
+  rate(found, target_, parts, options_);
   found.deviation = corner_deviation(fit, target_.corners, found.pose, lens_);
   return found;
 }

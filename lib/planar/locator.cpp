@@ -153,11 +153,9 @@ Candidate Locator::locate_by_content(const State& state, const View& view,
   }
   // Content that is there but cannot fix the corners is covered, and has not changed.
   if (whole.content_strength >= options_.refind_factor) return whole;
-  // After a loss, any rectangle might pass for the outline.
-  const bool has_content = key_.inner.visible >= options_.min_evidence;
-  if (has_content && !state.is_fresh()) return whole;
+  // In clutter, or after a loss, any four lines might pass for the outline.
+  if (target_.has_content && !(is_screen && state.is_fresh())) return whole;
   Alignment frame = align_best(state, view, starts, Parts::frame);
-  if (has_content && !is_screen && frame.outline.share() < options_.whole_outline) return whole;
   return outranks(frame, whole) ? Candidate{std::move(frame), Content::changed, state.exposure} : whole;
 }
 

@@ -122,6 +122,14 @@ class Votes {
   std::array<std::array<double, 2 * longest_reach + 1>, pieces_of_side> votes_{};
 };
 
+/// Whether most of a side's pieces have one gray.
+bool are_alike(const std::vector<double>& grays) {
+  return std::ranges::any_of(grays, [&](double known) {
+    return std::ranges::count_if(grays, [&](double gray) { return gray_distance(gray, known) < 0.7; }) >=
+           pieces_of_side * 7 / 10;
+  });
+}
+
 /// The key frame across one side. Its profiles reach outwards, so the side itself is at the offset `own`.
 class SideSurvey {
  public:
@@ -163,10 +171,16 @@ class SideSurvey {
           profiles_[piece]->is_even(first + 3, std::min(cvRound(outer.at(piece)) - 3, longest_reach)))
         grays.push_back(profiles_[piece]->banks(first)[1]);
     }
-    return std::ranges::any_of(grays, [&](double known) {
-      return std::ranges::count_if(grays, [&](double gray) { return gray_distance(gray, known) < 0.7; }) >=
-             pieces_of_side * 7 / 10;
-    });
+    return are_alike(grays);
+  }
+
+  /// Whether one gray lies just inside a line, as it does if the corners are those of the frame itself.
+  bool is_rim(const Line& line) const {
+    std::vector<double> grays;
+    for (int piece = 0; piece < pieces_of_side; ++piece)
+      if (const std::optional<Profile>& profile = profiles_[piece])
+        grays.push_back(profile->banks(cvRound(line.at(piece)))[0]);
+    return are_alike(grays);
   }
 
   void add_edges(const Line& line, int number, std::array<bool, 2> is_steady,
@@ -231,6 +245,7 @@ Outline find_outline(const Warp& key, const Quad& corners, double spacing, const
   const bool goes_round =
       std::ranges::count_if(sides, [](const Side& side) { return side.outer.has_value(); }) >= 3;
   Outline outline;
+  int rims = 0;
   for (Side& side : sides) {
     if (side.inner && !goes_round) side.outer.reset();
     const Line border = side.border();
@@ -238,7 +253,9 @@ Outline find_outline(const Warp& key, const Quad& corners, double spacing, const
     if (side.outer) side.survey.add_edges(*side.outer, 1, {true, false}, outline.edges);
     outline.framed_sides +=
         side.inner && (side.outer || side.survey.is_band(border, {border.first + 6, border.last + 6}));
+    rims += side.inner && side.survey.is_rim(border);
   }
+  if (rims == 4) outline.framed_sides = std::max(outline.framed_sides, 3);  // A sign has such rims too.
   return outline;
 }
 

@@ -87,12 +87,9 @@ void link_neighbours(std::vector<Patch>& patches) {
 /// a wall can only be held by all that surrounds it.
 void adopt_margin(Target& target, const Options& options) {
   if (target.is_outlined) return;
-  double inner = 0;
-  for (const Patch& patch : target.levels[0])
-    if (patch.role == Role::inner) inner += patch.strength * patch.area;
   for (std::vector<Patch>& patches : target.levels)
     for (Patch& patch : patches)
-      if (inner < 4 || distance_outside(target.corners, patch.grid.centre) < 2 * options.margin / 3)
+      if (!target.has_content || distance_outside(target.corners, patch.grid.centre) < 2 * options.margin / 3)
         patch.role = Role::inner;
 }
 
@@ -144,6 +141,10 @@ Target make_target(const View& key, const Lens& lens, const Quad& pixels, const 
     add_squares(warp, target.corners, (visible.high - visible.low) / (2 * half), spacing, options,
                 target.levels.emplace_back());
   }
+  double content = 0;
+  for (const Patch& patch : target.levels[0])
+    if (patch.role == Role::inner) content += cv::trace(patch.directions) * patch.strength * patch.area;
+  target.has_content = content >= options.min_evidence;
   add_outline(warp, target, options);
   adopt_margin(target, options);
   for (std::vector<Patch>& patches : target.levels) link_neighbours(patches);

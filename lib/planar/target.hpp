@@ -13,6 +13,7 @@ struct Target {
   Homography key_from_plane;
   double spacing = 0;  ///< Of the finest level's samples. Each further level has twice the one before.
   std::vector<std::vector<Patch>> levels;
+  bool has_content = false;  ///< It is not blank, as a dark screen or a sheet of paper is.
   bool is_outlined = false;  ///< Straight edges run along its sides, and can hold it without its content.
   int framed_sides = 0;      ///< With three or four it may be a screen, whose frame can overrule the content.
 

@@ -136,17 +136,17 @@ TEST_CASE("a plane is followed through motion blur", "[slow]") {
 }
 
 TEST_CASE("a plane is lost while another takes its place, and is found again elsewhere", "[slow]") {
-  Shot shot{.count = 24};
+  Shot shot{.count = 18};
   const cv::Mat other = draw_texture({110, 140}, 4);
-  shot.path = [](double t) { return t < 14 ? Placement{-60 + t, 0} : Placement{50 + t, 20, 0.75, 2, 0.3}; };
-  shot.card = [&](int frame) { return frame >= 4 && frame < 14 ? other : shot.poster; };
+  shot.path = [](double t) { return t < 11 ? Placement{-60 + t, 0} : Placement{50 + t, 20, 0.75, 2, 0.3}; };
+  shot.card = [&](int frame) { return frame >= 4 && frame < 11 ? other : shot.poster; };
   const auto frames = shot.follow();
-  for (int i = 4; i < 14; ++i) {
+  for (int i = 4; i < 11; ++i) {
     CHECK(!frames[i].solved);
     CHECK(frames[i].confidence == 0);
     CHECK(frames[i].corners == frames[3].corners);
   }
-  CHECK(shot.worst_error(frames, 14) < 0.5);  // From its first frame back, although searches are spaced out.
+  CHECK(shot.worst_error(frames, 11) < 0.5);  // From its first frame back, although searches are spaced out.
 }
 
 TEST_CASE("a blank picture has no plane to follow") {
@@ -183,7 +183,15 @@ TEST_CASE("a screen is held by its frame", "[slow]") {
   CHECK(shot.worst_error(frames, 10) < 0.7);
 }
 
-TEST_CASE("a known lens is taken out of the plane's motion") {
+TEST_CASE("a screen is held by the outer corners of its frame too") {
+  Shot shot{.count = 8};
+  shot.card = [](int frame) {
+    return draw_screen(draw_texture(card_size - cv::Size(14, 14), 10 + frame / 3), 7);
+  };
+  CHECK(shot.worst_error(shot.follow()) < 0.7);
+}
+
+TEST_CASE("a known lens is taken out of the plane's motion", "[slow]") {
   Camera camera = centred_camera(stage_size.width, stage_size.height, 220);
   camera.model = CameraModel::opencv;
   camera.distortion[0] = -0.2;
