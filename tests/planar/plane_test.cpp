@@ -102,6 +102,7 @@ TEST_CASE("cover lowers the confidence and does not drag the plane") {
 TEST_CASE("a mask hides what would pass for the plane") {
   // The left two thirds of the picture freeze, and outvote the rest.
   Shot shot{.count = 8, .path = [](double t) { return Placement{0, t}; }};
+  shot.background = 128;
   const cv::Mat frozen = shot.draw(0).colRange(0, 180);
   shot.spoil = [&](int, cv::Mat& picture) { frozen.copyTo(picture.colRange(0, 180)); };
   REQUIRE(shot.worst_error(shot.follow()) > 3);
@@ -112,7 +113,6 @@ TEST_CASE("a mask hides what would pass for the plane") {
     if (frame > 0) pixels.colRange(0, 180) = 0;
     return mask;
   };
-  shot.background = 128;
   CHECK(shot.worst_error(shot.follow()) < 2);
 }
 
