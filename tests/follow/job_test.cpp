@@ -43,8 +43,8 @@ TEST_CASE("the number of threads changes no number", "[slow]") {
     const Vec2 moved = at - Vec2(9.0F * frame, 0);
     return std::abs(moved[0]) < 25 ? mottle(moved, 1) : mottle(at - frame * pan_step);
   });
-  std::vector<follow::Query> queries;
-  for (int i = 0; i < 24; ++i) queries.push_back(query_at(i % 12, Vec2(10 + 7 * i, 10 + i * 37 % 120)));
+  std::vector<follow::Query> queries(24);
+  for (int i = 0; i < 24; ++i) queries[i] = query_at(i % 12, Vec2(10 + 7 * i, 10 + i * 37 % 120));
   const auto numbers = [&](int threads) {
     std::vector<float> all;
     for (const follow::FollowedFrame& frame : clip.run(queries, {.threads = threads}).frames)
