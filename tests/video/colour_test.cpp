@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <catch2/catch.hpp>
 #include <fstream>
@@ -90,11 +92,11 @@ TEST_CASE("HDR is tone-mapped: midtones keep their look, and highlights stay apa
   std::vector<int> shown;
   for (const double signal : signals) {
     // Older versions of ffmpeg take the tags from the options, and newer ones from the frames.
-    folder.ffmpeg("-f lavfi -i nullsrc=s=32x32,format=yuv420p10le,geq=" +
-                  std::to_string(std::lround(64 + 876 * signal)) +
-                  ":512:512,setparams=color_primaries=bt2020:colorspace=bt2020nc:color_trc=" + curve +
-                  " -frames:v 1 -qp 0 -color_primaries bt2020 -colorspace bt2020nc -color_trc " + curve +
-                  " a.mp4");
+    folder.ffmpeg(
+        fmt::format("-f lavfi -i nullsrc=s=32x32,format=yuv420p10le,geq={0}:512:512,"
+                    "setparams=color_primaries=bt2020:colorspace=bt2020nc:color_trc={1} "
+                    "-frames:v 1 -qp 0 -color_primaries bt2020 -colorspace bt2020nc -color_trc {1} a.mp4",
+                    std::lround(64 + 876 * signal), curve));
     const std::array<int, 3> colour = first_colour(folder / "a.mp4");
     check_colour(colour, {colour[1], colour[1], colour[1]}, 2);
     shown.push_back(colour[1]);
