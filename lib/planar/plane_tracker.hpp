@@ -2,7 +2,7 @@
 
 #include <deque>
 
-#include "planar/alignment.hpp"
+#include "planar/locator.hpp"
 #include "planar/plane.hpp"
 #include "planar/prediction.hpp"
 #include "planar/search.hpp"
@@ -33,24 +33,10 @@ class PlaneTracker {
   const std::vector<PlaneFrame>& frames() const { return frames_; }
 
  private:
-  /// What carries over from one frame to the next.
-  struct State {
-    Homography pose;                          ///< In the last solved frame.
-    Homography carried;                       ///< That pose, moved along with the tracks around it since.
-    Homography velocity = Homography::eye();  ///< The last motion, in ideal pixels.
-    std::vector<std::int64_t> strays{};
-    double usual_evidence = 0;
-    int frames_lost = 0;
-    bool is_changing = false;  ///< The content is not the key frame's, so the frame holds the plane.
-  };
-
   std::optional<Alignment> step(State& state, const Sight& before, const Sight& sight, bool may_search);
   std::vector<Homography> predict(State& state, const std::vector<Move>& moves, double tolerance) const;
-  Alignment align_best(const View& view, const std::vector<Homography>& starts, double enough,
-                       Parts parts) const;
-  Alignment align_near(State& state, const View& view, const std::vector<Homography>& starts) const;
-  std::optional<Alignment> confirm(const View& view, const Alignment& found, const State& state) const;
-  bool holds(const Alignment& alignment) const;
+  Candidate confirm(const State& state, const View& view, Candidate found) const;
+  bool is_search_due();
   void go_back(const Sight& found);
   void record(PlaneFrame& frame, const Alignment& alignment) const;
 
@@ -58,11 +44,12 @@ class PlaneTracker {
   const Corners given_;
   const Lens lens_;
   const Target target_;
-  const double max_deviation_;
   Aligner aligner_;
+  const Locator locator_;
   Search search_;
   State state_;
   int frames_to_search_ = 0;
+  int search_gap_ = 0;
   std::deque<Sight> recent_;  ///< The last frame, and before it any others of the same loss.
   std::vector<PlaneFrame> frames_;
 };
