@@ -20,8 +20,8 @@ Extent visible_extent(const Quad& ideal, const Lens& lens, cv::Size size) {
       extent.high[i] = std::max(extent.high[i], p[i]);
     }
   };
-  for (int i = 0; i < 9; ++i)
-    include(picture, lens.to_ideal(Point(i % 3 * size.width, i / 3 * size.height) / 2));
+  for (const double y : {0.0, 0.5, 1.0})
+    for (const double x : {0.0, 0.5, 1.0}) include(picture, lens.to_ideal({x * size.width, y * size.height}));
   for (const Point& corner : ideal) include(bounds, corner);
   const Point low{std::max(bounds.low[0], picture.low[0]), std::max(bounds.low[1], picture.low[1])};
   const Point high{std::min(bounds.high[0], picture.high[0]), std::min(bounds.high[1], picture.high[1])};

@@ -107,7 +107,7 @@ TEST_CASE("a mask hides what would pass for the plane") {
   shot.spoil = [&](int, cv::Mat& picture) { frozen.copyTo(picture.colRange(0, 180)); };
   REQUIRE(shot.worst_error(shot.follow()) > 3);
   shot.mask = [](std::int64_t frame) {
-    const GrayImage mask = allocate_image(stage_size.width, stage_size.height);
+    GrayImage mask = allocate_image(stage_size.width, stage_size.height);
     cv::Mat pixels(stage_size, CV_8U, mask.pixels.get());
     pixels = 255;
     if (frame > 0) pixels.colRange(0, 180) = 0;
