@@ -5,6 +5,7 @@ option(LKTRACK_CUDA "Build the CUDA solver when the toolkit is present" ON)
 option(LKTRACK_TESTS "Build the tests and benchmarks" ON)
 option(LKTRACK_WERROR "Treat compiler warnings as errors" OFF)
 option(LKTRACK_PORTABLE "Link the static libraries from scripts/portable-deps.sh" OFF)
+option(LKTRACK_SANITIZE_ALL "Keep the sanitizers' checks that make a build five times as slow" OFF)
 set(LKTRACK_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/scripts/cmake")

@@ -1,11 +1,6 @@
 find_package(Catch2 REQUIRED)
 include(Catch)
 
-option(LKTRACK_UNITY_TESTS "Compile each test program as one file, even where the library is not" OFF)
-if(LKTRACK_UNITY_TESTS)
-  set(CMAKE_UNITY_BUILD ON)
-endif()
-
 add_custom_target(all_tests)  # The test programs, without the benchmarks.
 
 add_library(test_support STATIC support/main.cpp)

@@ -14,6 +14,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from chosen import measure_chosen
 from measure import Lktrack, run, watch_gpu_memory
 
 HERE = Path(__file__).resolve().parent
@@ -155,6 +156,10 @@ class Benchmark:
                 self.lktrack.job(video, "--camera", clip / "camera.yaml", "--no-loops"),
             )
 
+    def chosen(self) -> None:
+        for clip in self.options.clips:
+            measure_chosen(self.lktrack, clip / "video.mp4")
+
     def bal(self) -> None:
         for problem in self.options.bal:
             text = self.work / problem.name.removesuffix(".xz")
@@ -203,7 +208,7 @@ class Benchmark:
 
 def main() -> None:
     usual = ["short", "tracker", "decode", "long", "clips", "bal"]
-    on_request = ["batch", "scaling", "small", "phone", "memory", "colmap"]
+    on_request = ["batch", "scaling", "small", "phone", "memory", "chosen", "colmap"]
     parser = argparse.ArgumentParser(prog="benchmark.sh", description=__doc__)
     parser.add_argument(
         "sections", nargs="*", help=f"default: {' '.join(usual)}; on request: {' '.join(on_request)}"

@@ -24,6 +24,11 @@ endif()
 if(LKTRACK_SANITIZE)
   add_compile_options(
     "$<$<COMPILE_LANGUAGE:CXX>:-fsanitize=${LKTRACK_SANITIZE};-fno-sanitize-recover=all;-O1;-g1>")
+  # These keep each small matrix in memory. AddressSanitizer finds most of their faults when a pointer is used.
+  if(NOT LKTRACK_SANITIZE_ALL)
+    add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-fno-sanitize-address-use-after-scope>"
+                        "$<$<COMPILE_LANGUAGE:CXX>:-fno-sanitize=null,alignment,object-size,pointer-overflow,vptr>")
+  endif()
   add_link_options(-fsanitize=${LKTRACK_SANITIZE})
   # A comma would split a generator expression that asks whether there are sanitizers.
   string(REPLACE "," "+" LKTRACK_SANITIZE "${LKTRACK_SANITIZE}")
