@@ -189,7 +189,10 @@ void weigh_second_motion(Candidate& best) {
   if (!may_hide_scene && scene_score(left_over) < scene_score(held) - options.clear_scene_margin) return;
   // Even if the rest proves too little to solve, this pass has probably followed an object.
   const bool had_rival = best.reconstruction().findings.has_rival_motion;
-  best.reconstruction().findings.has_rival_motion |= is_flanked;
+  // A lens zooms the whole picture. A zoom that leaves this much of it over may be an object's approach.
+  const bool has_partial_zoom =
+      best.hypothesis().setup.zoom && !context.setup.zoom && best.main_map()->map.translates;
+  best.reconstruction().findings.has_rival_motion |= is_flanked || has_partial_zoom;
 
   Hypothesis rest = best.hypothesis();
   rest.excluded.assign(context.frames.track_count(), true);
