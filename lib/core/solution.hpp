@@ -78,6 +78,17 @@ inline std::string describe(const Reason& reason) {
          reason.message;
 }
 
+/// As it is solved, a world has the axes of its first camera, whose y points down.
+enum class UpAxis : std::uint8_t { y, z, minus_y };
+
+inline constexpr std::array<std::string_view, 3> up_axis_names = {"y", "z", "-y"};
+
+/// A segment's coordinates, once the user has chosen them.
+struct World {
+  UpAxis up = UpAxis::minus_y;
+  bool has_ground = false;  ///< The floor is level, and at height 0.
+};
+
 /// Frames that share one coordinate frame and scale.
 struct Segment {
   std::int64_t first_frame = 0;
@@ -90,6 +101,8 @@ struct Segment {
   double median_parallax_deg = 0;
   Verdict verdict = Verdict::good;
   std::vector<Reason> reasons{};
+  std::optional<World> world{};  ///< Set by --ground, --origin or --up.
+  bool is_metric = false;        ///< Its unit of length is the metre.
 };
 
 struct LostStretch {

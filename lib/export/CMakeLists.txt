@@ -1,13 +1,14 @@
 lktrack_add_module(export
   SOURCES blender.cpp colmap.cpp exports.cpp level.cpp mp4_writer.cpp nerfstudio.cpp overlay.cpp ply.cpp
-          report.cpp scene.cpp stmap.cpp undistort.cpp used_folder.cpp views.cpp
+          scene.cpp stmap.cpp undistort.cpp used_folder.cpp views.cpp
           caption.cpp page.cpp chosen/corner_pin.cpp chosen/insert.cpp chosen/marks.cpp chosen/measurer.cpp
           chosen/overlay.cpp chosen/report.cpp
   PUBLIC lktrack_io lktrack_video
   PRIVATE opencv_core opencv_imgproc opencv_imgcodecs PkgConfig::FFmpeg)
 
 include(Embed)
-foreach(file blender_scene.py page.css page.js report.html report.js
+foreach(file blender_scene.py page.css page.js
              chosen/report.html chosen/viewer.js chosen/picker.js chosen/plots.js)
   lktrack_embed_text(lktrack_export ${file})
 endforeach()
+add_subdirectory(report)

@@ -14,6 +14,11 @@ enum class ExportKind : std::uint8_t { colmap, nerfstudio, blender, ply, stmap }
 inline constexpr std::array<std::string_view, 5> export_kind_names = {"colmap", "nerfstudio", "blender",
                                                                       "ply", "stmap"};
 
+/// What the name of such an export must end in, or nothing if it is free.
+inline std::string_view required_extension(ExportKind kind) {
+  return kind == ExportKind::blender ? ".py" : "";
+}
+
 enum class TrailColour : std::uint8_t { age, error };
 
 /// In the order of TrailColour.
@@ -38,12 +43,15 @@ struct PinFile {
 /// The outputs that are made after the solve. An empty path is not written.
 struct ExportOptions {
   std::vector<ExportFile> files;
-  int frames = 150;  ///< The most images in a colmap or nerfstudio export.
+  int frames = 150;       ///< The most images in a colmap or nerfstudio export.
+  bool overscan = false;  ///< Undistorted pictures are as large as it takes to keep every pixel.
   std::filesystem::path overlay;
   TrailColour trail_colour = TrailColour::age;
   std::filesystem::path report;
 
   bool empty() const { return files.empty() && overlay.empty() && report.empty(); }
+  /// Whether the solve should fill in Solution::residuals.
+  bool needs_residuals() const { return !report.empty(); }
 };
 
 }  // namespace lktrack::exports

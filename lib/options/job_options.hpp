@@ -43,6 +43,22 @@ struct ScaleReference {
   double metres = 0;
 };
 
+/// Where the scene stands, for the trajectory and every export. The numbers are the ids of tracks.
+struct WorldOptions {
+  std::optional<std::vector<std::int64_t>> ground;  ///< An empty list asks for the floor to be found.
+  std::optional<std::int64_t> origin;
+  std::optional<UpAxis> up;
+  std::optional<ScaleReference> scale;
+};
+
+/// Changes to the tracks that the solver is given.
+struct RepairOptions {
+  std::vector<std::int64_t> dropped;
+  std::filesystem::path dropped_list;
+  std::optional<double> drop_above;  ///< A track's RMS reprojection error, in pixels.
+  std::filesystem::path added;
+};
+
 /// An empty path is not written.
 struct OutputOptions {
   std::filesystem::path result;  ///< Tracks as CSV, or tracks and trajectory as JSON.
@@ -54,7 +70,7 @@ struct OutputOptions {
   bool tracks = true;
   bool solve = true;
   std::optional<int> segment;  ///< For outputs that hold only one; by default the largest.
-  std::optional<ScaleReference> scale;
+  WorldOptions world;
   exports::ExportOptions exports;
 };
 
@@ -77,14 +93,19 @@ struct JobOptions {
   /// A `follow` or `plane` job that has nothing to follow yet writes only the page on which to choose it.
   bool only_picks() const { return follows_choice(kind) && points.empty() && !choice.corners; }
 
+  /// The pictures: those of the input, or those behind a track file. Empty if there are none.
+  const std::filesystem::path& clip() const { return kind == JobKind::solve ? tracked_clip : input; }
+
   JobKind kind;
   std::filesystem::path input;
+  std::filesystem::path tracked_clip;  ///< That the track file was made from.
   video::Options video;
   tracking::TrackerOptions tracker;
   std::filesystem::path points;
   std::filesystem::path add_points;
   ChoiceOptions choice;
   CameraOptions camera;
+  RepairOptions repair;
   OutputOptions output;
   std::string tracker_device = "auto";
   solver::SolverKind solver = solver::SolverKind::automatic;

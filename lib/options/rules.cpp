@@ -8,6 +8,7 @@
 
 #include "core/errors.hpp"
 #include "core/file_names.hpp"
+#include "core/text.hpp"
 #include "io/output_file.hpp"
 #include "io/trajectory_writer.hpp"
 #include "options/queries.hpp"
@@ -60,7 +61,9 @@ void check_output_names(const OutputOptions& output) {
   check_extension("--save-frame ", output.first_frame, {".pgm", ".png"});
   check_extension("--overlay ", output.exports.overlay, {".mp4"});
   for (const auto& [kind, path] : output.exports.files) {
-    if (kind == exports::ExportKind::blender) check_extension("--export blender=", path, {".py"});
+    if (const std::string_view extension = exports::required_extension(kind); !extension.empty())
+      check_extension(fmt::format("--export {}=", name_of(exports::export_kind_names, kind)), path,
+                      {extension});
   }
 }
 
@@ -83,6 +86,16 @@ void check_choice(const JobOptions& job) {
   if (choice.insert == "-") throw UsageError("--insert cannot read standard input; name a file");
 }
 
+void check_tracked_clip(const JobOptions& job) {
+  if (is_stream_name(job.tracked_clip)) throw UsageError("--video is read more than once; name a file");
+  const video::Options& video = job.video;
+  if (job.tracked_clip.empty() && (video.start || video.end || video.first_frame != 0 ||
+                                   !video.timestamps.empty() || !video.mask.empty())) {
+    throw UsageError(
+        "--start, --end, --first-frame, --timestamps and --mask say how the clip was tracked; add --video");
+  }
+}
+
 void resolve_solve_outputs(OutputOptions& output) {
   if (output.result.empty()) return;
   if (!output.trajectory.empty()) {
@@ -98,7 +111,7 @@ JobOptions make_job(JobKind kind, const std::filesystem::path& input, const std:
   JobOptions job(kind);
   job.input = input;
   apply_settings(schema(job), settings);
-  if (kind == JobKind::solve) job.camera.loops = false;  // Files hold no descriptors.
+  if (kind == JobKind::solve && job.tracked_clip.empty()) job.camera.loops = false;  // It needs pictures.
   resolve_outputs(job);
   return job;
 }
@@ -150,6 +163,7 @@ void validate(const JobOptions& job) {
     throw UsageError("--points tracks only its points, and --add-points corners too; give one of them");
   }
   check_frames(job.video);
+  if (job.kind == JobKind::solve) check_tracked_clip(job);
   check_output_names(job.output);
   if (follows_choice(job.kind)) check_choice(job);
 }

@@ -9,6 +9,7 @@
 #include "export/exports.hpp"
 #include "io/result_reader.hpp"
 #include "options/choice_schema.hpp"
+#include "options/finish_schema.hpp"
 #include "options/kinds.hpp"
 
 namespace lktrack::options {
@@ -25,22 +26,8 @@ Option size_option(std::optional<std::array<int, 2>>& size) {
     size = {number_between(width, 1, video::max_frame_side),
             number_between(height, 1, video::max_frame_side)};
   };
-  return {"size",     "WxH", "The size of the frames; JSON has its own",
+  return {"size",     "WxH", "The size of the frames; JSON and --video have their own",
           Kind::text, set,   [&size] { return size ? io::Json(*size) : io::Json(); }};
-}
-
-Option scale_option(std::optional<ScaleReference>& scale) {
-  const auto set = [&scale](const std::string& text) {
-    const auto [tracks, metres] = split_at(text, '=', "A,B=METRES");
-    const auto [first, second] = split_at(tracks, ',', "A,B=METRES");
-    scale = {number_between<std::int64_t>(first, 0, INT64_MAX),
-             number_between<std::int64_t>(second, 0, INT64_MAX), number_between(metres, 1e-9, 1e9)};
-    if (first == second) throw std::invalid_argument("must name two different tracks");
-  };
-  const auto get = [&scale] {
-    return scale ? io::Json{scale->first_track, scale->second_track, scale->metres} : io::Json();
-  };
-  return {"scale", "A,B=METRES", "Set the scale from the distance between two tracks", Kind::text, set, get};
 }
 
 Option readout_option(std::optional<double>& readout_ms) {
@@ -53,9 +40,10 @@ Option readout_option(std::optional<double>& readout_ms) {
       .with_choices({"auto"});
 }
 
-Option mask_option(std::filesystem::path& mask) {
-  Option option = input_option("mask", "Black is ignored: one image, or a sequence or video", mask);
-  option.files = [&mask] { return mask.empty() ? std::vector{mask} : video::input_files(mask); };
+/// An input that may be a folder or a pattern, and so stand for many files.
+Option pictures_option(const char* name, const char* help, std::filesystem::path& path) {
+  Option option = input_option(name, help, path);
+  option.files = [&path] { return path.empty() ? std::vector{path} : video::input_files(path); };
   return option;
 }
 
@@ -75,8 +63,8 @@ Option position_option(const char* name, const char* help, std::optional<video::
 }
 
 Option export_option(std::vector<exports::ExportFile>& files) {
-  Option option = kinds_of_file_option("export", "colmap, nerfstudio, blender, ply or stmap; may be repeated",
-                                       files, exports::export_kind_names);
+  Option option = kinds_of_file_option("export", "", files, exports::export_kind_names);
+  option.help = fmt::format("{}; may be repeated", fmt::join(exports::export_kind_names, ", "));
   option.files = [&files] { return exports::export_paths(files); };
   return option;
 }
@@ -118,8 +106,7 @@ OptionGroup output_group(OutputOptions& output) {
                .needing_solve()
                .also_in({solve}),
            output_option("save-frame", "The first gray frame, as .pgm or .png", output.first_frame)
-               .only_in({probe}),
-           scale_option(output.scale).needing_solve().also_in({solve})},
+               .only_in({probe})},
           Role::outputs};
 }
 
@@ -148,21 +135,22 @@ OptionGroup camera_group(CameraOptions& camera) {
 }
 
 OptionGroup frame_group(video::Options& video) {
-  return {
-      "Frames",
-      {mask_option(video.mask).also_in({plane}),
-       position_option("start", "The first frame: 120 is a frame, 4s and 1:05 are times", video.start)
-           .only_in({track, probe, follow, plane}),
-       position_option("end", "The last frame, likewise", video.end).only_in({track, probe, follow, plane}),
-       number_option("fps", "RATE", "Frames a second, replacing the clip's times [images: 30]", video.fps,
-                     1e-3, 1e5)
-           .also_in({solve, probe, follow, plane}),
-       input_option("timestamps", "One time a frame, from a TUM, EuRoC or KITTI list", video.timestamps)
-           .only_in({track, probe, follow, plane}),
-       number_option("first-frame", "N", "The number of the clip's first frame", video.first_frame,
-                     std::int64_t{0}, io::max_frame_number / 2)
-           .also_in({probe, follow, plane})},
-      Role::parameters};
+  return {"Frames",
+          {pictures_option("mask", "Black is ignored: one image, or a sequence or video", video.mask)
+               .also_in({solve, plane}),
+           position_option("start", "The first frame: 120 is a frame, 4s and 1:05 are times", video.start)
+               .only_in({track, solve, probe, follow, plane}),
+           position_option("end", "The last frame, likewise", video.end)
+               .only_in({track, solve, probe, follow, plane}),
+           number_option("fps", "RATE", "Frames a second, replacing the clip's times [images: 30]", video.fps,
+                         1e-3, 1e5)
+               .also_in({solve, probe, follow, plane}),
+           input_option("timestamps", "One time a frame, from a TUM, EuRoC or KITTI list", video.timestamps)
+               .only_in({track, solve, probe, follow, plane}),
+           number_option("first-frame", "N", "The number of the clip's first frame", video.first_frame,
+                         std::int64_t{0}, io::max_frame_number / 2)
+               .also_in({solve, probe, follow, plane})},
+          Role::parameters};
 }
 
 OptionGroup tracking_group(JobOptions& job) {
@@ -170,12 +158,14 @@ OptionGroup tracking_group(JobOptions& job) {
   tracking::TrackerOptions& lk = job.tracker;
   return {
       "Tracking",
-      {number_option("max-features", "N", "Tracks to keep alive", lk.max_features, 1, limits::max_points),
+      {number_option("max-features", "N", "Tracks to keep alive", lk.max_features, 1, limits::max_points)
+           .also_in({solve}),
        number_option("window", "PX", "The side of the LK window, odd", lk.window, limits::min_window,
                      limits::max_window),
        number_option("levels", "N", "Pyramid levels; 0 chooses from the frame size", lk.levels, 0,
                      limits::max_levels),
-       number_option("pyramid-scale", "RATIO", "From one level to the next", lk.pyramid_scale, 0.5, 0.9),
+       number_option("pyramid-scale", "RATIO", "From one level to the next", lk.pyramid_scale, 0.5, 0.9)
+           .also_in({solve}),
        number_option("max-iterations", "N", "On each level", lk.max_iterations, 1, limits::max_iterations),
        number_option("epsilon", "PX", "A smaller step has converged", lk.epsilon, 0.0, 10.0),
        choice_option("termination", "What ends a level", lk.termination, tracking::termination_names),
@@ -194,10 +184,14 @@ OptionGroup export_group(OutputOptions& output) {
            number_option("segment", "N", "The segment to export [the largest]", output.segment, 0, 1'000'000)
                .also_in({solve}),
            number_option("export-frames", "N", "The most images for colmap and nerfstudio", exports.frames, 2,
-                         100'000),
-           output_option("overlay", "An .mp4 with the tracks drawn in", exports.overlay),
+                         100'000)
+               .also_in({solve}),
+           flag_option("overscan", "Undistorted plates and ST maps keep every pixel", exports.overscan)
+               .also_in({solve}),
+           output_option("overlay", "An .mp4 with the tracks drawn in", exports.overlay).also_in({solve}),
            choice_option("overlay-colour", "What a trail's colour shows", exports.trail_colour,
-                         exports::trail_colour_names),
+                         exports::trail_colour_names)
+               .also_in({solve}),
            output_option("report", "One self-contained .html page", exports.report)
                .needing_solve()
                .also_in({solve})},
@@ -220,15 +214,15 @@ OptionGroup gate_group(JobOptions& job) {
 
 OptionGroup device_group(JobOptions& job) {
   return {"Devices",
-          {tracker_option(job.tracker_device).also_in({follow, plane}),
+          {tracker_option(job.tracker_device).also_in({solve, follow, plane}),
            choice_option("solver", "The camera solver", job.solver, solver_kind_names).also_in({solve}),
            choice_option("decoder", "The video decoder", job.video.decoder, video::decoder_names)
-               .only_in({track, probe}),
+               .only_in({track, solve, probe}),
            number_option("video-engines", "N", "The most of the GPU's video engines to use; 0 is all",
                          job.video.video_engines, 0, 64)
                .only_in({track, probe}),
            number_option("threads", "N", "For decoding; 0 is one for each core", job.video.threads, 0, 256)
-               .only_in({track, probe, follow, plane})}};
+               .only_in({track, solve, probe, follow, plane})}};
 }
 
 }  // namespace
@@ -239,9 +233,15 @@ std::vector<OptionGroup> whole_schema(JobOptions& job) {
     groups.insert(groups.end(), {frame_group(job.video), device_group(job)});
     return groups;
   }
-  return {{"Tracks", {size_option(job.size).only_in({solve})}},
+  return {{"Tracks",
+           {pictures_option("video", "The clip that was tracked, for its loops, colours and pictures",
+                            job.tracked_clip)
+                .only_in({solve}),
+            size_option(job.size).only_in({solve})}},
           output_group(job.output),
           camera_group(job.camera),
+          repair_group(job.repair),
+          world_group(job.output.world),
           frame_group(job.video),
           tracking_group(job),
           export_group(job.output),

@@ -112,7 +112,7 @@ void JobOutputs::finish(JobReport& report, const JobHooks& hooks) {
   std::optional<int> segment;
   if (report.solution) {
     Solution& solution = *report.solution;
-    if (output.scale) attempt(report, [&] { apply_scale(solution, *output.scale); });
+    if (output.world.scale) attempt(report, [&] { apply_scale(solution, *output.world.scale); });
     attempt(report, [&] { segment = choose_segment(solution, output.segment); });
     if (segment) report.camera = solution.segments[*segment].calibration;
     if (segment && !output.segment && has_one_segment_output(output)) {

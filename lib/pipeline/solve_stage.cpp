@@ -7,7 +7,7 @@ namespace lktrack::pipeline {
 SolveStage::SolveStage(const JobOptions& options, const JobHooks& hooks, std::size_t capacity,
                        const GpuChoice& gpu)
     : process_ends_(hooks.process_ends),
-      measures_tracks_(!options.output.residuals.empty()),
+      measures_tracks_(!options.output.residuals.empty() || options.output.exports.needs_residuals()),
       has_chosen_tracks_(options.kind == options::JobKind::solve || !options.points.empty() ||
                          options.tracker.max_features < static_cast<int>(slam::FinalizeOptions().few_tracks)),
       stage_(capacity, [state = state_, kind = options.solver, gpu, waits = hooks.waits_for_memory,
