@@ -11,7 +11,7 @@ extern "C" {
 namespace lktrack::exports {
 namespace {
 
-video::AvPointer<AVCodecContext> open_video_encoder(const video::ClipInfo& clip,
+video::AvPointer<AVCodecContext> open_video_encoder(const video::ClipInfo& clip, int most_bits_a_second,
                                                     const std::filesystem::path& path) {
   const AVCodec* x264 = avcodec_find_encoder_by_name("libx264");
   auto encoder =
@@ -22,6 +22,8 @@ video::AvPointer<AVCodecContext> open_video_encoder(const video::ClipInfo& clip,
   encoder->colorspace = AVCOL_SPC_SMPTE170M;  // What swscale converts to.
   encoder->thread_count = 4;                  // Fixed, since the bytes depend on it.
   encoder->max_b_frames = 0;
+  encoder->rc_max_rate = most_bits_a_second;
+  encoder->rc_buffer_size = 2 * most_bits_a_second;
   encoder->flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
   if (x264 != nullptr) {
     av_opt_set(encoder->priv_data, "preset", "veryfast", 0);
@@ -35,8 +37,8 @@ video::AvPointer<AVCodecContext> open_video_encoder(const video::ClipInfo& clip,
 
 }  // namespace
 
-Mp4Writer::Mp4Writer(const io::OutputFile& file, const video::ClipInfo& clip)
-    : path_(file.path()), encoder_(open_video_encoder(clip, path_)) {
+Mp4Writer::Mp4Writer(const io::OutputFile& file, const video::ClipInfo& clip, int most_bits_a_second)
+    : path_(file.path()), encoder_(open_video_encoder(clip, most_bits_a_second, path_)) {
   // The prefix keeps a colon in the name from naming a protocol.
   const std::string url = "file:" + file.working_path().string();
   AVFormatContext* container = nullptr;

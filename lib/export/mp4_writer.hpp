@@ -14,7 +14,8 @@ namespace lktrack::exports {
 /// Encodes pictures as H.264, or as MPEG-4 where FFmpeg has no x264. Failures are OutputErrors.
 class Mp4Writer {
  public:
-  Mp4Writer(const io::OutputFile& file, const video::ClipInfo& clip);
+  /// `most_bits_a_second` caps the rate, over any two seconds. With 0 the quality alone decides.
+  Mp4Writer(const io::OutputFile& file, const video::ClipInfo& clip, int most_bits_a_second = 0);
 
   /// `bgr` has the clip's size. Players need an even one, so an odd side gets one more row or column.
   void add(const cv::Mat& bgr, double time);
