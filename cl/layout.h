@@ -11,7 +11,8 @@ enum {
   PATCH_AREA = PATCH_SIDE * PATCH_SIDE,
   NEIGHBOURS = 32,  // Slots come in multiples of this.
   DESCRIPTOR_BITS = 256,
-  TILE_WIDTH = 58,  // Of the corner search: 64 less its apron.
+  DESCRIPTOR_PERIOD = 4,  // Observations between two looks at whether a descriptor still holds.
+  TILE_WIDTH = 58,        // Of the corner search: 64 less its apron.
   MAX_TILE_HEIGHT = 16,
   SHIFT_STEPS = 25,  // Along each axis of the search for a global shift.
 };

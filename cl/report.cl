@@ -1,6 +1,5 @@
 // The last step of a frame: starts new tracks, renews patches and descriptors, and writes the host's records.
 
-#define DESCRIPTOR_PERIOD 4   // Frames between two looks at whether a descriptor still holds.
 #define DESCRIPTOR_CHANGE 40  // Bits.
 
 // A new corner is expected to move with the tracks around it. A seed has its caller's estimate, or none.
@@ -24,10 +23,18 @@ INLINE void start_track(const Scene* scene, Track* track, global const Match* ma
   track->renew = true;
 }
 
-// True if the track's descriptor was replaced.
+// To three decimals, with halves to even, as in a track file. Floats would round the product, so it is exact
+// in fixed point.
+INLINE float as_written(float coordinate) {
+  const long scaled = (long)(coordinate * 0x1p30f) * 1000;
+  return (int)((scaled + (1 << 29) - 1 + ((scaled >> 30) & 1)) >> 30) * 0.001f;
+}
+
+// True if the track's descriptor was replaced. This depends only on the pictures and on what a track file
+// holds, so that a later solve can have the same descriptors.
 INLINE bool renew_descriptor(const Scene* scene, global const DescriptorPattern* pattern, Track* track) {
   uint words[DESCRIPTOR_BITS / 32];
-  describe(scene, pattern, track->position, words);
+  describe(scene, pattern, (float2)(as_written(track->position.x), as_written(track->position.y)), words);
   int change = 0;
   for (int i = 0; i < DESCRIPTOR_BITS / 32; ++i) change += popcount(words[i] ^ track->descriptor[i]);
   if (track->age > 0 && change < DESCRIPTOR_CHANGE) return false;
@@ -73,8 +80,7 @@ GROUP_KERNEL void report(constant Settings* settings, Step step, global const us
     track.state = SLOT_SEEN;
     track.seen = track.position;
     track.missed = 0;
-    if (settings->descriptors && (track.renew || track.age % DESCRIPTOR_PERIOD == 0) &&
-        renew_descriptor(&scene, pattern, &track)) {
+    if (settings->descriptors && track.age % DESCRIPTOR_PERIOD == 0 && renew_descriptor(&scene, pattern, &track)) {
       flags |= RECORD_DESCRIBED;
     }
     if (settings->affine && track.renew) {

@@ -13,6 +13,6 @@ add_custom_command(
 lktrack_add_module(tracking
   SOURCES descriptor_pattern.cpp device.cpp footprint.cpp kernels.cpp letterbox.cpp limits.cpp options.cpp pinned_images.cpp
           plan.cpp pocl_cache.cpp program_cache.cpp seeds.cpp shot_splitter.cpp tone_change.cpp track_assembler.cpp
-          tracker.cpp transition_finder.cpp "${embedded}"
+          describer.cpp tracker.cpp transition_finder.cpp "${embedded}"
   PUBLIC lktrack_core
   PRIVATE OpenCL::OpenCL fmt::fmt)

@@ -153,4 +153,14 @@ void Kernels::enqueue(const Step& step, const cl::Buffer& frame, const cl::Buffe
          pattern_, records);
 }
 
+void Kernels::enqueue_known(const cl::Buffer& frame, std::span<const Track> tracks,
+                            const cl::Buffer& records) {
+  step_ = {};
+  log_ = nullptr;
+  queue_.enqueueWriteBuffer(tracks_, CL_TRUE, 0, tracks.size_bytes(), tracks.data());
+  build_pyramid(frame);
+  launch("report", groups(static_cast<int>(tracks.size())), pyramids_, frame, tracks_, references_,
+         frame_counts_, passes_[0].matches, passes_[0].anchors, pattern_, records);
+}
+
 }  // namespace lktrack::tracking

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "tracking/layout.hpp"
@@ -24,6 +25,9 @@ class Kernels {
   /// Queues a frame. Its records go to `records`, and its launches to `log` unless that is null.
   void enqueue(const Step& step, const cl::Buffer& frame, const cl::Buffer& mask, const cl::Buffer& records,
                std::vector<Launch>* log);
+
+  /// Queues only the last step of a frame, for tracks whose places are known. They take the first slots.
+  void enqueue_known(const cl::Buffer& frame, std::span<const Track> tracks, const cl::Buffer& records);
 
   const cl::Buffer& pyramids() const { return pyramids_; }
 

@@ -1,20 +1,11 @@
 #include <algorithm>
-#include <bit>
 
+#include "core/hamming.hpp"
+#include "tracking/describer.hpp"
 #include "tracking/tracking_support.hpp"
 
 using namespace lktrack;
 using namespace lktrack::test;
-
-namespace {
-
-int hamming(const Descriptor& a, const Descriptor& b) {
-  int distance = 0;
-  for (std::size_t i = 0; i < a.size(); ++i) distance += std::popcount(a[i] ^ b[i]);
-  return distance;
-}
-
-}  // namespace
 
 TEST_ON_DEVICES(corners_are_recognised, "corners are found and recognised after a turn and a change of light",
                 "") {
@@ -87,4 +78,28 @@ TEST_ON_DEVICES(descriptors_follow_looks, "descriptors are renewed only when the
   CHECK(later_descriptors(1, true) == 0);
   CHECK(later_descriptors(1.04, true) >= 9);
   CHECK(later_descriptors(1.04, false) == 0);
+}
+
+TEST_ON_DEVICES(descriptors_are_restored,
+                "the tracks and pictures alone give the tracker's descriptors again", "") {
+  render::Renderer renderer(render::preset("forward", 14, 240, 180));
+  const std::vector<Frame> frames = render_all(renderer);
+  const TrackerOptions options{.max_features = 300};
+  tracking::Describer describer(options, 240, 180, 300), misled(options, 240, 180, 300);
+  describer.open(device);
+  misled.open(device);
+  std::size_t renewed = 0;
+  for (const FrameTracks& tracked : track(device, options, frames)) {
+    FrameTracks restored{tracked.frame, tracked.time, false, tracked.observations, {}}, wrong = restored;
+    describer.describe(frames[tracked.frame].image, restored);
+    misled.describe(frames[13 - tracked.frame].image, wrong);
+    CHECK(std::ranges::equal(restored.descriptors, tracked.descriptors, [](const auto& a, const auto& b) {
+      return a.track_id == b.track_id && a.bits == b.bits;
+    }));
+    for (const TrackDescriptor& descriptor : tracked.descriptors)
+      renewed += tracked.frame > 0 && descriptor.track_id < 100;
+  }
+  CHECK(renewed > 10);
+  CHECK(describer.tracks_fit_pictures());
+  CHECK_FALSE(misled.tracks_fit_pictures());
 }

@@ -1,8 +1,9 @@
 #include "slam/loop_closing/descriptor_index.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <utility>
+
+#include "core/hamming.hpp"
 
 namespace lktrack::slam {
 namespace {
@@ -12,11 +13,6 @@ constexpr int key_bits = 16;
 constexpr int bucket_slots = 4;
 /// A track whose appearance keeps changing replaces its newest descriptor beyond this count.
 constexpr int max_descriptors_per_track = 6;
-
-int hamming(const Descriptor& a, const Descriptor& b) {
-  return std::popcount(a[0] ^ b[0]) + std::popcount(a[1] ^ b[1]) + std::popcount(a[2] ^ b[2]) +
-         std::popcount(a[3] ^ b[3]);
-}
 
 std::size_t first_slot(const Descriptor& bits, int table) {
   const auto key = static_cast<std::uint16_t>(bits[table / 4] >> (table % 4 * key_bits));
