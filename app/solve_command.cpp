@@ -13,9 +13,10 @@ Command solve_command() {
       {"TRACKS"},
       options::schema(*job),
       R"(TRACKS is lktrack's JSON, or a table with frame,track_id,x,y. The path goes to NAME.trajectory.csv.
-Of the exports, ply and stmap work without the video.
+With --video and the options of the first job, the result is that job's, with its loops and exports.
 
 Examples:
+  lktrack solve tracks.csv --video clip.mp4 --drop-tracks 3,17 --ground auto --export usd=shot.usda
   lktrack solve tracks.csv --size 1920x1080 --fov 70
   lktrack solve result.json --out path.tum)",
       [job](const Arguments& arguments) {

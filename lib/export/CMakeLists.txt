@@ -4,7 +4,7 @@ lktrack_add_module(export
           caption.cpp page.cpp chosen/corner_pin.cpp chosen/insert.cpp chosen/marks.cpp chosen/measurer.cpp
           chosen/overlay.cpp chosen/report.cpp
   PUBLIC lktrack_io lktrack_video
-  PRIVATE opencv_core opencv_imgproc opencv_imgcodecs PkgConfig::FFmpeg)
+  PRIVATE lktrack_world opencv_core opencv_imgproc opencv_imgcodecs PkgConfig::FFmpeg)
 
 include(Embed)
 foreach(file blender_scene.py page.css page.js

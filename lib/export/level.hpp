@@ -12,9 +12,8 @@ struct Levelling {
   bool found_floor = false;
 };
 
-/// Turns the segment so that z is up and the first camera looks along y. A floor, if there is one, lies at
-/// z = 0 with the origin under the first camera. Otherwise the origin is that camera, and up is judged from
-/// how the camera was held.
+/// Stands the segment up with z as its up axis. A world that the user chose is only turned to that axis.
+/// Any other is levelled by its floor, or by how the camera was held.
 Levelling level_scene(const Scene& scene);
 
 }  // namespace lktrack::exports

@@ -89,6 +89,10 @@ Json solution_json(const Solution& solution) {
                         {"camera", calibration_json(segment.calibration)},
                         {"verdict", name_of(verdict_names, segment.verdict)},
                         {"reasons", reasons_json(segment.reasons)}});
+    if (segment.world) {
+      segments.back()["world"] = {{"up", name_of(up_axis_names, segment.world->up)},
+                                  {"ground", segment.world->has_ground}};
+    }
   }
   for (const LostStretch& loss : solution.losses) {
     losses.push_back(

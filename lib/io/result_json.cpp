@@ -54,6 +54,8 @@ struct RowCollector {
       observations.push_back({count_member(value, "track_id", INT64_MAX),
                               static_cast<float>(bounded_member(value, "x", max_coordinate)),
                               static_cast<float>(bounded_member(value, "y", max_coordinate))});
+      if (const auto end = value.find("end"); end != value.end() && end->is_string())
+        observations.back().end = track_end_named(end->get_ref<const std::string&>());
     } else if (section == "frames" && depth == 2) {
       frames.push_back({count_member(value, "frame", max_frame_number),
                         bounded_member(value, "time", 1e12),

@@ -34,4 +34,9 @@ TrackTable read_tracks(const std::filesystem::path& path) {
   return std::move(*result.tracks);
 }
 
+TrackTable read_visible_tracks(const std::filesystem::path& path) {
+  TableReader table(path, {track_columns()});
+  return read_track_table(table, path, true);
+}
+
 }  // namespace lktrack::io

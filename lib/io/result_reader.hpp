@@ -39,6 +39,9 @@ ResultFile read_result(const std::filesystem::path& path);
 /// lktrack's JSON, or a table with frame, track_id, x and y.
 TrackTable read_tracks(const std::filesystem::path& path);
 
+/// A table with frame, track_id, x and y, without the rows whose `visible` is 0, as `follow` writes them.
+TrackTable read_visible_tracks(const std::filesystem::path& path);
+
 /// A table with x and y, and optionally track_id, frame, guess_x and guess_y.
 std::vector<SeedPoint> read_points(const std::filesystem::path& path);
 

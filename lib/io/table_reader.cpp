@@ -153,6 +153,10 @@ std::optional<TableReader::Column> TableReader::find(std::string_view name) cons
   return std::ranges::find(names_, key, column_key) - names_.begin();
 }
 
+std::optional<TableReader::Column> TableReader::find_sole(std::string_view name) const {
+  return std::ranges::count(names_, column_key(name), column_key) == 1 ? find(name) : std::nullopt;
+}
+
 TableReader::Column TableReader::column(std::string_view name) const {
   if (const std::optional<Column> found = find(name)) return *found;
   throw InputError(fmt::format("{} has no column named {}", path_, name));

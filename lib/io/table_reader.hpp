@@ -28,6 +28,8 @@ class TableReader {
   const std::vector<std::string>& names() const { return names_; }
   std::size_t width() const { return width_; }
   std::optional<Column> find(std::string_view name) const;
+  /// For a column that may be ignored: nothing, rather than an error, if there are two.
+  std::optional<Column> find_sole(std::string_view name) const;
   Column column(std::string_view name) const;
 
   /// Moves to the next row. False at the end.

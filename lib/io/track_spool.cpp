@@ -7,22 +7,29 @@ struct SpooledFrame {
   std::int64_t frame = 0;
   double time = 0;
   std::size_t observations = 0;
+  std::uint32_t descriptors = 0;
+  std::uint32_t cut = 0;
 };
 
 }  // namespace
 
-void TrackSpool::add(const FrameTracks& frame) {
-  const SpooledFrame head{frame.frame, frame.time, frame.observations.size()};
+void TrackSpool::add(const FrameTracks& frame, bool with_descriptors) {
+  const SpooledFrame head{frame.frame, frame.time, frame.observations.size(),
+                          static_cast<std::uint32_t>(with_descriptors ? frame.descriptors.size() : 0),
+                          frame.cut};
   spool_.append(std::as_bytes(std::span(&head, 1)));
   spool_.append(std::as_bytes(std::span(frame.observations)));
+  if (head.descriptors > 0) spool_.append(std::as_bytes(std::span(frame.descriptors)));
 }
 
 std::optional<FrameTracks> TrackSpool::next() {
   if (position_ == spool_.size()) return std::nullopt;
   SpooledFrame head;
   read(std::as_writable_bytes(std::span(&head, 1)));
-  FrameTracks frame{head.frame, head.time, false, std::vector<Observation>(head.observations), {}};
+  FrameTracks frame{head.frame, head.time, head.cut != 0, std::vector<Observation>(head.observations),
+                    std::vector<TrackDescriptor>(head.descriptors)};
   read(std::as_writable_bytes(std::span(frame.observations)));
+  if (head.descriptors > 0) read(std::as_writable_bytes(std::span(frame.descriptors)));
   return frame;
 }
 

@@ -10,7 +10,8 @@ namespace lktrack::io {
 /// Keeps a clip's observations in a Spool, for the outputs that need a second pass.
 class TrackSpool {
  public:
-  void add(const FrameTracks& frame);
+  /// Descriptors are left out unless they are asked for, since only a solve needs them.
+  void add(const FrameTracks& frame, bool with_descriptors = false);
 
   /// Goes to the first frame.
   void rewind() { position_ = 0; }

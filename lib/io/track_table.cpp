@@ -4,18 +4,36 @@
 #include <map>
 
 #include "core/errors.hpp"
+#include "core/text.hpp"
 #include "io/result_formats.hpp"
 #include "io/track_rows.hpp"
 
 namespace lktrack::io {
+namespace {
 
-TrackTable read_track_table(TableReader& table, const std::filesystem::path& path) {
+/// A table marks a cut only on the tracks that it ends. The new shot starts with the next that has any.
+void mark_cuts(std::vector<FrameTracks>& frames) {
+  for (std::size_t i = 1; i < frames.size(); ++i)
+    frames[i].cut = std::ranges::count(frames[i - 1].observations, TrackEnd::cut, &Observation::end) > 0;
+}
+
+/// Spreadsheets and scripts also write 0 and 1 as words.
+bool is_visible(TableReader& table, TableReader::Column column) {
+  const std::string word = lower_case(table.text(column));
+  return word != "false" && (word == "true" || table.number(column) != 0);
+}
+
+}  // namespace
+
+TrackTable read_track_table(TableReader& table, const std::filesystem::path& path, bool only_visible) {
   const auto frame = table.column("frame"), id = table.column("track_id");
   const auto x = table.column("x"), y = table.column("y");
   const auto time = table.find("time");
+  const auto end = table.find_sole("end"), visible = only_visible ? table.find("visible") : std::nullopt;
   std::map<std::int64_t, FrameTracks> frames;
   FrameTracks* current = nullptr;
   while (table.next()) {
+    if (visible && !is_visible(table, *visible)) continue;
     const std::int64_t number = table.count(frame);
     if (current == nullptr || current->frame != number) {
       if (number > max_frame_number) table.fail(frame, "is out of range");
@@ -25,10 +43,12 @@ TrackTable read_track_table(TableReader& table, const std::filesystem::path& pat
     }
     current->observations.push_back({table.count(id), static_cast<float>(table.number(x, max_coordinate)),
                                      static_cast<float>(table.number(y, max_coordinate))});
+    if (end) current->observations.back().end = track_end_named(table.text(*end));
   }
   TrackTable result{{}, time.has_value(), std::nullopt};
   for (auto& [number, tracks] : frames) result.frames.push_back(std::move(tracks));
   put_in_order(result.frames, path);
+  mark_cuts(result.frames);
   return result;
 }
 

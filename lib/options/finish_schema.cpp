@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "io/track_ids.hpp"
 #include "options/kinds.hpp"
 
 namespace lktrack::options {
@@ -14,29 +15,14 @@ std::int64_t parse_track_id(std::string_view text) {
   return number_between<std::int64_t>(text, 0, INT64_MAX);
 }
 
-/// Whether the text is ids, and so no file's name.
-bool is_id_list(std::string_view text) {
-  return text.find_first_not_of("0123456789, ") == std::string_view::npos;
-}
-
-std::vector<std::int64_t> parse_track_ids(std::string_view text) {
-  std::vector<std::int64_t> ids;
-  for (std::size_t start = text.find_first_not_of(", "); start != std::string_view::npos;) {
-    const std::size_t end = text.find_first_of(", ", start);
-    ids.push_back(parse_track_id(text.substr(start, end - start)));
-    start = text.find_first_not_of(", ", end);
-  }
-  return ids;
-}
-
 Option drop_option(RepairOptions& repair) {
   Option option = input_option("drop-tracks", "Leave these tracks out: ids, or a table with track_id",
                                repair.dropped_list);
   option.value = "A,B,...|FILE";
   option.apply = [&repair](const std::string& text) {
-    const bool is_list = is_id_list(text);
-    repair.dropped = is_list ? parse_track_ids(text) : std::vector<std::int64_t>();
-    repair.dropped_list = is_list ? "" : text;
+    const auto ids = io::parse_track_ids(text);
+    repair.dropped = ids.value_or(std::vector<std::int64_t>());
+    repair.dropped_list = ids ? "" : text;
   };
   option.current = [&repair, file = option.current] {
     return repair.dropped.empty() ? file() : io::Json(repair.dropped);
@@ -44,7 +30,7 @@ Option drop_option(RepairOptions& repair) {
   return option;
 }
 
-Option scale_option(std::optional<ScaleReference>& scale) {
+Option scale_option(std::optional<world::ScaleReference>& scale) {
   const auto set = [&scale](const std::string& text) {
     const auto [tracks, metres] = split_at(text, '=', "A,B=METRES");
     const auto [first, second] = split_at(tracks, ',', "A,B=METRES");
@@ -61,7 +47,7 @@ Option ground_option(std::optional<std::vector<std::int64_t>>& ground) {
   const auto set = [&ground](const std::string& text) {
     ground.emplace();
     if (lower_case(text) == "auto") return;
-    if (is_id_list(text)) ground = parse_track_ids(text);
+    if (const auto ids = io::parse_track_ids(text)) ground = ids;
     std::ranges::sort(*ground);
     if (ground->size() < 3 || std::ranges::adjacent_find(*ground) != ground->end())
       throw std::invalid_argument("must be auto, or the ids of three or more different tracks");
@@ -88,7 +74,7 @@ OptionGroup repair_group(RepairOptions& repair) {
           OptionGroup::Role::parameters};
 }
 
-OptionGroup world_group(WorldOptions& world) {
+OptionGroup world_group(world::Options& world) {
   return {"World",
           {ground_option(world.ground).needing_solve().also_in({solve}),
            number_option("origin", "A", "Put the origin at this track", world.origin, std::int64_t{0},

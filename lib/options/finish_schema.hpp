@@ -8,6 +8,6 @@ namespace lktrack::options {
 OptionGroup repair_group(RepairOptions& repair);
 
 /// The options that place the scene in a world of the user's choice.
-OptionGroup world_group(WorldOptions& world);
+OptionGroup world_group(world::Options& world);
 
 }  // namespace lktrack::options

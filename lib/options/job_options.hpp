@@ -14,6 +14,7 @@
 #include "solver/backend.hpp"
 #include "tracking/options.hpp"
 #include "video/options.hpp"
+#include "world/placement.hpp"
 
 namespace lktrack::options {
 
@@ -36,21 +37,6 @@ struct CameraOptions {
   bool is_given() const { return !file.empty() || focal || fov || focal_mm; }
 };
 
-/// The distance between the points behind two tracks.
-struct ScaleReference {
-  std::int64_t first_track = 0;
-  std::int64_t second_track = 0;
-  double metres = 0;
-};
-
-/// Where the scene stands, for the trajectory and every export. The numbers are the ids of tracks.
-struct WorldOptions {
-  std::optional<std::vector<std::int64_t>> ground;  ///< An empty list asks for the floor to be found.
-  std::optional<std::int64_t> origin;
-  std::optional<UpAxis> up;
-  std::optional<ScaleReference> scale;
-};
-
 /// Changes to the tracks that the solver is given.
 struct RepairOptions {
   std::vector<std::int64_t> dropped;
@@ -70,7 +56,7 @@ struct OutputOptions {
   bool tracks = true;
   bool solve = true;
   std::optional<int> segment;  ///< For outputs that hold only one; by default the largest.
-  WorldOptions world;
+  world::Options world;
   exports::ExportOptions exports;
 };
 

@@ -170,8 +170,8 @@ OptionGroup tracking_group(JobOptions& job) {
        number_option("epsilon", "PX", "A smaller step has converged", lk.epsilon, 0.0, 10.0),
        choice_option("termination", "What ends a level", lk.termination, tracking::termination_names),
        number_option("min-eigenvalue", "VALUE", "Drop points with less texture", lk.min_eigenvalue, 0.0, 1e5),
-       choice_option("motion-model", "translation is plain LK", lk.motion_model,
-                     tracking::motion_model_names),
+       choice_option("motion-model", "translation is plain LK", lk.motion_model, tracking::motion_model_names)
+           .also_in({solve}),
        input_option("points", "Track only these: CSV with x,y", job.points),
        input_option("add-points", "Track these too", job.add_points)},
       Role::parameters};

@@ -53,17 +53,19 @@ std::string describe_losses(const JobReport& report, const Solution& solution) {
   return text;
 }
 
-const SolvedLandmark& landmark_of_track(const Solution& solution, std::int64_t track) {
-  for (const SolvedLandmark& point : solution.landmarks) {
-    if (std::ranges::count(point.track_ids, track) > 0) return point;
-  }
-  throw UsageError(
-      fmt::format("--scale: track {} has no 3D point, so the scale stays arbitrary; "
-                  "choose a long track on something near that does not move",
-                  track));
-}
-
 }  // namespace
+
+void add_skipped_frames(Solution& solution, const std::vector<video::SkippedFrame>& skipped) {
+  std::vector<LostStretch> stretches;
+  for (const video::SkippedFrame& frame : skipped) {
+    FramePose& row = solution.frames.emplace_back();
+    row.frame = frame.index;
+    row.time = frame.time;
+    note_missing_frame(stretches, frame.index);
+  }
+  std::ranges::stable_sort(solution.frames, {}, &FramePose::frame);
+  solution.losses.insert(solution.losses.end(), stretches.begin(), stretches.end());
+}
 
 void assess_solution(JobReport& report) {
   if (!report.solution) return;
@@ -96,28 +98,6 @@ std::optional<int> choose_segment(const Solution& solution, std::optional<int> w
   }
   const auto largest = std::ranges::max_element(solution.segments, {}, &Segment::solved_frames);
   return wanted.value_or(static_cast<int>(largest - solution.segments.begin()));
-}
-
-void apply_scale(Solution& solution, const options::ScaleReference& reference) {
-  const SolvedLandmark& first = landmark_of_track(solution, reference.first_track);
-  const SolvedLandmark& second = landmark_of_track(solution, reference.second_track);
-  const int segment = first.segment;
-  const double distance = norm(first.position - second.position);
-  if (second.segment != segment || distance == 0) {
-    throw UsageError(fmt::format("--scale: tracks {} and {} are {}, so the scale stays arbitrary",
-                                 reference.first_track, reference.second_track,
-                                 distance == 0 ? "one point" : "in different segments"));
-  }
-  const double factor = reference.metres / distance;
-  for (FramePose& pose : solution.frames) {
-    if (pose.solved && pose.segment == segment) pose.world_from_camera.translation *= factor;
-  }
-  for (SolvedLandmark& point : solution.landmarks) {
-    if (point.segment == segment) point.position *= factor;
-  }
-  for (TrackResidual& row : solution.residuals) {
-    if (row.position && row.segment == segment) *row.position *= factor;
-  }
 }
 
 void check_gates(const JobOptions& options, JobReport& report) {

@@ -6,26 +6,13 @@
 #include "core/cpu_count.hpp"
 #include "core/errors.hpp"
 #include "core/text.hpp"
-#include "pipeline/gaps.hpp"
+#include "pipeline/assess.hpp"
 #include "pipeline/memory_claim.hpp"
 #include "pipeline/tracking_chain.hpp"
 #include "video/demux/input_file.hpp"
 
 namespace lktrack::pipeline {
 namespace {
-
-/// Gives each a lost row. The solver never saw them, and cannot tell that there are any at either end.
-void add_skipped_frames(Solution& solution, const std::vector<video::SkippedFrame>& skipped) {
-  std::vector<LostStretch> stretches;
-  for (const video::SkippedFrame& frame : skipped) {
-    FramePose& row = solution.frames.emplace_back();
-    row.frame = frame.index;
-    row.time = frame.time;
-    note_missing_frame(stretches, frame.index);
-  }
-  std::ranges::stable_sort(solution.frames, {}, &FramePose::frame);
-  solution.losses.insert(solution.losses.end(), stretches.begin(), stretches.end());
-}
 
 class ClipRun {
  public:

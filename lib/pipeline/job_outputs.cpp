@@ -43,13 +43,26 @@ void warn_of_other_segments(JobReport& report, const Solution& solution, int seg
   if (std::ranges::count(report.warnings, warning) == 0) report.warnings.push_back(warning);
 }
 
+void place_in_world(JobReport& report, Solution& solution, const options::OutputOptions& output) {
+  const int exported = output.segment.value_or(choose_segment(solution, {}).value_or(0));
+  if (const auto& scale = output.world.scale) {
+    attempt(report, [&] {
+      const int scaled = world::apply_scale(solution, *scale);
+      if (scaled == exported) return;
+      report.warnings.push_back(fmt::format(
+          "--scale scales only the segment of its tracks; add --segment {} to export it", scaled));
+    });
+  }
+  attempt(report, [&] { world::place(solution, output.world, exported, report.warnings); });
+}
+
 /// Empty if the job has no pictures that can be read twice.
 exports::ReopenClip clip_reopener(const JobOptions& options) {
-  if (options.kind != options::JobKind::track || is_stream_name(options.input)) return {};
+  if (options.clip().empty() || is_stream_name(options.clip())) return {};
   return [&options] {
     video::Options again = options.video;
     again.mask.clear();
-    return video::Source(options.input, again);
+    return video::Source(options.clip(), again);
   };
 }
 
@@ -112,7 +125,7 @@ void JobOutputs::finish(JobReport& report, const JobHooks& hooks) {
   std::optional<int> segment;
   if (report.solution) {
     Solution& solution = *report.solution;
-    if (output.world.scale) attempt(report, [&] { apply_scale(solution, *output.world.scale); });
+    place_in_world(report, solution, output);
     attempt(report, [&] { segment = choose_segment(solution, output.segment); });
     if (segment) report.camera = solution.segments[*segment].calibration;
     if (segment && !output.segment && has_one_segment_output(output)) {
@@ -131,9 +144,9 @@ void JobOutputs::finish(JobReport& report, const JobHooks& hooks) {
   if (!exports_) return;
   const Stopwatch stopwatch(report.seconds.exports);
   const Solution unsolved;
-  const exports::ExportSource source{options_.input.empty() ? "frames" : clip_name(options_.input),
-                                     report.clip, report.solution ? *report.solution : unsolved, segment,
-                                     report.warnings};
+  const std::filesystem::path& named = options_.clip().empty() ? options_.input : options_.clip();
+  const exports::ExportSource source{named.empty() ? "frames" : clip_name(named), report.clip,
+                                     report.solution ? *report.solution : unsolved, segment, report.warnings};
   attempt(report, [&] {
     exports_->write(source, report.written, [&](std::int64_t frames) {
       hooks.progress({"exporting", frames, report.frames});

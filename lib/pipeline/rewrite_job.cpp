@@ -1,7 +1,5 @@
 // More files from a job that has finished.
 
-#include <algorithm>
-
 #include "core/errors.hpp"
 #include "pipeline/job_run.hpp"
 
@@ -10,10 +8,7 @@ namespace {
 
 void replay_tracks(io::TrackSpool& tracks, JobRun& run) {
   tracks.rewind();
-  while (std::optional<FrameTracks> frame = tracks.next()) {
-    frame->cut = std::ranges::binary_search(run.report.cuts, frame->frame);
-    run.outputs.add(*frame);
-  }
+  while (const std::optional<FrameTracks> frame = tracks.next()) run.outputs.add(*frame);
 }
 
 }  // namespace

@@ -7,9 +7,12 @@ namespace lktrack::pipeline {
 SolveStage::SolveStage(const JobOptions& options, const JobHooks& hooks, std::size_t capacity,
                        const GpuChoice& gpu)
     : process_ends_(hooks.process_ends),
-      measures_tracks_(!options.output.residuals.empty() || options.output.exports.needs_residuals()),
-      has_chosen_tracks_(options.kind == options::JobKind::solve || !options.points.empty() ||
+      measures_tracks_(!options.output.residuals.empty() || options.output.exports.needs_residuals() ||
+                       options.output.world.names_tracks()),
+      has_chosen_tracks_((options.kind == options::JobKind::solve && options.tracked_clip.empty()) ||
+                         !options.points.empty() ||
                          options.tracker.max_features < static_cast<int>(slam::FinalizeOptions().few_tracks)),
+      state_(std::make_shared<State>(State{Repair(options.repair)})),
       stage_(capacity, [state = state_, kind = options.solver, gpu, waits = hooks.waits_for_memory,
                         log = hooks.log](auto& inbox) {
         const auto warn = [state](const std::string& line) { state->warnings.push_back(line); };
@@ -19,13 +22,14 @@ SolveStage::SolveStage(const JobOptions& options, const JobHooks& hooks, std::si
         state->solver = solver::solver_name(*solver);
         std::optional<SharedTracks> frame = inbox.pop();
         if (!frame) return;
-        slam::Odometry odometry(state->setup, solver, log);
+        RepairedOdometry odometry(state->repair, state->setup, solver, log);
         for (; frame; frame = inbox.pop()) timed(state->seconds.solve, [&] { odometry.add(**frame); });
         state->solution = timed(state->seconds.solve, [&] { return odometry.finish(); });
         state->solver = solver::solver_name(*solver);  // It may have moved to the CPU.
       }) {}
 
-void SolveStage::set_up(const CameraSetup& setup) {
+void SolveStage::set_up(const CameraSetup& setup, std::vector<std::int64_t> trusted) {
+  state_->repair.trusted = std::move(trusted);
   state_->setup = setup;
   state_->setup.measures_tracks = measures_tracks_;
   state_->setup.has_chosen_tracks = has_chosen_tracks_;

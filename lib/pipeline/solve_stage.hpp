@@ -1,8 +1,8 @@
 #pragma once
 
 #include "pipeline/job.hpp"
+#include "pipeline/repair.hpp"
 #include "pipeline/stage.hpp"
-#include "slam/odometry.hpp"
 
 namespace lktrack::pipeline {
 
@@ -14,8 +14,8 @@ class SolveStage {
   SolveStage(const JobOptions& options, const JobHooks& hooks, std::size_t capacity,
              const GpuChoice& gpu = {});
 
-  /// Call it before the first frame.
-  void set_up(const CameraSetup& setup);
+  /// Call it before the first frame. `trusted` are sorted ids.
+  void set_up(const CameraSetup& setup, std::vector<std::int64_t> trusted = {});
   void push(SharedTracks frame) { stage_.push(std::move(frame)); }
 
   /// Fills in the solution, the solver, its warnings and its seconds, unless `is_needless` comes true first.
@@ -25,17 +25,18 @@ class SolveStage {
 
  private:
   struct State {
-    CameraSetup setup;
-    Solution solution;
-    std::string solver;
-    std::vector<std::string> warnings;
-    StageSeconds seconds;
+    Repair repair;
+    CameraSetup setup{};
+    Solution solution{};
+    std::string solver{};
+    std::vector<std::string> warnings{};
+    StageSeconds seconds{};
   };
 
   bool process_ends_;
   bool measures_tracks_;
   bool has_chosen_tracks_;
-  std::shared_ptr<State> state_ = std::make_shared<State>();
+  std::shared_ptr<State> state_;
   Stage<SharedTracks> stage_;
 };
 

@@ -42,6 +42,7 @@ struct Landmark {
   float weight = 1;           ///< Lower for a track that is noisier than most.
   float rmse = 0;
   bool is_outlier = false;
+  bool is_trusted = false;  ///< By the user, so its errors are not held against it.
   /// The first observation's keyframe, kept here to spare a cache miss. Map::add_landmark sets it.
   int anchor = 0;
 

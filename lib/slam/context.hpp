@@ -35,11 +35,17 @@ struct Context {
   /// By track: whether this pass leaves it out. Null if it takes them all.
   const std::vector<bool>* excluded = nullptr;
 
+  bool is_trusted(int track) const {
+    const std::vector<std::int64_t>& ids = options.mapping.trusted_tracks;
+    return !ids.empty() && std::ranges::binary_search(ids, frames.track_id(track));
+  }
+
   /// The frame's keypoints that this pass works with.
   Keypoints keypoints(int frame) const {
     Keypoints kept = frames.keypoints(frame);
     if (excluded != nullptr)
-      std::erase_if(kept, [&](const Keypoint& seen) { return (*excluded)[seen.track]; });
+      std::erase_if(kept,
+                    [&](const Keypoint& seen) { return (*excluded)[seen.track] && !is_trusted(seen.track); });
     return kept;
   }
 

@@ -3,6 +3,7 @@
 
 #include "io/query_table.hpp"
 #include "io/result_reader.hpp"
+#include "io/track_ids.hpp"
 #include "parsers.hpp"
 #include "saved_as.hpp"
 
@@ -45,11 +46,17 @@ void as_queries(std::string_view bytes) {
   }
 }
 
+void as_repairs(std::string_view bytes) {
+  const std::filesystem::path file = saved_as("repairs.csv", bytes);
+  for (const std::int64_t id : io::read_track_ids(file)) expect(id >= 0, "ids are not negative");
+  check_result({io::read_visible_tracks(file), std::nullopt});
+}
+
 }  // namespace
 
 int parse_as_tables(std::string_view bytes) {
   return accepts(as_table, bytes) + accepts(as_json, bytes) + accepts(as_points, bytes) +
-         accepts(as_queries, bytes);
+         accepts(as_queries, bytes) + accepts(as_repairs, bytes);
 }
 
 }  // namespace lktrack::fuzz

@@ -106,12 +106,13 @@ void add_residuals(const Context& context, const Reconstruction& shot, Solution&
     // A tracker's slip is small or brief. What misses widely for long has moved.
     const bool moves = fit.rmse > finished.map.inlier_distance() &&
                        fit.observations >= context.options.finalize.min_moving_observations;
-    const bool is_overlay =
-        is_still[track] && (!fit.is_inlier || shot.findings.has_overlay || context.setup.turntable);
-    row.role = is_overlay      ? TrackRole::overlay
-               : fit.is_inlier ? TrackRole::scene
-               : moves         ? TrackRole::moving
-                               : TrackRole::outlier;
+    const bool is_trusted = context.is_trusted(track) && finished.map.find_inlier(track) != nullptr;
+    const bool is_overlay = !is_trusted && is_still[track] &&
+                            (!fit.is_inlier || shot.findings.has_overlay || context.setup.turntable);
+    row.role = is_overlay                    ? TrackRole::overlay
+               : fit.is_inlier || is_trusted ? TrackRole::scene
+               : moves                       ? TrackRole::moving
+                                             : TrackRole::outlier;
     if (row.role == TrackRole::scene && fit.position) row.position = in_segment(finished, *fit.position);
   }
 }
@@ -160,6 +161,17 @@ void add_segment(const Context& context, const Reconstruction& shot, const Finis
   add_warnings(shot, solution);
 }
 
+/// A track of the scene that has a landmark gets its position, so that all the outputs agree.
+void share_positions(Solution& solution) {
+  for (const SolvedLandmark& point : solution.landmarks) {
+    for (const std::int64_t id : point.track_ids) {
+      const auto row = std::ranges::lower_bound(solution.residuals, id, {}, &TrackResidual::track_id);
+      if (row == solution.residuals.end() || row->track_id != id) continue;
+      if (row->role == TrackRole::scene && row->segment == point.segment) row->position = point.position;
+    }
+  }
+}
+
 void explain_losses(const Context& context, Solution& solution) {
   const FrameStore& frames = context.frames;
   for (int frame = 0; frame < frames.size(); ++frame) {
@@ -197,6 +209,7 @@ Solution build_solution(const Context& context, const std::vector<Reconstruction
     solution.revisits.insert(solution.revisits.end(), shot.revisits.begin(), shot.revisits.end());
   }
   std::ranges::sort(solution.residuals, {}, &TrackResidual::track_id);
+  share_positions(solution);
   explain_losses(context, solution);
   judge_solution(context, solution);
   return solution;

@@ -31,7 +31,8 @@ bool has_room_for(const Context& context, const Map& map, int track, std::size_t
   const double place = static_cast<std::uint32_t>(track) * 2654435769U / 0x1p32;
   const std::size_t room =
       std::max(observations_per_keyframe(context, map), context.options.mapping.min_tracked_landmarks);
-  return place * static_cast<double>(tracks_in_frame) < static_cast<double>(room);
+  return place * static_cast<double>(tracks_in_frame) < static_cast<double>(room) ||
+         context.is_trusted(track);
 }
 
 int insert_keyframe(const Context& context, Map& map, int frame, const CameraState& state, int neighbour,
@@ -54,6 +55,7 @@ int insert_keyframe(const Context& context, Map& map, int frame, const CameraSta
       if (has_room_for(context, map, seen.track, keypoints.size()) &&
           unproject(lens, seen.pixel(map.readout), ray)) {
         map.add_landmark({ray, rho, {observation}, seen.track});
+        map.landmarks.back().is_trusted = context.is_trusted(seen.track);
       }
       continue;
     }

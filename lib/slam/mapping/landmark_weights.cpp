@@ -68,8 +68,9 @@ void reweigh_landmarks(const Context& context, Map& map, const std::vector<int>&
         std::min((options.prior_residuals + freedom) / (options.prior_residuals + squares), 1.5);
     point.weight = static_cast<float>(precision * std::pow(map.noise / noise, 2));
     point.rmse = static_cast<float>(noise * std::sqrt(squares / count));
-    point.is_outlier = squares > options.outlier_sigmas * options.outlier_sigmas * (freedom + 2) ||
-                       has_impossible_depth(map, point);
+    if (point.is_trusted) point.weight = std::max(point.weight, 1.0F);
+    const bool misses = squares > options.outlier_sigmas * options.outlier_sigmas * (freedom + 2);
+    point.is_outlier = (misses && !point.is_trusted) || has_impossible_depth(map, point);
   }
 }
 

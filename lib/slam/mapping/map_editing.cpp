@@ -15,7 +15,7 @@ void mark_surplus(const Context& context, const Map& map, bool of_reobservations
   std::vector<std::size_t> remaining(map.keyframes.size());
   for (int index = 0; index < std::ssize(map.landmarks); ++index) {
     const Landmark& point = map.landmarks[index];
-    if (point.is_reobservation() != of_reobservations) continue;
+    if (point.is_reobservation() != of_reobservations || point.is_trusted) continue;
     order.emplace_back(point.is_outlier ? 0 : static_cast<float>(point.observations.size()) * point.weight,
                        index);
     for (const KeyframeObservation& seen : point.observations) ++remaining[seen.frame];

@@ -3,6 +3,8 @@
 // Adjusting a map, weighing its landmarks, and bounding its size.
 
 #include <cstddef>
+#include <cstdint>
+#include <vector>
 
 #include "scene/map.hpp"
 
@@ -10,6 +12,8 @@ namespace lktrack::slam {
 
 struct MappingOptions {
   scene::Tolerances tolerances;
+  /// The sorted ids of tracks that the user vouches for. Each always has a landmark of at least full weight.
+  std::vector<std::int64_t> trusted_tracks;
 
   /// The keyframes of the local map, which is adjusted after each new one.
   std::size_t window_size = 7;
