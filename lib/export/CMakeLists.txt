@@ -7,8 +7,8 @@ lktrack_add_module(export
   PRIVATE opencv_core opencv_imgproc opencv_imgcodecs PkgConfig::FFmpeg)
 
 include(Embed)
-foreach(file blender_scene.py page.css page.js
-             chosen/report.html chosen/viewer.js chosen/picker.js chosen/plots.js)
+foreach(file blender_scene.py page.css page.js viewer.js
+             chosen/report.html chosen/pictures.js chosen/picker.js chosen/plots.js)
   lktrack_embed_text(lktrack_export ${file})
 endforeach()
 add_subdirectory(report)

@@ -1,5 +1,9 @@
 #include "export/page.hpp"
 
+extern "C" {
+#include <libavutil/base64.h>
+}
+
 namespace lktrack::exports {
 namespace {
 
@@ -8,6 +12,7 @@ constexpr std::string_view page_style =
     ;
 constexpr std::string_view page_script =
 #include "page.js.inc"
+#include "viewer.js.inc"
     ;
 
 }  // namespace
@@ -33,6 +38,14 @@ std::string format_page(std::string_view html, std::string_view script, const io
   copy_up_to("/*SCRIPT*/");
   page.append(page_script).append(script).append(html);
   return page;
+}
+
+std::string to_base64(std::string_view bytes) {
+  std::string text(AV_BASE64_SIZE(bytes.size()), 0);
+  av_base64_encode(text.data(), static_cast<int>(text.size()),
+                   reinterpret_cast<const std::uint8_t*>(bytes.data()), static_cast<int>(bytes.size()));
+  text.pop_back();
+  return text;
 }
 
 }  // namespace lktrack::exports

@@ -139,14 +139,6 @@ function place(pixel) {
   }
 }
 
-function drawLabel(pen, text, [x, y]) {
-  pen.save();
-  Object.assign(pen, { font: "13px system-ui, sans-serif", lineWidth: 3, lineJoin: "round", strokeStyle: "#000", fillStyle: "#fff" });
-  pen.strokeText(text, x + 10, y - 8);
-  pen.fillText(text, x + 10, y - 8);
-  pen.restore();
-}
-
 const outline = (spots) => (spots.length === 4 ? [...spots, spots[0]] : spots);
 
 /** A ring where a point is seen and a cross where it is hidden, each with its trail. */
@@ -185,28 +177,21 @@ function drawPicker() {
 
 function onPress(press) {
   if (press.button !== 0) return;
-  const { canvas } = viewer, start = spotOf(press), pixel = toPixel(start);
+  const start = spotOf(press), pixel = toPixel(start);
   const distance = (spot) => Math.hypot(spot[0] - start[0], spot[1] - start[1]);
   // The ruler and the zero are often placed on a mark that is already there.
   const tool = toolInput(":checked").value, isMeasuring = tool === "ruler" || tool === "zero";
   const held = handles().find(({ key, label, point }) => distance(toCanvas(key.slice(1))) < 9 && (!isMeasuring || (!point && label === tool)));
   const grip = held && held.key.slice(1).map((value, i) => value - pixel[i]);
-  let hasMoved = false;
-  canvas.setPointerCapture(press.pointerId);
-  canvas.onpointermove = (move) => {
-    const spot = spotOf(move);
-    hasMoved ||= distance(spot) > 3;
-    if (!hasMoved) return;
+  const drag = (spot) => {
     if (held) held.key.splice(1, 2, ...confine(toPixel(spot).map((value, i) => value + grip[i])));
     else holdPixel(pixel, spot);
-    redraw();
   };
-  canvas.onpointerup = canvas.onpointercancel = (release) => {
-    canvas.onpointermove = canvas.onpointerup = canvas.onpointercancel = null;
+  followPress(press, drag, (isClick) => {
     if (held?.point) picker.chosen = held.point;
-    if (!held && !hasMoved && release.type === "pointerup") place(pixel);
+    if (!held && isClick) place(pixel);
     listPoints();
-  };
+  });
 }
 
 function setUpPicker() {

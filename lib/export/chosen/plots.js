@@ -88,7 +88,7 @@ function fillText() {
 }
 
 fillText();
-setUpViewer();
+setUpPictures();
 setUpPlots();
 setUpPicker();
 showNearest("frame", data.points[0]?.keys[0][0] ?? data.frame);

@@ -1,9 +1,5 @@
 // report.html with its scripts, the results and some of the clip's frames inside it.
 
-extern "C" {
-#include <libavutil/base64.h>
-}
-
 #include <algorithm>
 #include <opencv2/imgcodecs.hpp>
 #include <set>
@@ -21,7 +17,7 @@ constexpr std::string_view choice_page =
 // Each script uses those before it, so they must not be sorted.
 // clang-format off
 constexpr std::string_view choice_script =
-#include "chosen/viewer.js.inc"
+#include "chosen/pictures.js.inc"
 #include "chosen/picker.js.inc"
 #include "chosen/plots.js.inc"
     ;
@@ -34,10 +30,7 @@ constexpr std::size_t most_shown_points = 200, most_plotted_frames = 4'000, most
 std::string base64_jpeg(const video::ColourFrame& picture) {
   std::vector<std::uint8_t> jpeg;
   cv::imencode(".jpg", cv::Mat(picture.bgr).reshape(3, picture.height), jpeg, {cv::IMWRITE_JPEG_QUALITY, 80});
-  std::string text(AV_BASE64_SIZE(jpeg.size()), 0);
-  av_base64_encode(text.data(), static_cast<int>(text.size()), jpeg.data(), static_cast<int>(jpeg.size()));
-  text.pop_back();
-  return text;
+  return to_base64({reinterpret_cast<const char*>(jpeg.data()), jpeg.size()});
 }
 
 io::Json pixel_json(const Vec2d& pixel) {
