@@ -10,7 +10,7 @@ root=$(dirname "$(dirname "$(realpath "$0")")")
 
 packages=(g++ cmake make ninja-build pkgconf libopencv-dev libavcodec-dev libavformat-dev libavutil-dev
   libswscale-dev libffmpeg-nvenc-dev ocl-icd-opencl-dev opencl-clhpp-headers pocl-opencl-icd libcli11-dev
-  libeigen3-dev libfmt-dev libspdlog-dev libyaml-cpp-dev nlohmann-json3-dev catch2 libceres-dev)
+  libeigen3-dev libfmt-dev libspdlog-dev libyaml-cpp-dev nlohmann-json3-dev catch2 libceres-dev zlib1g-dev)
 optional=()  # Not every release has these: Debian 13 lacks Oclgrind.
 needs_python=false
 for group in "$@"; do
@@ -19,7 +19,7 @@ for group in "$@"; do
     readers) packages+=(blender chromium colmap) ;;
     benchmark) packages+=(ffmpeg python3-opencv) ;;
     lint) packages+=(python3-venv git clang-format clang-tidy shellcheck) needs_python=true ;;
-    package) packages+=(dpkg-dev file git xz-utils meson nasm libjpeg-dev libpng-dev zlib1g-dev) ;;
+    package) packages+=(dpkg-dev file git xz-utils meson nasm libjpeg-dev libpng-dev) ;;
     systems) packages+=(debootstrap ca-certificates git) ;;
     rusticl) packages+=(mesa-opencl-icd) ;;
     *) echo "setup.sh: unknown group $group; choose from test, readers, benchmark, lint, package, systems and rusticl" >&2 && exit 2 ;;

@@ -18,6 +18,7 @@ if(NOT TARGET yaml-cpp::yaml-cpp)  # Before 0.8, the target has no namespace.
   add_library(yaml-cpp::yaml-cpp ALIAS yaml-cpp)
 endif()
 pkg_check_modules(FFmpeg REQUIRED IMPORTED_TARGET libavformat libavcodec libswscale libavutil)
+pkg_check_modules(Zlib REQUIRED IMPORTED_TARGET zlib)
 
 if(LKTRACK_PORTABLE)
   lktrack_prefer_system_archives()

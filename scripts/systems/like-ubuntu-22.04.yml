@@ -20,3 +20,4 @@ dependencies:
   - python=3.10
   - spdlog=1.9
   - yaml-cpp=0.7
+  - zlib

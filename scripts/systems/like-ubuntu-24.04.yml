@@ -20,3 +20,4 @@ dependencies:
   - python=3.12
   - spdlog=1.12
   - yaml-cpp=0.8
+  - zlib

@@ -20,3 +20,4 @@ dependencies:
   - python=3.14
   - spdlog=1.17
   - yaml-cpp=0.8
+  - zlib
