@@ -39,9 +39,11 @@ function drawPicture() {
   return pen;
 }
 
+const labelFont = "13px system-ui, sans-serif";
+
 function drawLabel(pen, text, [x, y]) {
   pen.save();
-  Object.assign(pen, { font: "13px system-ui, sans-serif", lineWidth: 3, lineJoin: "round", strokeStyle: "#000", fillStyle: "#fff" });
+  Object.assign(pen, { font: labelFont, lineWidth: 3, lineJoin: "round", strokeStyle: "#000", fillStyle: "#fff" });
   pen.strokeText(text, x + 10, y - 8);
   pen.fillText(text, x + 10, y - 8);
   pen.restore();

@@ -93,6 +93,19 @@ class Browser:
         box = self.box(selector)
         self.drag((box["x"] + box["width"] / 2, box["y"] + box["height"] / 2))
 
+    def hover(self, spot):
+        self.call("Input.dispatchMouseEvent", type="mouseMoved", x=spot[0], y=spot[1])
+
+    def press(self, key, shift=False):
+        for kind in ("keyDown", "keyUp"):
+            self.call("Input.dispatchKeyEvent", type=kind, key=key, modifiers=8 * shift)
+
+    def wait_for(self, condition):
+        deadline = time.monotonic() + 60
+        while not self.value(condition):
+            assert time.monotonic() < deadline, f"the page never came to {condition}"
+            time.sleep(0.01)
+
     def download(self, selector, name):
         self.call("Browser.setDownloadBehavior", behavior="allow", downloadPath=str(Path.cwd()))
         Path(name).unlink(missing_ok=True)
