@@ -20,7 +20,8 @@ video::AvPointer<AVCodecContext> open_video_encoder(const video::ClipInfo& clip,
   encoder->framerate = av_d2q(clip.fps > 0 ? clip.fps : 30, 60000);
   encoder->sample_aspect_ratio = av_d2q(clip.pixel_aspect, 255);
   encoder->colorspace = AVCOL_SPC_SMPTE170M;  // What swscale converts to.
-  encoder->thread_count = 4;                  // Fixed, since the bytes depend on it.
+  // Fixed, since the bytes depend on it. Under a cap, x264's threads would make them depend on timing too.
+  encoder->thread_count = most_bits_a_second > 0 ? 1 : 4;
   encoder->max_b_frames = 0;
   encoder->rc_max_rate = most_bits_a_second;
   encoder->rc_buffer_size = 2 * most_bits_a_second;
