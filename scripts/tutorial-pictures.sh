@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs the commands of docs/tutorial.md on the sample clips, and makes its pictures again.
+# Runs the commands of docs/tutorial.md on the sample clips, and makes its pictures and that of docs/report.md.
 #
 #   scripts/tutorial-pictures.sh [FOLDER]
 #
@@ -45,13 +45,10 @@ picture blender-monkey 6 \
   --export colmap=scene --export nerfstudio=scene --report orbit.html
 colmap model_analyzer --path scene/sparse/0
 
-# Chromium's sandbox refuses to run as root, as in a container.
-as_root=()
-((EUID != 0)) || as_root=(--no-sandbox)
-chromium --headless "${as_root[@]}" --disable-gpu --disable-background-networking --hide-scrollbars \
-  --host-resolver-rules='MAP * ~NOTFOUND' --user-data-dir=profile --window-size=900,1400 \
-  --screenshot=report.png "file://$work/orbit.html" >chromium.log 2>&1 || { cat chromium.log >&2 && exit 1; }
-picture report 7 -i report.png -vf crop=900:1236:0:0
+"$lktrack" "$root/sample_videos/mover/video.mp4" --out mover.csv --max-features 400 --report mover.html
+PYTHONPATH=$root/tests/cli python3 -B "$root/scripts/report_views.py"
+picture report 7 -i report.png -vf scale=900:-2
+picture inspector 9 -i inspector.png -vf scale=860:-2
 
 picture dataset-images 7 -pattern_type glob -i 'scene/images/*.jpg' \
   -vf 'select=not(mod(n\,10)),scale=320:-2,tile=3x2:padding=4:color=white'

@@ -115,6 +115,6 @@ class Browser:
             assert time.monotonic() < deadline, f"{name} was not saved"
             time.sleep(0.05)
 
-    def screenshot(self, path):
-        shot = self.call("Page.captureScreenshot")
+    def screenshot(self, path, **options):
+        shot = self.call("Page.captureScreenshot", **options)
         Path(path).write_bytes(base64.b64decode(shot["data"]))

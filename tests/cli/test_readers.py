@@ -1,7 +1,6 @@
 """Exports, opened by the programs that they are for."""
 
 import re
-import shutil
 from pathlib import Path
 
 import numpy as np
@@ -146,29 +145,3 @@ def test_through_blenders_camera_the_points_land_on_their_tracks(awkward):
     heights = np.array(seen["heights"]) / camera_height
     assert camera_up > 0.9 and camera_height > 0
     assert np.mean(np.abs(heights) < 0.03) > 0.05 and np.mean(heights < -0.1) < 0.02
-
-
-def test_chromium_shows_the_report_offline_with_names_as_text():
-    name = "<img src=x onerror=document.write(1)><!--<script>.mp4"
-    ffmpeg("-i", WALK, "-frames:v", 40, "-vf", "drawbox=t=fill:enable='gte(n,35)'", "clip.mp4")
-    shutil.move("clip.mp4", name)
-    lktrack(name, *sample("walk")[1:], "--report", "report.html", "--summary", "summary.json")
-    assert not re.search(r"https?:|\b(src|href)=[\"']", Path("report.html").read_text())
-    done = run(
-        "chromium",
-        "--headless",
-        "--no-sandbox",
-        "--disable-gpu",
-        "--disable-background-networking",
-        "--host-resolver-rules=MAP * ~NOTFOUND",
-        "--user-data-dir=profile",
-        "--enable-logging=stderr",
-        "--dump-dom",
-        Path("report.html").absolute().as_uri(),
-    )
-    page = done.stdout[: done.stdout.index('<script id="data"')]
-    assert "CONSOLE" not in done.stderr
-    assert "&lt;img src=x" in page and "<img" not in page
-    assert f"<td>35–39</td><td>{load('summary.json')['losses'][0]['reason']}</td>" in page
-    assert "<li>Some frames are lost." in page
-    assert len(re.findall(r'<canvas [^>]*width="[1-9]', page)) == 3

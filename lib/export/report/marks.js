@@ -1,13 +1,13 @@
 // What is drawn over the footage: the floor's grid, the tracks and their reprojected points.
 
 /** `drawn` has the shown frame's tracks, each with its `pixel` and, if it has a point, its `reprojected` one. */
-const marks = { drawn: [], pointer: null, selected: null };
+const marks = { drawn: [], grid: [], pointer: null, selected: null };
 const roleColours = { scene: "#35e08a", moving: "#ff5ce1", overlay: "#5cb8ff", outlier: "#ff4d4d", unused: "#c4ccd4" };
 const pointColour = "#ffe14d", gridColour = "#7ff0ff";
 const isOn = (id) => byId(id).checked;
 
 /** In the segment's own units, so that the lines are a round length apart. */
-const gridStep = (segment) => roundStep(segment.depth / 12);
+const gridStep = (segment) => roundStep(segment.depth / 20);
 
 /** Squares around the camera's foot, which fade with distance. Their sides are cut in pieces, since a lens bends them. */
 function gridLines(camera, segment) {
@@ -27,13 +27,15 @@ function gridLines(camera, segment) {
   return lines;
 }
 
-function drawGrid(pen, spot, camera, segment) {
-  const lines = gridLines(camera, segment);
+function drawGrid(pen, spot, [across, down]) {
+  pen.save();
+  pen.rect(...spot([-0.5, -0.5]), across * data.width, down * data.height);
+  pen.clip();
   for (const strength of [1, 2, 3, 4]) {
     pen.globalAlpha = 0.2 * strength;
-    stroke(pen, gridColour, lines.filter((line) => line.strength === strength).flatMap((line) => [...line.pixels.map(spot), null]));
+    stroke(pen, gridColour, marks.grid.filter((line) => line.strength === strength).flatMap((line) => [...line.pixels.map(spot), null]));
   }
-  pen.globalAlpha = 1;
+  pen.restore();
 }
 
 function describeGrid(segment) {
@@ -102,6 +104,7 @@ function drawRings(pen, spot) {
 
 function drawMarks() {
   const shown = shownFrame(), camera = shown.numbers && cameraOf(shown), segment = data.segments[shown.segment];
+  marks.grid = isOn("show-grid") && segment?.has_floor ? gridLines(camera, segment) : [];
   marks.drawn = [];
   for (const track of tracks) {
     const pixel = pixelOf(track, viewer.index);
@@ -110,13 +113,7 @@ function drawMarks() {
   // toCanvas measures the page at each call, which is too slow for so many marks.
   const pen = drawPicture(), [left, top] = toCanvas([0, 0]), [across, down] = viewScale();
   const spot = (pixel) => pixel && [left + across * pixel[0], top + down * pixel[1]];
-  if (isOn("show-grid") && segment?.has_floor) {
-    pen.save();
-    pen.rect(...spot([-0.5, -0.5]), across * data.width, down * data.height);
-    pen.clip();
-    drawGrid(pen, spot, camera, segment);
-    pen.restore();
-  }
+  drawGrid(pen, spot, [across, down]);
   if (isOn("show-tracks")) drawTracks(pen, spot);
   if (isOn("show-points")) drawPoints(pen, spot);
   drawRings(pen, spot);

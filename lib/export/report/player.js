@@ -25,7 +25,6 @@ function nearestIndex(frame) {
 function arriveAt(index) {
   viewer.index = withinClip(index);
   if (player.isPlaying) player.wanted = viewer.index;
-  if (player.isPlaying && viewer.index === lastIndex) stopPlaying();
   redraw();
 }
 
@@ -66,7 +65,7 @@ function showFrame(index) {
 }
 
 function togglePlaying() {
-  if (player.isPlaying) return showFrame(viewer.index);
+  if (player.isPlaying || lastIndex === 0) return showFrame(viewer.index);
   if (player.wanted === lastIndex) showFrame(0);
   player.isPlaying = true;
   byId("play").textContent = "Pause";
@@ -79,8 +78,8 @@ function togglePlaying() {
   const began = performance.now(), from = player.wanted;
   player.timer = setInterval(() => {
     player.wanted = withinClip(from + Math.floor(((performance.now() - began) / 1000) * fps));
-    if (player.wanted !== viewer.index) seek();
-    else if (player.wanted === lastIndex) stopPlaying();
+    if (player.wanted === lastIndex) showFrame(lastIndex);
+    else if (player.wanted !== viewer.index) seek();
   }, 15);
 }
 
