@@ -29,6 +29,9 @@ function updateArguments(refusal = "") {
   if (origin.size) words.push(`--origin ${idsOf("origin")}`);
   if (scale.size === 2 && hasMetres) words.push(`--scale ${idsOf("scale")}=${metres}`);
   else if (scale.size) problems.push(scale.size === 1 ? "--scale needs a second track." : "--scale needs the distance, as a number of metres.");
+  for (const { id, role } of new Set([...ground, ...origin, ...scale])) {
+    if (role && role !== "scene") problems.push(`Track ${id} has the role ${role}, so its 3D point may be wrong.`);
+  }
   byId("arguments").textContent = words.join(" ");
   byId("problem").textContent = problems.join(" ").trim();
   Object.assign(byId("copy"), { disabled: words.length === 0, textContent: "Copy" });

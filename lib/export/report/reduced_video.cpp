@@ -45,7 +45,11 @@ ReducedVideo::ReducedVideo(const io::OutputFile& page, const video::ClipInfo& cl
       writer_(file_, format_, rate_within(most_bytes, pictures / format_.fps)) {}
 
 void ReducedVideo::add(const cv::Mat& bgr) {
-  cv::resize(bgr, reduced_, size(), 0, 0, cv::INTER_AREA);
+  // OpenCV averages areas quickly only at whole ratios, so it halves first and interpolates the rest.
+  cv::Mat halved = bgr;
+  while (halved.cols >= 2 * format_.width && halved.rows >= 2 * format_.height)
+    cv::resize(halved, halved, halved.size() / 2, 0, 0, cv::INTER_AREA);
+  cv::resize(halved, reduced_, size(), 0, 0, cv::INTER_LINEAR);
   writer_.add(reduced_, added_++ / format_.fps);
 }
 
