@@ -65,16 +65,7 @@ std::string format_kitti(const Solution& solution, int segment) {
   return text;
 }
 
-/// The angles about x, y and z of R = Ry·Rx·Rz, which turns about z first.
-Vec3d zxy_degrees(const Mat3d& r) {
-  const double cos_x = std::hypot(r(1, 0), r(1, 1));
-  const bool locked = cos_x < 1e-8;  // Straight up or down: y and z turn about one axis.
-  return {to_degrees(std::atan2(-r(1, 2), cos_x)),
-          to_degrees(locked ? std::atan2(-r(2, 0), r(0, 0)) : std::atan2(r(0, 2), r(2, 2))),
-          locked ? 0 : to_degrees(std::atan2(r(1, 0), r(1, 1)))};
-}
-
-std::string format_chan(const Solution& solution, int segment) {
+std::string format_chan(const Solution& solution, int segment, std::optional<int> plate_height) {
   std::string text;
   Vec3d previous;
   for (const FramePose& pose : solution.frames) {
@@ -89,7 +80,7 @@ std::string format_chan(const Solution& solution, int segment) {
     const Vec3d position = opengl.translation + Vec3d{};
     text += fmt::format("{} {:.9g} {:.9g} {:.9g}\n", pose.frame, fmt::join(position.values, " "),
                         fmt::join(angles.values, " "),
-                        to_degrees(2 * std::atan(camera.height / 2.0 / camera.fy)));
+                        to_degrees(2 * std::atan(plate_height.value_or(camera.height) / 2.0 / camera.fy)));
   }
   return text;
 }
@@ -104,7 +95,8 @@ TrajectoryFormat trajectory_format(const std::filesystem::path& path) {
                                fmt::join(extensions, " ")));
 }
 
-std::string format_trajectory(const Solution& solution, TrajectoryFormat format, int segment) {
+std::string format_trajectory(const Solution& solution, TrajectoryFormat format, int segment,
+                              std::optional<int> plate_height) {
   switch (format) {
     case TrajectoryFormat::json:
       return fmt::format("{{\"format_version\":{},\n{}}}\n", format_version,
@@ -114,7 +106,7 @@ std::string format_trajectory(const Solution& solution, TrajectoryFormat format,
     case TrajectoryFormat::kitti:
       return format_kitti(solution, segment);
     case TrajectoryFormat::chan:
-      return format_chan(solution, segment);
+      return format_chan(solution, segment, plate_height);
     case TrajectoryFormat::csv:
       break;
   }

@@ -18,7 +18,9 @@ constexpr bool holds_one_segment(TrajectoryFormat format) {
 }
 
 /// Throws OutputError for KITTI if any frame is not in `segment`, since its rows are known by their order.
-std::string format_trajectory(const Solution& solution, TrajectoryFormat format, int segment);
+/// A chan file's field of view spans `plate_height` pixels, or by default the frame.
+std::string format_trajectory(const Solution& solution, TrajectoryFormat format, int segment,
+                              std::optional<int> plate_height = {});
 
 /// `"trajectory":[…],"segments":[…],…`, to stand between the braces of a document.
 std::string trajectory_json_members(const Solution& solution);
