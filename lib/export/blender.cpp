@@ -5,6 +5,7 @@
 
 #include "export/exporter.hpp"
 #include "export/level.hpp"
+#include "export/plate.hpp"
 #include "export/undistort.hpp"
 #include "io/axes.hpp"
 #include "io/json.hpp"
@@ -54,11 +55,13 @@ std::string blender_points(const Scene& scene, const SE3d& upright_from_world) {
 
 class BlenderExporter final : public Exporter {
  public:
-  explicit BlenderExporter(const std::filesystem::path& path)
+  BlenderExporter(const std::filesystem::path& path, bool overscan)
       : Exporter(path),
+        overscan_(overscan),
         earlier_(find_earlier_backgrounds(path, blender_frames_folder(path))),
         script_(path),
-        frames_(blender_frames_folder(path)) {}
+        frames_(blender_frames_folder(path)),
+        undistorter_(overscan ? Undistorter::Border::black : Undistorter::Border::repeated) {}
 
   std::string_view obstacle(const Scene& scene) const override {
     constexpr std::int64_t last_blender_frame = 1'048'574;
@@ -67,16 +70,21 @@ class BlenderExporter final : public Exporter {
     return "Blender's frame numbers end at 1048574; lower --first-frame";
   }
 
+  void begin(const Scene& scene) override {
+    plate_ = plate_of(scene.solution, scene.segment.value_or(0), overscan_);
+  }
+
   /// Lost frames inside the segment get a picture too, or the background would blink.
   void add(const Scene& scene, const FrameTracks& tracks, const cv::Mat& picture) override {
     if (tracks.frame < scene.poses().front()->frame || tracks.frame > scene.poses().back()->frame) return;
     if (const FramePose* pose = scene.pose(tracks.frame)) lens_ = io::camera_at(scene.solution, *pose);
+    const Camera pinhole = overscan_ ? plate_.at(lens_.fx) : without_distortion(lens_);
     frames_.write(picture_name(tracks.frame),
-                  signed_picture(undistorter_.undistort(picture, lens_, without_distortion(lens_))));
+                  signed_picture(undistorter_.undistort(picture, lens_, pinhole)));
   }
 
   void finish(const Scene& scene) override {
-    const Camera& camera = scene.camera();
+    const Camera& camera = overscan_ ? plate_.camera : scene.camera();
     const Levelling levelling = level_scene(scene);
     const auto first_picture =
         blender_frames_folder(path()).filename() / picture_name(scene.poses()[0]->frame);
@@ -95,6 +103,10 @@ class BlenderExporter final : public Exporter {
                         blender_poses(scene, levelling.upright_from_world),
                         blender_points(scene, levelling.upright_from_world));
     std::string script(blender_script);
+    constexpr std::string_view film_back = "SENSOR_WIDTH = 36.0";
+    if (overscan_)
+      script.replace(script.find(film_back), film_back.size(),
+                     fmt::format("SENSOR_WIDTH = {}", plate_.film_width));
     script_.write(script.replace(script.find("= {}") + 2, 2, data));
     frames_.commit();
     script_.commit();
@@ -102,17 +114,19 @@ class BlenderExporter final : public Exporter {
   }
 
  private:
+  bool overscan_;
   EarlierFiles earlier_;
   io::OutputFile script_;
   io::OutputFolder frames_;
+  Plate plate_;
   Camera lens_;
   Undistorter undistorter_;
 };
 
 }  // namespace
 
-std::unique_ptr<Exporter> make_blender_exporter(const std::filesystem::path& script) {
-  return std::make_unique<BlenderExporter>(script);
+std::unique_ptr<Exporter> make_blender_exporter(const std::filesystem::path& script, bool overscan) {
+  return std::make_unique<BlenderExporter>(script, overscan);
 }
 
 }  // namespace lktrack::exports

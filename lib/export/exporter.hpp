@@ -22,6 +22,8 @@ class Exporter {
 
   /// What the scene lacks for this export, or nothing. Then it is left out.
   virtual std::string_view obstacle(const Scene&) const { return {}; }
+  /// What its format or its reader cannot hold of the scene, as warnings. Ask only if there is no obstacle.
+  virtual std::vector<std::string> caveats(const Scene&) const { return {}; }
   virtual bool looks_at_pictures() const { return true; }
 
   virtual void begin(const Scene&) {}
@@ -37,9 +39,14 @@ class Exporter {
 std::unique_ptr<Exporter> make_colmap_exporter(const DatasetPlan& plan);
 std::unique_ptr<Exporter> make_nerfstudio_exporter(const std::filesystem::path& transforms,
                                                    const DatasetPlan& plan);
-std::unique_ptr<Exporter> make_blender_exporter(const std::filesystem::path& script);
+std::unique_ptr<Exporter> make_blender_exporter(const std::filesystem::path& script, bool overscan);
+std::unique_ptr<Exporter> make_usd_exporter(const std::filesystem::path& file, bool overscan);
+std::unique_ptr<Exporter> make_gltf_exporter(const std::filesystem::path& file, bool overscan);
+std::unique_ptr<Exporter> make_after_effects_exporter(const std::filesystem::path& script, bool overscan);
+std::unique_ptr<Exporter> make_nuke_exporter(const std::filesystem::path& script, bool overscan);
+std::unique_ptr<Exporter> make_mask_exporter(const std::filesystem::path& folder, int most_views);
 std::unique_ptr<Exporter> make_ply_exporter(const std::filesystem::path& file);
-std::unique_ptr<Exporter> make_stmap_exporter(const std::filesystem::path& path);
+std::unique_ptr<Exporter> make_stmap_exporter(const std::filesystem::path& path, bool overscan);
 std::unique_ptr<Exporter> make_overlay_exporter(const std::filesystem::path& file, TrailColour colour);
 std::unique_ptr<Exporter> make_report_exporter(const std::filesystem::path& file);
 

@@ -8,6 +8,7 @@
 #include "core/file_names.hpp"
 #include "core/text.hpp"
 #include "export/exporter.hpp"
+#include "export/plate.hpp"
 
 namespace lktrack::exports {
 namespace {
@@ -22,10 +23,18 @@ std::filesystem::path dataset_folder(const ExportFile& file) {
   return transforms.has_parent_path() ? transforms.parent_path() : ".";
 }
 
+/// Without links, so that `..` leads where it seems to. A path that cannot be read fails when it is opened.
+std::filesystem::path resolved(const std::filesystem::path& path) {
+  std::error_code unreadable;
+  return std::filesystem::weakly_canonical(std::filesystem::absolute(path), unreadable);
+}
+
 /// A colmap and a nerfstudio export may share a folder.
 DatasetPlan plan_dataset(const ExportFile& file, const ExportOptions& options) {
   DatasetPlan plan{.folder = dataset_folder(file), .most_views = options.frames};
   for (const ExportFile& other : options.files) {
+    if (other.kind == ExportKind::masks)
+      plan.masks = resolved(other.path).lexically_relative(resolved(plan.folder));
     if (dataset_folder(other) / "images" != plan.folder / "images") continue;
     if (other.kind == ExportKind::colmap) plan.has_colmap = true;
     if (other.kind == ExportKind::nerfstudio) plan.transforms = transforms_file(other.path).filename();
@@ -40,13 +49,28 @@ std::unique_ptr<Exporter> make_exporter(const ExportFile& file, const ExportOpti
     case ExportKind::nerfstudio:
       return make_nerfstudio_exporter(transforms_file(file.path), plan_dataset(file, options));
     case ExportKind::blender:
-      return make_blender_exporter(file.path);
+      return make_blender_exporter(file.path, options.overscan);
     case ExportKind::stmap:
-      return make_stmap_exporter(file.path);
+      return make_stmap_exporter(file.path, options.overscan);
+    case ExportKind::usd:
+      return make_usd_exporter(file.path, options.overscan);
+    case ExportKind::gltf:
+      return make_gltf_exporter(file.path, options.overscan);
+    case ExportKind::ae:
+      return make_after_effects_exporter(file.path, options.overscan);
+    case ExportKind::nuke:
+      return make_nuke_exporter(file.path, options.overscan);
+    case ExportKind::masks:
+      return make_mask_exporter(file.path, options.frames);
     case ExportKind::ply:
       break;
   }
   return make_ply_exporter(file.path);
+}
+
+bool needs_pictures(ExportKind kind) {
+  return kind == ExportKind::colmap || kind == ExportKind::nerfstudio || kind == ExportKind::blender ||
+         kind == ExportKind::masks;
 }
 
 void require_pictures(const ReopenClip& reopen, std::string_view option) {
@@ -57,21 +81,40 @@ void require_pictures(const ReopenClip& reopen, std::string_view option) {
 
 }  // namespace
 
-Exports::Exports(const ExportOptions& options, ReopenClip reopen) : reopen_(std::move(reopen)) {
+Exports::Exports(const ExportOptions& options, ReopenClip reopen)
+    : options_(options), reopen_(std::move(reopen)) {
   for (const ExportFile& file : options.files) {
-    if (file.kind != ExportKind::ply && file.kind != ExportKind::stmap) {
+    if (needs_pictures(file.kind)) {
       require_pictures(reopen_, fmt::format("--export {}", name_of(export_kind_names, file.kind)));
     }
-    exporters_.push_back(make_exporter(file, options));
+    if (file.kind != ExportKind::masks) exporters_.push_back(make_exporter(file, options));
   }
   if (!options.overlay.empty()) {
     require_pictures(reopen_, "--overlay");
     exporters_.push_back(make_overlay_exporter(options.overlay, options.trail_colour));
   }
   if (!options.report.empty()) exporters_.push_back(make_report_exporter(options.report));
+  // Masks finish last, so that they are held against the images that this job leaves beside them.
+  for (const ExportFile& file : options.files) {
+    if (file.kind == ExportKind::masks) exporters_.push_back(make_exporter(file, options));
+  }
 }
 
 Exports::~Exports() = default;
+
+void Exports::warn(const ExportSource& source, std::vector<std::string>& warnings) const {
+  if (!source.segment) return;
+  const auto add_new = [&](const std::vector<std::string>& found) {
+    for (const std::string& warning : found) {
+      if (std::ranges::count(warnings, warning) == 0) warnings.push_back(warning);
+    }
+  };
+  add_new(plate_warnings(source.solution, *source.segment, options_));
+  const Scene scene(source);
+  for (const auto& exporter : exporters_) {
+    if (exporter->obstacle(scene).empty()) add_new(exporter->caveats(scene));
+  }
+}
 
 void Exports::write(const ExportSource& source, std::vector<std::filesystem::path>& written,
                     const std::function<bool(std::int64_t)>& proceed) {

@@ -24,6 +24,9 @@ class Exports {
 
   void add(const FrameTracks& frame) { tracks_.add(frame); }
 
+  /// Adds, each once, what the user has to know of these exports of this solution.
+  void warn(const ExportSource& source, std::vector<std::string>& warnings) const;
+
   /// Appends the names of what it wrote. An export that the solution cannot fill is thrown as an OutputError
   /// after the others are done. `proceed` is told the frames done, and false stops all.
   void write(const ExportSource& source, std::vector<std::filesystem::path>& written,
@@ -32,6 +35,7 @@ class Exports {
  private:
   bool replay(Scene& scene, const std::function<bool(std::int64_t)>& proceed);
 
+  ExportOptions options_;
   ReopenClip reopen_;
   io::TrackSpool tracks_;
   std::vector<std::unique_ptr<Exporter>> exporters_;

@@ -1,7 +1,10 @@
 // transforms.json, images/ and a PLY file. Cameras have OpenGL's axes, and pixel centres lie at +0.5.
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
+#include "core/errors.hpp"
 #include "export/views.hpp"
 #include "io/axes.hpp"
 #include "io/json.hpp"
@@ -29,6 +32,8 @@ class NerfstudioExporter final : public ViewExporter {
     for (const View& view : views) {
       const auto matrix = to_matrix4(view.pose->world_from_camera * io::flip_y_and_z);
       io::Json frame = {{"file_path", "images/" + view.name}};
+      if (!plan().masks.empty())
+        frame["mask_path"] = (plan().masks / mask_name(view.pose->frame)).lexically_normal().string();
       for (int row = 0; row < 4; ++row)
         frame["transform_matrix"].push_back(matrix.block<1, 4>(row, 0).values);
       if (zooms) frame.update(nerfstudio_intrinsics(view.camera));
@@ -43,6 +48,11 @@ class NerfstudioExporter final : public ViewExporter {
 
 std::unique_ptr<Exporter> make_nerfstudio_exporter(const std::filesystem::path& transforms,
                                                    const DatasetPlan& plan) {
+  if (const std::string masks = plan.masks.string(); io::Json::parse(io::dump_json(masks)) != masks) {
+    throw UsageError(
+        fmt::format("{} cannot name the masks in {}, since that path is not UTF-8; choose another name",
+                    transforms.string(), masks));
+  }
   return std::make_unique<NerfstudioExporter>(transforms, plan);
 }
 

@@ -8,15 +8,17 @@
 
 namespace lktrack::exports {
 
-enum class ExportKind : std::uint8_t { colmap, nerfstudio, blender, ply, stmap };
+enum class ExportKind : std::uint8_t { colmap, nerfstudio, blender, ply, stmap, usd, gltf, ae, nuke, masks };
 
 /// In the order of ExportKind.
-inline constexpr std::array<std::string_view, 5> export_kind_names = {"colmap", "nerfstudio", "blender",
-                                                                      "ply", "stmap"};
+inline constexpr std::array<std::string_view, 10> export_kind_names = {
+    "colmap", "nerfstudio", "blender", "ply", "stmap", "usd", "gltf", "ae", "nuke", "masks"};
 
 /// What the name of such an export must end in, or nothing if it is free.
 inline std::string_view required_extension(ExportKind kind) {
-  return kind == ExportKind::blender ? ".py" : "";
+  constexpr std::array<std::string_view, export_kind_names.size()> extensions = {
+      "", "", ".py", "", "", ".usda", ".glb", ".jsx", ".nk", ""};
+  return extensions[static_cast<std::size_t>(kind)];
 }
 
 enum class TrailColour : std::uint8_t { age, error };
@@ -50,8 +52,14 @@ struct ExportOptions {
   std::filesystem::path report;
 
   bool empty() const { return files.empty() && overlay.empty() && report.empty(); }
+  bool has(ExportKind kind) const {
+    for (const ExportFile& file : files) {
+      if (file.kind == kind) return true;
+    }
+    return false;
+  }
   /// Whether the solve should fill in Solution::residuals.
-  bool needs_residuals() const { return !report.empty(); }
+  bool needs_residuals() const { return !report.empty() || has(ExportKind::masks); }
 };
 
 }  // namespace lktrack::exports

@@ -1,9 +1,10 @@
 // Two float EXR images. Red and green say where each pixel is fetched from, as s = (x + 0.5)/W and
-// t = 1 − (y + 0.5)/H. The undistorted camera is that of a .chan file: centred, with the same focal length.
+// t = 1 − (y + 0.5)/H. The undistorted camera is the plate's: centred, with the same focal length.
 
 #include "core/file_names.hpp"
 #include "export/exporter.hpp"
 #include "export/libav.hpp"
+#include "export/plate.hpp"
 #include "export/undistort.hpp"
 #include "io/output_file.hpp"
 
@@ -42,15 +43,18 @@ void write_stmap(io::OutputFile& file, const Camera& target, const Camera& sourc
 
 class StmapExporter final : public Exporter {
  public:
-  explicit StmapExporter(const std::filesystem::path& path)
-      : Exporter(path), undistort_(stmap_files(path)[0]), redistort_(stmap_files(path)[1]) {}
+  StmapExporter(const std::filesystem::path& path, bool overscan)
+      : Exporter(path),
+        overscan_(overscan),
+        undistort_(stmap_files(path)[0]),
+        redistort_(stmap_files(path)[1]) {}
 
   std::string_view obstacle(const Scene& scene) const override { return scene.lacks_poses(); }
   bool looks_at_pictures() const override { return false; }
 
   void finish(const Scene& scene) override {
     const Camera& lens = scene.camera();
-    const Camera pinhole = centred_camera(lens.width, lens.height, lens.fx, lens.fy / lens.fx);
+    const Camera pinhole = plate_of(scene.solution, scene.segment.value_or(0), overscan_).camera;
     write_stmap(undistort_, pinhole, lens);
     write_stmap(redistort_, lens, pinhole);
     undistort_.commit();
@@ -58,6 +62,7 @@ class StmapExporter final : public Exporter {
   }
 
  private:
+  bool overscan_;
   io::OutputFile undistort_, redistort_;
 };
 
@@ -70,9 +75,9 @@ std::array<std::filesystem::path, 2> stmap_files(const std::filesystem::path& pa
   return {named("undistort.exr"), named("redistort.exr")};
 }
 
-std::unique_ptr<Exporter> make_stmap_exporter(const std::filesystem::path& path) {
+std::unique_ptr<Exporter> make_stmap_exporter(const std::filesystem::path& path, bool overscan) {
   if (extension_of(path) != ".exr") io::make_folder(path);
-  return std::make_unique<StmapExporter>(path);
+  return std::make_unique<StmapExporter>(path, overscan);
 }
 
 }  // namespace lktrack::exports

@@ -50,23 +50,34 @@ std::optional<Vec2d> transfer_pixel(const Camera& from, const Camera& to, const 
   return Vec2d{to.fx * point[0] + to.cx, to.fy * point[1] + to.cy};
 }
 
-std::string Undistorter::undistort(const cv::Mat& picture, const Camera& lens, const Camera& pinhole) {
-  const bool is_identity = lens.model == CameraModel::pinhole && lens.fx == pinhole.fx &&
-                           lens.cx == pinhole.cx && lens.cy == pinhole.cy;
-  cv::Mat result;
-  if (!is_identity) {
-    if (focals_ != std::array{lens.fx, pinhole.fx}) {
-      focals_ = {lens.fx, pinhole.fx};
-      map_.create(picture.size(), CV_32FC2);
-      map_.forEach<cv::Vec2f>([&](cv::Vec2f& source, const int* at) {
-        const Vec2d pixel = transfer_pixel(pinhole, lens, {1.0 * at[1], 1.0 * at[0]}).value_or(Vec2d{-9, -9});
-        source = cv::Vec2d(pixel[0], pixel[1]);
-      });
-    }
-    cv::remap(picture, result, map_, cv::noArray(), cv::INTER_CUBIC, cv::BORDER_REPLICATE);
+cv::Mat Undistorter::resample(const cv::Mat& picture, const Camera& lens, const Camera& pinhole) {
+  const cv::Size size(pinhole.width, pinhole.height);
+  if (lens.model == CameraModel::pinhole && lens.fx == pinhole.fx && lens.cx == pinhole.cx &&
+      lens.cy == pinhole.cy && picture.size() == size) {
+    return picture;
   }
+  if (focals_ != std::array{lens.fx, pinhole.fx}) {
+    focals_ = {lens.fx, pinhole.fx};
+    map_.create(size, CV_32FC2);
+    map_.forEach<cv::Vec2f>([&](cv::Vec2f& source, const int* at) {
+      const Vec2d pixel = transfer_pixel(pinhole, lens, {1.0 * at[1], 1.0 * at[0]}).value_or(Vec2d{-9, -9});
+      source = cv::Vec2d(pixel[0], pixel[1]);
+    });
+    if (border_ == Border::black) {
+      cv::inRange(map_, cv::Scalar(-0.5, -0.5), cv::Scalar(lens.width - 0.5, lens.height - 0.5), unseen_);
+      cv::bitwise_not(unseen_, unseen_);
+    }
+  }
+  // A constant border would darken the outermost pixels that were seen.
+  cv::Mat result;
+  cv::remap(picture, result, map_, cv::noArray(), cv::INTER_CUBIC, cv::BORDER_REPLICATE);
+  if (border_ == Border::black) result.setTo(0, unseen_);
+  return result;
+}
+
+std::string Undistorter::undistort(const cv::Mat& picture, const Camera& lens, const Camera& pinhole) {
   std::vector<std::uint8_t> bytes;
-  cv::imencode(".jpg", is_identity ? picture : result, bytes, {cv::IMWRITE_JPEG_QUALITY, 95});
+  cv::imencode(".jpg", resample(picture, lens, pinhole), bytes, {cv::IMWRITE_JPEG_QUALITY, 95});
   return {bytes.begin(), bytes.end()};
 }
 

@@ -25,12 +25,20 @@ std::optional<Vec2d> transfer_pixel(const Camera& from, const Camera& to, const 
 /// Resamples pictures for a pinhole camera, and keeps its map while the cameras stay the same.
 class Undistorter {
  public:
+  /// What fills the pixels that the lens did not see.
+  enum class Border : std::uint8_t { repeated, black };
+
+  explicit Undistorter(Border border = Border::repeated) : border_(border) {}
+
+  /// It shares its pixels with `picture` where nothing needs correcting.
+  cv::Mat resample(const cv::Mat& picture, const Camera& lens, const Camera& pinhole);
   /// As a JPEG file.
   std::string undistort(const cv::Mat& picture, const Camera& lens, const Camera& pinhole);
 
  private:
+  Border border_;
   std::array<double, 2> focals_{};
-  cv::Mat map_;
+  cv::Mat map_, unseen_;
 };
 
 }  // namespace lktrack::exports

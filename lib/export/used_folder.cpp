@@ -21,6 +21,8 @@ using FrameSet = std::set<std::int64_t>;
 constexpr std::string_view picture_prefix = "frame_";
 /// A JPEG comment segment: its marker, its length and its text.
 constexpr std::string_view picture_signature{"\xFF\xFE\x00\x09lktrack", 11};
+/// A PNG text chunk: its length, its type, its keyword and text, and its checksum.
+constexpr std::string_view mask_signature{"\0\0\0\x10tEXtSoftware\0lktrack\x8B\xEA\x6F\xAD", 28};
 
 // How the models that lktrack writes begin.
 constexpr std::string_view colmap_opening = "# IMAGE_ID QW QX QY QZ TX TY TZ CAMERA_ID NAME, then";
@@ -61,10 +63,25 @@ FrameSet frames_named_in(std::string_view bytes) {
   return frames;
 }
 
-std::optional<std::int64_t> frame_of(const fs::path& file) {
+std::optional<std::int64_t> frame_of(const fs::path& file,
+                                     std::string (*name_for)(std::int64_t) = picture_name) {
   const std::string name = file.filename().string();
   const std::optional<std::int64_t> frame = number_at(name, picture_prefix.size());
-  return frame && name == picture_name(*frame) ? frame : std::nullopt;
+  return frame && name == name_for(*frame) ? frame : std::nullopt;
+}
+
+bool is_signed(const fs::path& file, std::string_view signature) {
+  return read_start(file, 64).find(signature) != std::string::npos;
+}
+
+FrameSet signed_frames(const fs::path& folder, std::string (*name_for)(std::int64_t),
+                       std::string_view signature) {
+  FrameSet frames;
+  for (const fs::path& file : sorted_contents(folder)) {
+    if (const auto frame = frame_of(file, name_for); frame && is_signed(file, signature))
+      frames.insert(*frame);
+  }
+  return frames;
 }
 
 [[noreturn]] void refuse_folder(const fs::path& folder, const fs::path& obstacle, std::string_view cause) {
@@ -78,7 +95,7 @@ FrameSet exported_pictures(const fs::path& folder, const std::function<bool(std:
   for (const fs::path& file : sorted_contents(folder)) {
     const std::optional<std::int64_t> frame = frame_of(file);
     if (!frame) continue;
-    if (!is_listed(*frame) && read_start(file, 64).find(picture_signature) == std::string::npos)
+    if (!is_listed(*frame) && !is_signed(file, picture_signature))
       refuse_folder(folder, file, "is named as an exported picture is, but is not part of an earlier export");
     frames.insert(*frame);
   }
@@ -134,6 +151,16 @@ std::string signed_picture(std::string jpeg) {
   return jpeg;
 }
 
+std::string mask_name(std::int64_t frame) {
+  return picture_name(frame) + ".png";
+}
+
+std::string signed_mask(std::string png) {
+  constexpr std::size_t end_of_png_header = 33;
+  png.insert(end_of_png_header, mask_signature);
+  return png;
+}
+
 void EarlierFiles::add(const fs::path& file) {
   if (const std::optional<std::uint64_t> inode = inode_of(file)) files_.emplace_back(file, *inode);
 }
@@ -163,6 +190,12 @@ EarlierDataset find_earlier_dataset(const DatasetPlan& plan) {
   EarlierDataset earlier;
   for (const std::int64_t frame : pictures)
     earlier.pictures.add(plan.folder / "images" / picture_name(frame));
+  std::vector<fs::path> mask_folders = sorted_contents(plan.folder);
+  mask_folders.push_back(plan.folder);
+  for (const fs::path& folder : mask_folders) {
+    if (signed_frames(folder, mask_name, mask_signature) != pictures) continue;
+    for (const std::int64_t frame : pictures) earlier.other_model.add(folder / mask_name(frame));
+  }
   // COLMAP takes the poses from frames.bin if it is there, and trainers keep the points in points3D.ply.
   for (const char* name : {"rigs.bin", "rigs.txt", "frames.bin", "frames.txt", "points3D.ply"}) {
     if (plan.has_colmap || !in_colmap.empty())
@@ -195,6 +228,35 @@ EarlierFiles find_earlier_backgrounds(const fs::path& script, const fs::path& fo
        exported_pictures(folder, [&](std::int64_t n) { return n >= first && n <= last; }))
     earlier.add(folder / picture_name(frame));
   return earlier;
+}
+
+EarlierFiles find_earlier_masks(const fs::path& folder) {
+  EarlierFiles earlier;
+  for (const fs::path& file : sorted_contents(folder)) {
+    if (!frame_of(file, mask_name)) continue;
+    if (!is_signed(file, mask_signature))
+      refuse_folder(folder, file, "is named as an exported mask is, but is not part of an earlier export");
+    earlier.add(file);
+  }
+  // nerfstudio reads smaller copies from masks_2, masks_4 and so on.
+  for (const char* name : {"masks_2", "masks_4", "masks_8"}) {
+    const fs::path copies = (folder / ".." / name).lexically_normal();
+    for (const fs::path& copy : sorted_contents(copies)) {
+      if (frame_of(copy, mask_name) && inode_of(folder / copy.filename()))
+        refuse_folder(folder, copies, "holds copies of the masks that would be replaced");
+    }
+  }
+  return earlier;
+}
+
+void require_masks_to_fit(const fs::path& folder, const std::vector<std::int64_t>& frames) {
+  const fs::path images = (folder / "../images").lexically_normal();
+  const FrameSet pictures = signed_frames(images, picture_name, picture_signature);
+  if (pictures.empty() || std::ranges::equal(pictures, frames)) return;
+  throw OutputError(
+      fmt::format("cannot write {}: the pictures in {} are of other frames; export both in one job, or "
+                  "choose another folder",
+                  folder.string(), images.string()));
 }
 
 bool file_holds(const fs::path& file, std::string_view bytes) {

@@ -78,15 +78,23 @@ std::vector<int> split_by_motion(const Scene& scene, int count) {
   return stretches;
 }
 
+ViewChooser::Step ViewChooser::add(const cv::Mat& picture) {
+  const double sharpness = sharpness_of(picture);
+  const int stretch = stretches_[poses_seen_++];
+  const Step step{sharpness > best_sharpness_,
+                  poses_seen_ == stretches_.size() || stretches_[poses_seen_] != stretch};
+  best_sharpness_ = step.ends_stretch ? -1 : std::max(best_sharpness_, sharpness);
+  return step;
+}
+
 void ViewExporter::add(const Scene& scene, const FrameTracks& tracks, const cv::Mat& picture) {
   if (scene.pose(tracks.frame) == nullptr) return;
-  if (const double sharpness = sharpness_of(picture); sharpness > best_sharpness_) {
-    best_sharpness_ = sharpness;
+  const ViewChooser::Step step = chooser_.add(picture);
+  if (step.is_sharpest) {
     picture.copyTo(best_picture_);
     best_tracks_ = tracks;
   }
-  const int stretch = stretches_[poses_seen_++];
-  if (poses_seen_ == stretches_.size() || stretches_[poses_seen_] != stretch) keep_sharpest(scene);
+  if (step.ends_stretch) keep_sharpest(scene);
 }
 
 void ViewExporter::keep_sharpest(const Scene& scene) {
@@ -98,7 +106,6 @@ void ViewExporter::keep_sharpest(const Scene& scene) {
   if (file_holds(plan_.folder / "images" / view.name, jpeg)) ++unchanged_pictures_;
   folder_.write("images/" + view.name, jpeg);
   views_.push_back(std::move(view));
-  best_sharpness_ = -1;
 }
 
 void ViewExporter::finish(const Scene& scene) {

@@ -23,6 +23,26 @@ struct View {
 /// Splits a segment's frames into `count` stretches of equal motion, and gives each frame's stretch.
 std::vector<int> split_by_motion(const Scene& scene, int count);
 
+/// Finds the sharpest frame of each stretch of motion, as the clip passes.
+class ViewChooser {
+ public:
+  struct Step {
+    bool is_sharpest = false;   ///< Of its stretch so far.
+    bool ends_stretch = false;  ///< The last frame that was the sharpest is chosen.
+  };
+
+  ViewChooser() = default;
+  ViewChooser(const Scene& scene, int count) : stretches_(split_by_motion(scene, count)) {}
+
+  /// Takes the picture of each of the scene's poses in turn.
+  Step add(const cv::Mat& picture);
+
+ private:
+  std::vector<int> stretches_;
+  std::size_t poses_seen_ = 0;
+  double best_sharpness_ = -1;
+};
+
 /// The part that COLMAP and nerfstudio exports share: a folder whose images/ holds the sharpest frame of each
 /// stretch of motion.
 class ViewExporter : public Exporter {
@@ -34,9 +54,12 @@ class ViewExporter : public Exporter {
         folder_(plan_.folder) {}
 
   std::string_view obstacle(const Scene& scene) const final { return scene.lacks_points(); }
-  void begin(const Scene& scene) final { stretches_ = split_by_motion(scene, plan_.most_views); }
+  void begin(const Scene& scene) final { chooser_ = {scene, plan_.most_views}; }
   void add(const Scene& scene, const FrameTracks& tracks, const cv::Mat& picture) final;
   void finish(const Scene& scene) final;
+
+ protected:
+  const DatasetPlan& plan() const { return plan_; }
 
  private:
   virtual void describe(const Scene& scene, const std::vector<View>& views, io::OutputFolder& folder) = 0;
@@ -46,9 +69,7 @@ class ViewExporter : public Exporter {
   EarlierDataset earlier_;
   std::size_t unchanged_pictures_ = 0;
   io::OutputFolder folder_;
-  std::vector<int> stretches_;
-  std::size_t poses_seen_ = 0;
-  double best_sharpness_ = -1;
+  ViewChooser chooser_;
   cv::Mat best_picture_;
   FrameTracks best_tracks_;
   Undistorter undistorter_;

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from matchmoves import read_ply
 from program import (
     SHORT,
     WALK,
@@ -30,15 +31,6 @@ def exported(tmp_path_factory):
     options = ("--end", 29, "--export-frames", 6, "--out", "tracks.csv", "--summary", "summary.json")
     lktrack(*sample("wide"), *options, *(f"--export={kind}" for kind in kinds), cwd=folder)
     return folder
-
-
-def read_ply(path):
-    header, body = Path(path).read_bytes().split(b"end_header\n", 1)
-    kinds = {"float": "<f4", "uchar": "u1", "int": "<i4"}
-    fields = [(name, kinds[kind]) for kind, name in re.findall(r"property (\w+) (\w+)", header.decode())]
-    points = np.frombuffer(body, fields)
-    assert f"element vertex {len(points)}\n" in header.decode()
-    return {int(point["track_id"]): point for point in points}
 
 
 def test_points_project_onto_their_tracks_through_nerfstudios_cameras(exported):

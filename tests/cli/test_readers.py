@@ -6,6 +6,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from exact_tracks import film
+from matchmoves import OWN_FILES, own_shot
 from program import (
     WALK,
     ffmpeg,
@@ -55,6 +57,11 @@ def test_colmap_recomputes_a_small_reprojection_error(name, other_form):
     assert checked["Points"] == written["Points"] > 1000
     assert checked["Mean reprojection error"] < 0.5
     assert checked["Mean reprojection error"] == pytest.approx(written["Mean reprojection error"], abs=1e-4)
+
+
+def blender(*arguments):
+    options = ("--background", "--factory-startup", "--python-exit-code", 1)
+    run("blender", *options, *arguments, env={"PATH": "/usr/bin:/bin"})
 
 
 LOOK_THROUGH_THE_CAMERA = """
@@ -117,18 +124,7 @@ def test_through_blenders_camera_the_points_land_on_their_tracks(awkward):
         "summary.json",
         f"--export=blender={script}",
     )
-    run(
-        "blender",
-        "--background",
-        "--factory-startup",
-        "--python-exit-code",
-        1,
-        "--python",
-        Path(script).absolute(),
-        "--python-expr",
-        LOOK_THROUGH_THE_CAMERA,
-        env={"PATH": "/usr/bin:/bin"},
-    )
+    blender("--python", Path(script).absolute(), "--python-expr", LOOK_THROUGH_THE_CAMERA)
 
     seen, lens, tracks = load("seen.json"), load("summary.json")["camera"], observations("tracks.csv")
     size = numbers(lens, "width height")
@@ -146,6 +142,47 @@ def test_through_blenders_camera_the_points_land_on_their_tracks(awkward):
     heights = np.array(seen["heights"]) / camera_height
     assert camera_up > 0.9 and camera_height > 0
     assert np.mean(np.abs(heights) < 0.03) > 0.05 and np.mean(heights < -0.1) < 0.02
+
+
+IMPORT_GLTF = """
+import json, bpy, numpy
+from bpy_extras.object_utils import world_to_camera_view
+numpy.bool = bool  # Debian 12's importer is older than its NumPy.
+scene = bpy.context.scene
+scene.render.fps = 25
+bpy.ops.import_scene.gltf(filepath="shot.glb")
+camera, points = bpy.data.objects["lktrack camera"], bpy.data.objects["lktrack points"]
+lens, render = camera.data, scene.render
+render.resolution_x, render.resolution_y = lens["width"], lens["height"]
+render.pixel_aspect_x = lens["pixel_aspect"]
+result = {"size": [lens["width"], lens["height"]], "frames": {}}
+for frame in range(lens["first_frame"], lens["last_frame"] + 1):
+    scene.frame_set(frame)
+    result["frames"][frame] = [world_to_camera_view(scene, camera, points.matrix_world @ vertex.co)[:2]
+                               for vertex in points.data.vertices]
+result["heights"] = [(points.matrix_world @ vertex.co).z for vertex in points.data.vertices]
+result["camera_height"] = camera.matrix_world.translation.z
+json.dump(result, open("seen.json", "w"))
+"""
+
+
+def test_blender_imports_gltf_with_lktracks_projection():
+    lktrack(
+        *film(first=1001, lost=(15,), fx=375, cx=300),
+        "--overscan",
+        "--fps",
+        25,
+        *OWN_FILES,
+        "--export=gltf=shot.glb",
+    )
+    blender("--python-expr", IMPORT_GLTF)
+    seen, own = load("seen.json"), own_shot(size=(680, 360))
+    assert seen["size"] == [680, 360] and list(seen["frames"]) == [str(frame) for frame in range(1001, 1025)]
+    for frame in own.cameras:
+        projected = (np.array(seen["frames"][str(frame)]) * (1, -1) + (0, 1)) * own.size - 0.5
+        assert np.linalg.norm(projected - own.pixels(frame, own.points), axis=1).max() < 0.1
+    floor = np.array(seen["heights"])[[track % 2 == 0 for track in own.points]]
+    assert np.abs(floor).max() < 0.01 * seen["camera_height"]
 
 
 def test_chromium_shows_the_report_offline_with_names_as_text():
