@@ -6,6 +6,7 @@
 
 #include "core/errors.hpp"
 #include "core/file_names.hpp"
+#include "export/plate.hpp"
 #include "io/calibration/calibration.hpp"
 #include "io/residuals_writer.hpp"
 #include "io/trajectory_writer.hpp"
@@ -86,9 +87,13 @@ std::vector<io::OutputFile*> JobOutputs::write_results(JobReport& report, std::o
   if (trajectory_ && solution != nullptr) {
     const io::TrajectoryFormat format = io::trajectory_format(trajectory_->path());
     const bool has_its_segment = segment || !io::holds_one_segment(format) || solution->segments.empty();
+    std::optional<int> plate_height;
+    if (segment && options_.output.exports.overscan)
+      plate_height = exports::plate_of(*solution, *segment, true).camera.height;
     std::string text;
-    if (has_its_segment &&
-        attempt(report, [&] { text = io::format_trajectory(*solution, format, segment.value_or(0)); })) {
+    if (has_its_segment && attempt(report, [&] {
+          text = io::format_trajectory(*solution, format, segment.value_or(0), plate_height);
+        })) {
       trajectory_->write(text);
       files.push_back(&*trajectory_);
     }
@@ -135,6 +140,7 @@ void JobOutputs::finish(JobReport& report, const JobHooks& hooks) {
                                      report.clip, report.solution ? *report.solution : unsolved, segment,
                                      report.warnings};
   attempt(report, [&] {
+    exports_->warn(source, report.warnings);
     exports_->write(source, report.written, [&](std::int64_t frames) {
       hooks.progress({"exporting", frames, report.frames});
       return !hooks.interrupted();
