@@ -31,19 +31,20 @@ struct TrackVotes {
 
 TrackVotes count_votes(cv::Size size, const std::vector<JudgedTrack>& tracks) {
   constexpr double proven_frames = 12;  // A shorter track can fit a fixed point by chance.
-  constexpr double clear_miss =
-      20;  // Times the scene's error. A track that slides along an edge misses by less.
+  // In multiples of the scene's error. A track that slides along an edge misses by less than a mover's. A far
+  // wall can stand as still in the picture as an overlay does, but it fits a fixed point.
+  constexpr double clear_miss = 20, clear_overlay_miss = 6;
   std::vector<double> errors;
   for (const auto& [pixel, track] : tracks) {
     if (track->role == TrackRole::scene) errors.push_back(track->rmse);
   }
-  const double clear_error = clear_miss * std::max(median(errors), 0.01);
+  const double scene_error = std::max(median(errors), 0.01);
   cv::Mat_<float> moving(size, 0), still(size, 0);
   for (const auto& [pixel, track] : tracks) {
     if (track->role == TrackRole::scene) still(pixel) += std::min(track->observations / proven_frames, 1.0);
-    if (track->role == TrackRole::moving)
-      moving(pixel) += std::min(std::pow(track->rmse / clear_error, 2), 1.0);
-    if (track->role == TrackRole::overlay) moving(pixel) += 1;
+    if (track->role != TrackRole::moving && track->role != TrackRole::overlay) continue;
+    const double clear = scene_error * (track->role == TrackRole::moving ? clear_miss : clear_overlay_miss);
+    moving(pixel) += std::min(std::pow(track->rmse / clear, 2), 1.0);
   }
   // Near tracks decide, and farther ones only where there are none.
   constexpr double near_radius = 5, wide_radius = 16, wide_weight = 0.05;

@@ -10,6 +10,8 @@ namespace {
 
 constexpr int match_window = 7;
 constexpr double preferred_parallax = 32;  // Pixels. More would distort a slanted surface's window too much.
+/// With frames on one side only, a wider band behind each edge would be hidden there, and pass for a mover.
+constexpr double one_sided_parallax = 6;
 constexpr double most_planes = 48;
 constexpr double brightness_change = 0.08;  // As a share, from exposure, vignetting or gloss.
 
@@ -55,6 +57,7 @@ Mismatch sweep_planes(const Thumbnail& view, std::span<const Thumbnail> earlier,
     return view.camera.fx * largest_inverse_depth *
            norm(other.world_from_camera.translation - view.world_from_camera.translation);
   };
+  const double widest = earlier.empty() || later.empty() ? one_sided_parallax : preferred_parallax;
   const cv::Mat brighter = brightness_change * window_mean(view.gray), darker = -brighter;
   cv::Mat best(view.gray.size(), CV_32F, 255.0), unjudged(view.gray.size(), CV_8U, 255.0);
   for (const std::span<const Thumbnail> side : {earlier, later}) {
@@ -62,7 +65,7 @@ Mismatch sweep_planes(const Thumbnail& view, std::span<const Thumbnail> earlier,
     // The farther in time, the more a slow mover shows.
     const Thumbnail* other = side.data();
     for (const Thumbnail& candidate : side) {
-      if (parallax(candidate) <= preferred_parallax) other = &candidate;
+      if (parallax(candidate) <= widest) other = &candidate;
     }
     const int planes = static_cast<int>(std::min(std::ceil(parallax(*other)), most_planes));
     cv::Mat unseen = cv::Mat::zeros(view.gray.size(), CV_8U);
