@@ -83,6 +83,7 @@ def test_an_export_that_fails_leaves_the_earlier_one():
     [
         ("colmap=scene", "scene/images/frame_000099.jpg"),
         ("blender=shot.py", "shot_frames/frame_000099.jpg"),
+        ("masks=scene", "scene/frame_000099.jpg.png"),
         ("colmap=scene", "scene/transforms.json"),
         ("nerfstudio=scene", "scene/transforms_test.json"),
         ("nerfstudio=scene", "scene/sparse/0/images.txt"),
@@ -96,3 +97,24 @@ def test_a_users_file_that_is_in_the_way_is_refused(export, name):
     else:
         Path(name).write_text(f"my own, about {picture}")
     assert f"{name} " in refusal(4, *job(3, export))
+
+
+def test_masks_last_only_as_long_as_their_pictures():
+    def masked():
+        return {f"images/{name.removesuffix('.png')}" for name in files("scene/masks") if name != "notes.txt"}
+
+    before = files("scene")
+    assert "are of other frames" in lktrack(*job(3, "masks=scene/masks"), code=4).stderr
+    assert files("scene") == before
+    lktrack(*job(5, "masks=scene/masks", end=15))
+    assert masked() == pictures_in("transforms.json")
+    Path("scene/masks/notes.txt").write_text("mine")
+
+    lktrack(*job(3, "masks=scene/masks", "nerfstudio=scene"))
+    assert masked() == pictures_in("transforms.json") and len(masked()) == 3
+    shutil.copytree("scene/masks", "scene/masks_2")
+    assert "scene/masks_2 holds copies" in refusal(4, *job(3, "masks=scene/masks"))
+    shutil.rmtree("scene/masks_2")
+
+    lktrack(*job(2, "colmap=scene"))
+    assert files("scene/masks") == {"notes.txt": b"mine"}

@@ -1,1 +1,1 @@
-lktrack_add_tests(export SOURCES geometry_test.cpp LINK lktrack_export opencv_core)
+lktrack_add_tests(export SOURCES geometry_test.cpp matchmove_test.cpp LINK lktrack_export opencv_core)
