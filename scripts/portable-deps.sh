@@ -54,7 +54,18 @@ build_dav1d() {
   ninja -C out -j "$jobs" install
 }
 
-# Every video decoder, and no audio or subtitle decoder: lktrack never opens those streams.
+# VP9 is the one encoder here that browsers play. FFmpeg has its own decoder for it.
+build_libvpx() {
+  ./configure --prefix="$prefix" --enable-pic --enable-vp9-highbitdepth --enable-realtime-only --as=nasm \
+    --disable-{shared,examples,tools,docs,unit-tests,vp8,vp9-decoder,webm-io,libyuv}
+  make -j "$jobs" install
+}
+
+# What cameras record, for `stabilize` to encode as AAC. Those of the codecs that it copies describe a stream.
+sound_decoders='pcm_*,adpcm_ima_qt,adpcm_ima_wav,adpcm_ms,aac,aac_latm,ac3,eac3,alac,amrnb,amrwb,flac,mp2,mp3'
+sound_decoders+=',opus,vorbis,wmav2'
+
+# Every video decoder.
 ffmpeg_video_decoders() {
   sed -n '1,/audio codecs/s/^extern.* ff_\(.*\)_decoder;/\1/p' libavcodec/allcodecs.c |
     grep -Ev '_(v4l2m2m|qsv|mmal|rkmpp|crystalhd|mediacodec)$' | paste -sd,
@@ -66,15 +77,16 @@ build_ffmpeg() {
   ./configure --prefix="$prefix" --enable-pic --disable-autodetect --disable-debug --disable-doc \
     --disable-programs --disable-network --disable-{avdevice,avfilter,postproc} \
     --disable-{decoders,encoders,muxers,protocols,hwaccels} \
-    --enable-{gray,zlib,libdav1d} --enable-protocol=file,pipe \
-    --enable-decoder="$(ffmpeg_video_decoders),libdav1d,vp9" \
-    --enable-encoder=mpeg4,mjpeg,png,exr --enable-muxer=mp4,avi
+    --enable-{gray,zlib,libdav1d,libvpx} --enable-protocol=file,pipe \
+    --enable-decoder="$(ffmpeg_video_decoders),libdav1d,vp9,$sound_decoders" \
+    --enable-encoder=aac,libvpx_vp9,mpeg4,mjpeg,png,exr --enable-muxer=mp4,avi
   # configure passes over a list of decoders that came out empty.
   grep -q 'CONFIG_PRORES_DECODER 1' config*.h || { echo "FFmpeg's video decoders are not enabled" >&2; return 1; }
+  grep -q 'CONFIG_LIBVPX_VP9_ENCODER 1' config*.h || { echo "FFmpeg's VP9 encoder is not enabled" >&2; return 1; }
   make -j "$jobs" install
   # Only static archives exist here, so their private dependencies belong on every link line.
   for module in "$prefix"/lib/pkgconfig/lib{av,sw}*.pc; do
-    sed -i "s|^Libs:.*|& -ldav1d -lz -lm -ldl -pthread|" "$module"
+    sed -i "s|^Libs:.*|& -ldav1d -lvpx -lz -lm -ldl -pthread|" "$module"
   done
 }
 
@@ -90,12 +102,12 @@ if [[ -n $own_ffmpeg && ! -x $own_ffmpeg/configure ]]; then
   echo "portable-deps.sh: $own_ffmpeg is not FFmpeg's source, since it has no configure script" >&2
   exit 2
 fi
-if [[ -n $own_ffmpeg || ! -e $prefix/ffmpeg.tar.gz ]]; then
+if [[ -n $own_ffmpeg || ! -e $prefix/ffmpeg.tar.gz || ! -e $prefix/licences/libvpx ]]; then
   rm -rf "$prefix/licences/ffmpeg" "$sources/ffmpeg"
 fi
 
 lists_ready=false
-for package in fmtlib spdlog dav1d ffmpeg opencv; do
+for package in fmtlib spdlog dav1d libvpx ffmpeg opencv; do
   licence=$prefix/licences/$package
   [[ -e $licence ]] && continue
   echo "Building static $package" >&2

@@ -9,8 +9,8 @@ set -euo pipefail
 root=$(dirname "$(dirname "$(realpath "$0")")")
 
 packages=(g++ cmake make ninja-build pkgconf libopencv-dev libavcodec-dev libavformat-dev libavutil-dev
-  libswscale-dev libffmpeg-nvenc-dev ocl-icd-opencl-dev opencl-clhpp-headers pocl-opencl-icd libcli11-dev
-  libeigen3-dev libfmt-dev libspdlog-dev libyaml-cpp-dev nlohmann-json3-dev catch2 libceres-dev)
+  libswresample-dev libswscale-dev libffmpeg-nvenc-dev ocl-icd-opencl-dev opencl-clhpp-headers pocl-opencl-icd
+  libcli11-dev libeigen3-dev libfmt-dev libspdlog-dev libyaml-cpp-dev nlohmann-json3-dev catch2 libceres-dev)
 optional=()  # Not every release has these: Debian 13 lacks Oclgrind.
 needs_python=false
 for group in "$@"; do

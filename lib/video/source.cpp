@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "core/errors.hpp"
+#include "video/convert/planes.hpp"
 #include "video/convert/stretch.hpp"
 #include "video/masks.hpp"
 #include "video/timing/frame_range.hpp"
@@ -105,6 +106,21 @@ class Source::Implementation {
       return frame;
     }
     return {};
+  }
+
+  std::optional<PlanarFrame> read_planes() {
+    std::optional<Placed> next = next_wanted(true);
+    if (!next) return {};
+    if (!planes_) {
+      planes_.emplace(next->picture, clip_.layout(), info_.pixel_aspect, info_.fps);
+      if (planes_->source_bits() > planes_->format().bits) {
+        clip_.warnings().push_back(fmt::format("{} has {} bits a sample, and the video gets {}", name(),
+                                               planes_->source_bits(), planes_->format().bits));
+      }
+    }
+    const std::optional<double> clock = next->picture.stamp.time;
+    return PlanarFrame{next->index, next->time, clock, &planes_->format(),
+                       planes_->convert(std::move(next->picture))};
   }
 
  private:
@@ -258,6 +274,7 @@ class Source::Implementation {
   FrameRange range_;
   Timeline timeline_;
   Converter converter_;
+  std::optional<PlaneConverter> planes_;
   ContrastStretch stretch_;
   ClipInfo info_;
   std::optional<Masks> masks_;
@@ -309,6 +326,10 @@ std::optional<Frame> Source::read_unstretched() {
 
 std::optional<ColourFrame> Source::read_colour(const std::function<bool(std::int64_t)>& wanted) {
   return implementation_->read_colour(wanted);
+}
+
+std::optional<PlanarFrame> Source::read_planes() {
+  return implementation_->read_planes();
 }
 
 const std::vector<std::string>& Source::warnings() const {

@@ -38,6 +38,8 @@ struct ColourFrame {
   std::vector<std::uint8_t> bgr;  ///< Blue, green, red as OpenCV has them, in rows of 3·width bytes.
 };
 
+struct PlanarFrame;
+
 /// A frame that damage has taken.
 struct SkippedFrame {
   std::int64_t index = 0;
@@ -84,6 +86,9 @@ class Source {
   /// The next frame in colour, with the index and time that read() would give it. Frames for which
   /// `wanted(index)` is false are passed over, which saves their conversion.
   std::optional<ColourFrame> read_colour(const std::function<bool(std::int64_t)>& wanted = {});
+
+  /// The next frame as it is stored, in the planes of convert/planes.hpp, with the index and time of read().
+  std::optional<PlanarFrame> read_planes();
 
   /// Lines for the user about what has been read so far, such as a change of size. The list only grows.
   const std::vector<std::string>& warnings() const;

@@ -72,14 +72,6 @@ const int* colour_matrix(const AVFrame& frame) {
   return sws_getCoefficients(untagged_hd ? AVCOL_SPC_BT709 : frame.colorspace);
 }
 
-bool top_field_first(const AVFrame& frame) {
-#ifdef AV_FRAME_FLAG_TOP_FIELD_FIRST
-  return (frame.flags & AV_FRAME_FLAG_TOP_FIELD_FIRST) != 0;
-#else
-  return frame.top_field_first != 0;
-#endif
-}
-
 /// Replaces the rows of the later field by the mean of their neighbours.
 void keep_first_field(cv::Mat& image, bool top_first) {
   for (int y = top_first ? 1 : 0; y < image.rows && image.rows > 1; y += 2) {
@@ -201,6 +193,14 @@ bool is_interlaced(const AVFrame& frame) {
   return (frame.flags & AV_FRAME_FLAG_INTERLACED) != 0;
 #else
   return frame.interlaced_frame != 0;
+#endif
+}
+
+bool top_field_first(const AVFrame& frame) {
+#ifdef AV_FRAME_FLAG_TOP_FIELD_FIRST
+  return (frame.flags & AV_FRAME_FLAG_TOP_FIELD_FIRST) != 0;
+#else
+  return frame.top_field_first != 0;
 #endif
 }
 

@@ -19,6 +19,7 @@ std::optional<Orientation> own_orientation(const Picture& picture);
 
 bool is_hdr(const AVFrame& frame);
 bool is_interlaced(const AVFrame& frame);
+bool top_field_first(const AVFrame& frame);
 bool is_full_range(const AVFrame& frame);
 /// Whether a 16-bit gray picture has only values that 12 bits could hold, as machine-vision cameras save
 /// them.
