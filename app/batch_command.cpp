@@ -17,12 +17,12 @@
 namespace lktrack::app {
 namespace {
 
-enum class BatchCommand : std::uint8_t { track, follow, plane };
+enum class BatchCommand : std::uint8_t { track, follow, plane, stabilize };
 
 /// Both in the order of BatchCommand.
-constexpr std::array<std::string_view, 3> batch_command_names = {"track", "follow", "plane"};
+constexpr std::array<std::string_view, 4> batch_command_names = {"track", "follow", "plane", "stabilize"};
 constexpr std::array batch_job_kinds = {options::JobKind::track, options::JobKind::follow,
-                                        options::JobKind::plane};
+                                        options::JobKind::plane, options::JobKind::stabilize};
 
 struct BatchOptions {
   options::JobKind kind() const { return batch_job_kinds.at(static_cast<std::size_t>(command)); }
@@ -57,6 +57,7 @@ io::Json clip_line(const BatchClip& clip, const pipeline::JobReport& report) {
       {"warnings", report.warnings},
       {"verdict", report.solution ? io::Json(name_of(verdict_names, report.verdict())) : io::Json()}};
   if (report.kind == options::JobKind::follow) line["visible"] = report.visible_share();
+  if (report.steady) line["crop"] = report.steady->crop;
   return line;
 }
 
@@ -128,8 +129,9 @@ class Batch {
   pipeline::JobReport run_with_room(const options::JobOptions& job, std::size_t index) {
     while (true) {
       const BatchPlaces::Place place(places_);
-      const auto run_job =
-          options::follows_choice(job.kind) ? pipeline::run_choice_job : pipeline::run_clip_job;
+      const auto run_job = options::follows_choice(job.kind)         ? pipeline::run_choice_job
+                           : job.kind == options::JobKind::stabilize ? pipeline::run_stabilize_job
+                                                                     : pipeline::run_clip_job;
       pipeline::JobReport report = run_job(job, hooks_for(index, place));
       if (place.is_alone() || report.failures.empty() || !report.failures[0].is_lack_of_memory) return report;
       std::error_code ignored;
@@ -188,7 +190,9 @@ std::vector<OptionGroup> clip_options() {
   for (std::size_t i = 0; i < batch_job_kinds.size(); ++i) {
     options::JobOptions job(batch_job_kinds[i]);
     for (OptionGroup& group : options::schema(job)) {
-      const std::string title = i == 0 ? group.title : "For --command follow or plane";
+      const std::string title = i == 0                              ? group.title
+                                : options::follows_choice(job.kind) ? "For --command follow or plane"
+                                                                    : "For --command stabilize";
       for (const Option& option : group.options) {
         if (find_option(all, option.name) != nullptr) continue;
         if (all.empty() || all.back().title != title) all.push_back({title, {}});
@@ -254,8 +258,8 @@ Command batch_command() {
       R"(INPUT is a video, a folder (of videos, or of images: one clip), or a CSV manifest with the column input,
 and optionally name, options, and a column for any option. Each clip gives DIR/NAME.tracks.csv, its trajectory
 and NAME.summary.json. Other outputs are named alike: --report report.html gives DIR/NAME.report.html.
-With --command follow or plane, the options are that command's, and a clip gives NAME.followed.csv or
-NAME.plane.csv.
+With --command follow, plane or stabilize, the options are that command's, and a clip gives NAME.followed.csv,
+NAME.plane.csv or NAME.steady.mp4.
 
 Examples:
   lktrack batch videos/ --out-dir results --skip-existing

@@ -26,7 +26,8 @@ void read_receipt_names(const std::filesystem::path& path, std::set<std::string>
 
 void note_outputs(const std::string& clip_name, const options::JobOptions& job,
                   const std::filesystem::path& out_dir) {
-  if (job.output.exports.files.empty() && job.output.exports.overlay.empty()) return;
+  const bool writes_video = job.kind == options::JobKind::stabilize || !job.output.exports.overlay.empty();
+  if (job.output.exports.files.empty() && !writes_video) return;
   const std::filesystem::path note = out_dir / ("." + clip_name + ".outputs");
   std::set<std::string> names;
   read_note(note, names);

@@ -45,6 +45,7 @@ Command track_command();
 Command solve_command();
 Command follow_command();
 Command plane_command();
+Command stabilize_command();
 Command batch_command();
 Command compare_command();
 Command probe_command();

@@ -89,6 +89,7 @@ std::string closing_line(const pipeline::JobReport& report) {
     }
     line += fmt::format(", verdict {}", name_of(verdict_names, report.verdict()));
   }
+  if (report.steady) line += fmt::format(", cropped by {:.1f}%", 100 * report.steady->crop);
   line +=
       fmt::format("; {:.1f} s, {:.0f} frames/s", report.seconds.total, report.frames / report.seconds.total);
   const char* separator = "; ";

@@ -8,8 +8,9 @@
 namespace lktrack::app {
 
 std::vector<Command> all_commands() {
-  return {track_command(),   solve_command(), follow_command(),  plane_command(),  batch_command(),
-          compare_command(), probe_command(), devices_command(), manual_command(), completion_command()};
+  return {track_command(),     solve_command(),  follow_command(),    plane_command(),
+          stabilize_command(), batch_command(),  compare_command(),   probe_command(),
+          devices_command(),   manual_command(), completion_command()};
 }
 
 namespace {

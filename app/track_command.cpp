@@ -14,7 +14,7 @@ Command track_command() {
           R"(INPUT is a video, an image, a folder of images, a pattern such as shot.%04d.png, or - for a pipe.
 
 Other commands, each with its own --help:
-  solve, follow, plane, batch, compare, probe, devices, manual, completion
+  solve, follow, plane, stabilize, batch, compare, probe, devices, manual, completion
 
 Examples:
   lktrack clip.mp4 --out tracks.csv            also writes tracks.trajectory.csv

@@ -12,7 +12,9 @@
 #include "export/options.hpp"
 #include "options/option.hpp"
 #include "solver/backend.hpp"
+#include "stabilize/options.hpp"
 #include "tracking/options.hpp"
+#include "video/encode/codec_choice.hpp"
 #include "video/options.hpp"
 
 namespace lktrack::options {
@@ -87,8 +89,16 @@ struct ChoiceOptions {
   bool is_measured() const { return ruler || zero || steady; }
 };
 
+/// What only `stabilize` takes. Its video is OutputOptions::result.
+struct SteadyOptions {
+  stabilize::Options path;
+  video::VideoCodec codec = video::VideoCodec::automatic;
+  int crf = 18;
+  std::filesystem::path transforms;
+};
+
 struct JobOptions {
-  explicit JobOptions(JobKind job_kind = JobKind::track) : kind(job_kind) {}
+  explicit JobOptions(JobKind job_kind = JobKind::track);
 
   /// A `follow` or `plane` job that has nothing to follow yet writes only the page on which to choose it.
   bool only_picks() const { return follows_choice(kind) && points.empty() && !choice.corners; }
@@ -104,6 +114,7 @@ struct JobOptions {
   std::filesystem::path points;
   std::filesystem::path add_points;
   ChoiceOptions choice;
+  SteadyOptions steady;
   CameraOptions camera;
   RepairOptions repair;
   OutputOptions output;

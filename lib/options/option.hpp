@@ -22,6 +22,7 @@ enum class JobKind : std::uint8_t {
   probe,
   follow,
   plane,
+  stabilize,
 };
 
 /// Whether a job follows what the user has chosen, and solves no camera.

@@ -86,6 +86,24 @@ void check_choice(const JobOptions& job) {
   if (choice.insert == "-") throw UsageError("--insert cannot read standard input; name a file");
 }
 
+void check_steady(const JobOptions& job) {
+  if (is_stream_name(job.input)) {
+    throw UsageError(fmt::format("stabilize reads its input twice, and {} is a pipe; save it to a file first",
+                                 job.input == "-" ? "standard input" : job.input.string()));
+  }
+  const std::filesystem::path& video = job.output.result;
+  if (is_stream_name(video))
+    throw UsageError(
+        fmt::format("--out {}: an MP4 cannot be written to a pipe; name a file", video.string()));
+  check_extension("--out ", video, {".mp4"});
+  if (!is_stream_name(job.steady.transforms))
+    check_extension("--transforms ", job.steady.transforms, {".csv"});
+  if (!video::has_encoder(job.steady.codec)) {
+    throw UsageError(fmt::format("--codec {}: this build has no such encoder; leave the option out",
+                                 name_of(video::video_codec_names, job.steady.codec)));
+  }
+}
+
 void check_tracked_clip(const JobOptions& job) {
   if (is_stream_name(job.tracked_clip)) throw UsageError("--video is read more than once; name a file");
   const video::Options& video = job.video;
@@ -130,7 +148,7 @@ JobOptions with_other_outputs(JobOptions job, const std::vector<Setting>& settin
 
 void resolve_outputs(JobOptions& job) {
   OutputOptions& output = job.output;
-  if (follows_choice(job.kind)) return;
+  if (follows_choice(job.kind) || job.kind == JobKind::stabilize) return;
   if (job.kind == JobKind::solve) return resolve_solve_outputs(output);
   const std::optional<std::string> needs_solve = option_needing_solve(job);
   if (!output.solve && needs_solve) {
@@ -153,6 +171,7 @@ void resolve_outputs(JobOptions& job) {
 }
 
 std::string default_result_name(JobKind kind) {
+  if (kind == JobKind::stabilize) return "steady.mp4";
   return kind == JobKind::follow ? "followed.csv" : kind == JobKind::plane ? "plane.csv" : "tracks.csv";
 }
 
@@ -166,6 +185,7 @@ void validate(const JobOptions& job) {
   if (job.kind == JobKind::solve) check_tracked_clip(job);
   check_output_names(job.output);
   if (follows_choice(job.kind)) check_choice(job);
+  if (job.kind == JobKind::stabilize) check_steady(job);
 }
 
 void validate_common(const JobOptions& job) {

@@ -11,6 +11,7 @@
 #include "options/choice_schema.hpp"
 #include "options/finish_schema.hpp"
 #include "options/kinds.hpp"
+#include "options/stabilize_schema.hpp"
 
 namespace lktrack::options {
 namespace {
@@ -113,23 +114,24 @@ OptionGroup output_group(OutputOptions& output) {
 OptionGroup camera_group(CameraOptions& camera) {
   return {"Camera (estimated if not given)",
           {input_option("camera", "A calibration: OpenCV, ROS, Kalibr, KITTI, COLMAP and more", camera.file)
-               .also_in({solve, probe}),
+               .also_in({solve, probe, stabilize}),
            number_option("focal", "PX", "The focal length in pixels", camera.focal, 1.0, 1e7)
-               .also_in({solve, probe}),
+               .also_in({solve, probe, stabilize}),
            number_option("fov", "DEG", "The horizontal field of view", camera.fov, 0.1, 175.0)
-               .also_in({solve, probe}),
+               .also_in({solve, probe, stabilize}),
            number_option("focal-mm", "MM", "The focal length in millimetres", camera.focal_mm, 0.1, 1e5)
-               .also_in({solve, probe}),
+               .also_in({solve, probe, stabilize}),
            number_option("sensor-width", "MM", "The sensor's width, for --focal-mm", camera.sensor_width, 0.1,
                          1e3)
-               .also_in({solve, probe}),
+               .also_in({solve, probe, stabilize}),
            flag_option("refine-camera", "Let the footage correct the given calibration", camera.refine)
-               .also_in({solve}),
-           flag_option("zoom", "The focal length changes during the clip", camera.zoom).also_in({solve}),
+               .also_in({solve, stabilize}),
+           flag_option("zoom", "The focal length changes during the clip", camera.zoom)
+               .also_in({solve, stabilize}),
            flag_option("turntable", "Solve against the object that turns, not the still background",
                        camera.turntable)
                .also_in({solve}),
-           readout_option(camera.readout_ms).also_in({solve}),
+           readout_option(camera.readout_ms).also_in({solve, stabilize}),
            flag_option("no-loops", "Do not recognise places seen before", camera.loops).also_in({solve})},
           Role::parameters};
 }
@@ -137,19 +139,19 @@ OptionGroup camera_group(CameraOptions& camera) {
 OptionGroup frame_group(video::Options& video) {
   return {"Frames",
           {pictures_option("mask", "Black is ignored: one image, or a sequence or video", video.mask)
-               .also_in({solve, plane}),
+               .also_in({solve, plane, stabilize}),
            position_option("start", "The first frame: 120 is a frame, 4s and 1:05 are times", video.start)
-               .only_in({track, solve, probe, follow, plane}),
+               .only_in({track, solve, probe, follow, plane, stabilize}),
            position_option("end", "The last frame, likewise", video.end)
-               .only_in({track, solve, probe, follow, plane}),
+               .only_in({track, solve, probe, follow, plane, stabilize}),
            number_option("fps", "RATE", "Frames a second, replacing the clip's times [images: 30]", video.fps,
                          1e-3, 1e5)
-               .also_in({solve, probe, follow, plane}),
+               .also_in({solve, probe, follow, plane, stabilize}),
            input_option("timestamps", "One time a frame, from a TUM, EuRoC or KITTI list", video.timestamps)
                .only_in({track, solve, probe, follow, plane}),
            number_option("first-frame", "N", "The number of the clip's first frame", video.first_frame,
                          std::int64_t{0}, io::max_frame_number / 2)
-               .also_in({solve, probe, follow, plane})},
+               .also_in({solve, probe, follow, plane, stabilize})},
           Role::parameters};
 }
 
@@ -159,7 +161,7 @@ OptionGroup tracking_group(JobOptions& job) {
   return {
       "Tracking",
       {number_option("max-features", "N", "Tracks to keep alive", lk.max_features, 1, limits::max_points)
-           .also_in({solve}),
+           .also_in({solve, stabilize}),
        number_option("window", "PX", "The side of the LK window, odd", lk.window, limits::min_window,
                      limits::max_window),
        number_option("levels", "N", "Pyramid levels; 0 chooses from the frame size", lk.levels, 0,
@@ -214,15 +216,16 @@ OptionGroup gate_group(JobOptions& job) {
 
 OptionGroup device_group(JobOptions& job) {
   return {"Devices",
-          {tracker_option(job.tracker_device).also_in({solve, follow, plane}),
-           choice_option("solver", "The camera solver", job.solver, solver_kind_names).also_in({solve}),
+          {tracker_option(job.tracker_device).also_in({solve, follow, plane, stabilize}),
+           choice_option("solver", "The camera solver", job.solver, solver_kind_names)
+               .also_in({solve, stabilize}),
            choice_option("decoder", "The video decoder", job.video.decoder, video::decoder_names)
                .only_in({track, solve, probe}),
            number_option("video-engines", "N", "The most of the GPU's video engines to use; 0 is all",
                          job.video.video_engines, 0, 64)
                .only_in({track, probe}),
            number_option("threads", "N", "For decoding; 0 is one for each core", job.video.threads, 0, 256)
-               .only_in({track, solve, probe, follow, plane})}};
+               .only_in({track, solve, probe, follow, plane, stabilize})}};
 }
 
 }  // namespace
@@ -231,6 +234,12 @@ std::vector<OptionGroup> whole_schema(JobOptions& job) {
   if (follows_choice(job.kind)) {
     std::vector<OptionGroup> groups = choice_groups(job);
     groups.insert(groups.end(), {frame_group(job.video), device_group(job)});
+    return groups;
+  }
+  if (job.kind == stabilize) {
+    std::vector<OptionGroup> groups = stabilize_groups(job);
+    groups.insert(groups.end(),
+                  {camera_group(job.camera), frame_group(job.video), tracking_group(job), device_group(job)});
     return groups;
   }
   return {{"Tracks",

@@ -56,8 +56,18 @@ struct StageSeconds {
   double total = 0;
 };
 
+/// What `stabilize` did.
+struct SteadyReport {
+  double crop = 0;  ///< The largest of any frame.
+  /// The frames whose motion came from the solve, from the tracks alone, and from nothing.
+  std::int64_t solved_frames = 0, tracked_frames = 0, unknown_frames = 0;
+  std::string codec;
+  /// The parts of StageSeconds::exports. They overlap too.
+  double path_seconds = 0, decode_seconds = 0, warp_seconds = 0, encode_seconds = 0;
+};
+
 struct JobReport {
-  options::JobKind kind = options::JobKind::track;  ///< Set only by `follow` and `plane`.
+  options::JobKind kind = options::JobKind::track;  ///< Set only by `follow`, `plane` and `stabilize`.
   bool only_picks = false;
   video::ClipInfo clip;
   CameraSetup setup;  ///< What the solver was told.
@@ -69,6 +79,7 @@ struct JobReport {
   std::optional<CameraEstimate> camera;  ///< Of the chosen segment.
   std::int64_t solved_frames = 0;
   double rmse = 0;  ///< Over the inliers of all solved frames.
+  std::optional<SteadyReport> steady;
 
   std::string decoder, tracker, solver;  ///< The devices; empty if not used.
   StageSeconds seconds;
@@ -94,6 +105,9 @@ JobReport run_solve_job(const JobOptions& options, const JobHooks& hooks = {});
 
 /// Follows chosen points or a plane, as `options.kind` says. Failures are reported, not thrown.
 JobReport run_choice_job(const JobOptions& options, const JobHooks& hooks = {});
+
+/// Tracks and solves a clip, and then writes it without its shake. Failures are reported, not thrown.
+JobReport run_stabilize_job(const JobOptions& options, const JobHooks& hooks = {});
 
 /// Writes the outputs of `options` from the report of a finished job, and from its tracks if it kept them.
 /// The report that comes back has the files and failures of this call.

@@ -52,6 +52,19 @@ io::Json choice_members(const JobOptions& options, const JobReport& report) {
   return json;
 }
 
+io::Json steady_json(const SteadyReport& steady) {
+  return {
+      {"crop", steady.crop},
+      {"codec", steady.codec},
+      {"frames",
+       {{"solve", steady.solved_frames}, {"tracks", steady.tracked_frames}, {"none", steady.unknown_frames}}},
+      {"seconds",
+       {{"path", steady.path_seconds},
+        {"decode", steady.decode_seconds},
+        {"warp", steady.warp_seconds},
+        {"encode", steady.encode_seconds}}}};
+}
+
 }  // namespace
 
 std::string_view lktrack_version() {
@@ -68,6 +81,7 @@ std::string format_summary(const JobOptions& options, const JobReport& report) {
                    {"frames", report.frames}};
   json.update(options::follows_choice(options.kind) ? choice_members(options, report)
                                                     : solve_members(options, report));
+  if (report.steady) json["stabilization"] = steady_json(*report.steady);
   json["warnings"] = report.warnings;
   json["errors"] = io::Json::array();
   for (const Failure& failure : report.failures) json["errors"].push_back(failure.message);

@@ -244,7 +244,8 @@ cl::Program TrackerDevice::Impl::build(std::string flags) {
   if (is_nvidia(info)) flags += " -DPTX_SHUFFLE";
   const std::lock_guard lock(mutex_);
   std::shared_future<cl::Program>& built = programs_[flags];
-  if (!built.valid()) built = std::async(std::launch::deferred, build_cached, context, device, flags);
+  if (!built.valid())
+    built = std::async(std::launch::deferred, build_cached, context, device, kernel_source(), flags);
   try {
     return built.get();
   } catch (const cl::Error&) {

@@ -43,11 +43,12 @@ class TrackerDevice::Impl {
   std::map<std::string, std::shared_future<cl::Program>> programs_;  ///< By flags. A failure is kept too.
 };
 
-/// The files of cl/, embedded by the build.
+/// The tracker's files of cl/, embedded by the build.
 std::string kernel_source();
 
-/// Builds the kernels, through the cache on disk. A cache that is unusable or damaged only costs time.
-cl::Program build_cached(const cl::Context& context, const cl::Device& device, const std::string& flags);
+/// Builds a program, through the cache on disk. A cache that is unusable or damaged only costs time.
+cl::Program build_cached(const cl::Context& context, const cl::Device& device, const std::string& source,
+                         const std::string& flags);
 
 /// Allocates page-locked memory.
 ImageAllocator pinned_images(const cl::Context& context, const cl::Device& device);

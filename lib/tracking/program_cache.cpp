@@ -69,8 +69,8 @@ cl::Program compile(const cl::Context& context, const cl::Device& device, const 
 
 }  // namespace
 
-cl::Program build_cached(const cl::Context& context, const cl::Device& device, const std::string& flags) {
-  const std::string source = kernel_source();
+cl::Program build_cached(const cl::Context& context, const cl::Device& device, const std::string& source,
+                         const std::string& flags) {
   const fs::path folder = own_cache();
   if (folder.empty()) return compile(context, device, source, flags);
   const std::string identity = device.getInfo<CL_DEVICE_NAME>() + device.getInfo<CL_DEVICE_VERSION>() +

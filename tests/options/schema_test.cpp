@@ -30,7 +30,7 @@ Paths as_set(const std::vector<std::filesystem::path>& paths) {
 
 TEST_CASE("each kind of job has complete options with distinct names") {
   JobOptions job(GENERATE(JobKind::track, JobKind::stream, JobKind::solve, JobKind::probe, JobKind::follow,
-                          JobKind::plane));
+                          JobKind::plane, JobKind::stabilize));
   std::set<std::string> names;
   for (const OptionGroup& group : schema(job)) {
     for (const Option& option : group.options) {
