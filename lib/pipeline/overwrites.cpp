@@ -28,8 +28,8 @@ void refuse_overwrites(const options::JobOptions& options) {
       identity_of(options.input == "-" ? "/dev/stdin" : options.input)};
   for (const fs::path& file : options::files_read(options)) inputs.insert(identity_of(file));
   // Exported pictures must not land among the pictures of the input.
-  if (has_image_extension(options.input))
-    inputs.insert(identity_of(fs::absolute(options.input).parent_path()));
+  if (has_image_extension(options.clip()))
+    inputs.insert(identity_of(fs::absolute(options.clip()).parent_path()));
   inputs.erase(std::nullopt);
 
   std::set<fs::path> outputs;

@@ -64,7 +64,8 @@ AvPointer<AVCodecContext> open_video_encoder(const PlanarFormat& format, const E
   encoder->color_primaries = format.primaries;
   encoder->color_trc = format.transfer;
   encoder->chroma_sample_location = format.chroma_location;
-  encoder->thread_count = 4;  // Fixed, since the bytes depend on it.
+  // Fixed, since the bytes depend on it. Under a cap, x264's threads would make them depend on timing too.
+  encoder->thread_count = encoding.most_bits_a_second > 0 ? 1 : 4;
   encoder->max_b_frames = 0;
   encoder->flags |= AV_CODEC_FLAG_BITEXACT | AV_CODEC_FLAG_GLOBAL_HEADER;
   encoder->rc_max_rate = encoding.most_bits_a_second;
