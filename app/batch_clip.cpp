@@ -45,6 +45,7 @@ options::JobOptions make_batch_job(const BatchClip& clip, const std::filesystem:
                                    options::JobKind kind) {
   options::JobOptions job(kind);
   apply_settings(options::schema(job), clip.settings);
+  if (job.live) throw UsageError("--live follows one source, so a batch cannot take it");
   job.input = clip.input;
   options::OutputOptions& output = job.output;
   if (output.result.empty() && !job.only_picks()) output.result = options::default_result_name(kind);

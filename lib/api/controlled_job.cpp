@@ -52,6 +52,11 @@ ControlledJob::ControlledJob(const Control& control) : callbacks_(std::make_shar
   if (control.log) {
     hooks.log = [user = callbacks_](std::string_view line) { user->guard([&] { user->control.log(line); }); };
   }
+  if (control.pose) {
+    hooks.posed = [user = callbacks_](const ProvisionalPose& pose) {
+      user->guard([&] { user->control.pose(live_pose(pose)); });
+    };
+  }
   hooks.process_ends = control.process_ends;
   if (control.process_ends) hooks.devices = lasting_devices();
 }

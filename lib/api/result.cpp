@@ -41,6 +41,10 @@ TrajectoryRow trajectory_row(const FramePose& pose) {
 
 }  // namespace
 
+LivePose api::live_pose(const ProvisionalPose& pose) {
+  return {trajectory_row(pose.row), name_of(live_status_names, pose.status), pose.row.inliers};
+}
+
 Error api::current_error() {
   return error_of(pipeline::current_failure());
 }

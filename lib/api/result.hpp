@@ -17,6 +17,8 @@ struct KeptTracks {
 /// The exception that is being handled, as the Error that users get.
 Error current_error();
 
+LivePose live_pose(const ProvisionalPose& pose);
+
 }  // namespace api
 
 struct Result::Impl {

@@ -5,7 +5,7 @@
 namespace lktrack {
 namespace {
 
-FrameStream open_stream(const SessionOptions& session) {
+FrameStream open_stream(const SessionOptions& session, std::function<void(const LivePose&)> on_pose) {
   Options options = {{"max-features", session.max_features},
                      {"no-solve", !session.solve},
                      {"no-loops", !session.close_loops},
@@ -16,6 +16,7 @@ FrameStream open_stream(const SessionOptions& session) {
   if (session.focal != 0) options.set("focal", session.focal);
   Control control;
   control.keep_tracks = false;
+  control.pose = std::move(on_pose);
   return {session.width, session.height, options, control};
 }
 
@@ -26,7 +27,9 @@ class Session::Impl {
   FrameStream stream;
 };
 
-Session::Session(const SessionOptions& options) : impl_(std::make_unique<Impl>(Impl{open_stream(options)})) {}
+Session::Session(const SessionOptions& options) : Session(options, nullptr) {}
+Session::Session(const SessionOptions& options, std::function<void(const LivePose&)> on_pose)
+    : impl_(std::make_unique<Impl>(Impl{open_stream(options, std::move(on_pose))})) {}
 Session::Session(Session&&) noexcept = default;
 Session& Session::operator=(Session&&) noexcept = default;
 Session::~Session() = default;

@@ -75,8 +75,10 @@ bool needs_pictures(ExportKind kind) {
 
 void require_pictures(const ReopenClip& reopen, std::string_view option) {
   if (reopen) return;
-  throw UsageError(fmt::format(
-      "{} reads the video a second time, so the input must be a file or a folder of images", option));
+  throw UsageError(
+      fmt::format("{} reads the video a second time, so the input must be a file or a folder of images; "
+                  "solve takes it as --video",
+                  option));
 }
 
 }  // namespace

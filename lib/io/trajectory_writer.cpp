@@ -28,9 +28,9 @@ std::string csv_pose_row(const FramePose& pose) {
                      pose.focal, pose.inliers, pose.rmse);
 }
 
-std::string json_pose_row(const FramePose& pose) {
+std::string json_pose_row(const FramePose& pose, std::string_view unsolved = "lost") {
   const std::string start = fmt::format(R"({{"frame":{},"time":{:.6f},)", pose.frame, pose.time);
-  if (!pose.solved) return start + R"("status":"lost"})";
+  if (!pose.solved) return start + fmt::format(R"("status":"{}"}})", unsolved);
   const auto [tx, ty, tz, qx, qy, qz, qw] = pose_values(pose.world_from_camera);
   return start + fmt::format(R"("segment":{},"status":"solved","motion":"{}","tx":{:.9g},"ty":{:.9g},)"
                              R"("tz":{:.9g},"qx":{:.9g},"qy":{:.9g},"qz":{:.9g},"qw":{:.9g},)"
@@ -113,6 +113,10 @@ std::string format_trajectory(const Solution& solution, TrajectoryFormat format,
   std::string text = "frame,time,segment,status,motion,tx,ty,tz,qx,qy,qz,qw,focal,inliers,rmse\n";
   for (const FramePose& pose : solution.frames) text += csv_pose_row(pose);
   return text;
+}
+
+std::string format_live_line(const ProvisionalPose& pose) {
+  return json_pose_row(pose.row, name_of(live_status_names, pose.status)) + '\n';
 }
 
 std::string trajectory_json_members(const Solution& solution) {

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <string>
 
-#include "core/solution.hpp"
+#include "core/live_pose.hpp"
 
 namespace lktrack::io {
 
@@ -24,5 +24,8 @@ std::string format_trajectory(const Solution& solution, TrajectoryFormat format,
 
 /// `"trajectory":[…],"segments":[…],…`, to stand between the braces of a document.
 std::string trajectory_json_members(const Solution& solution);
+
+/// A row of the JSON trajectory, on a line of its own.
+std::string format_live_line(const ProvisionalPose& pose);
 
 }  // namespace lktrack::io

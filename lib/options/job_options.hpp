@@ -104,6 +104,7 @@ struct JobOptions {
   CameraOptions camera;
   RepairOptions repair;
   OutputOptions output;
+  bool live = false;  ///< Print each frame's provisional pose.
   std::string tracker_device = "auto";
   solver::SolverKind solver = solver::SolverKind::automatic;
   std::optional<Verdict> required_verdict;

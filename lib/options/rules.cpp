@@ -183,6 +183,8 @@ void validate(const JobOptions& job) {
   }
   check_frames(job.video);
   if (job.kind == JobKind::solve) check_tracked_clip(job);
+  if (job.live && std::ranges::count(files_written(job), "-") > 0)
+    throw UsageError("--live writes to standard output, so no other output can; name a file");
   check_output_names(job.output);
   if (follows_choice(job.kind)) check_choice(job);
   if (job.kind == JobKind::stabilize) check_steady(job);

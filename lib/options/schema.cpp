@@ -111,6 +111,12 @@ OptionGroup output_group(OutputOptions& output) {
           Role::outputs};
 }
 
+OptionGroup live_group(bool& live) {
+  return {"Live",
+          {flag_option("live", "Print a provisional pose for each frame at once, as a line of JSON", live)
+               .only_in({track})}};
+}
+
 OptionGroup camera_group(CameraOptions& camera) {
   return {"Camera (estimated if not given)",
           {input_option("camera", "A calibration: OpenCV, ROS, Kalibr, KITTI, COLMAP and more", camera.file)
@@ -248,6 +254,7 @@ std::vector<OptionGroup> whole_schema(JobOptions& job) {
                 .only_in({solve}),
             size_option(job.size).only_in({solve})}},
           output_group(job.output),
+          live_group(job.live),
           camera_group(job.camera),
           repair_group(job.repair),
           world_group(job.output.world),

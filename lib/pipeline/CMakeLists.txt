@@ -1,6 +1,6 @@
 lktrack_add_module(pipeline
   SOURCES assess.cpp camera_setup.cpp clip_job.cpp device_pool.cpp failure.cpp fallback_tracker.cpp
-          repair.cpp tracked_clip.cpp
+          live_poses.cpp repair.cpp tracked_clip.cpp
           job_outputs.cpp job_run.cpp memory_claim.cpp memory_limits.cpp
           overwrites.cpp rewrite_job.cpp solve_job.cpp solve_stage.cpp stream_job.cpp summary.cpp tracking_chain.cpp
           choice_job.cpp choice_outputs.cpp choice_run.cpp stabilize_job.cpp steady_pass.cpp

@@ -7,6 +7,7 @@
 #include "core/errors.hpp"
 #include "core/text.hpp"
 #include "pipeline/assess.hpp"
+#include "pipeline/frame_dropper.hpp"
 #include "pipeline/memory_claim.hpp"
 #include "pipeline/tracking_chain.hpp"
 #include "video/demux/input_file.hpp"
@@ -57,6 +58,7 @@ class ClipRun {
     const JobOptions& options = run_.options;
     video::Options video_options = options.video;
     video_options.interrupted = run_.hooks.interrupted;
+    video_options.live = run_.is_live();
     if (options.tracker_device != "cpu" || video_options.decoder == video::Decoder::nvdec)
       video_options.gpu = chain_.gpu();
     // Two cores are kept busy by the other stages, and threads in the decoder would only add their overhead.
@@ -106,7 +108,15 @@ class ClipRun {
   void track(Stage<Frame>::Inbox& inbox) {
     allocator_ = chain_.open_tracker();
     allocator_ready_ = true;
-    while (std::optional<Frame> frame = inbox.pop()) chain_.track(std::move(*frame));
+    FrameDropper dropper;
+    for (bool was_ready = false; std::optional<Frame> frame = inbox.pop(); was_ready = inbox.has_item()) {
+      const bool may_drop = run_.is_live() && run_.report.clip.is_pipe;
+      if (may_drop && dropper.should_drop(run_.timer.elapsed(), frame->time, !was_ready, inbox.has_item())) {
+        chain_.drop(*frame);
+      } else {
+        chain_.track(std::move(*frame));
+      }
+    }
     chain_.close_tracker();
   }
 

@@ -23,6 +23,7 @@ class FallbackTracker {
   ImageAllocator open();
   std::vector<FrameTracks> push(Frame frame);
   std::vector<FrameTracks> finish();
+  const FrameTracks& latest() const { return tracker_->latest(); }
 
   /// Releases those who wait in gpu(), if open() will not be called.
   void never_open() { announce({}); }

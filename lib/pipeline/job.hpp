@@ -6,7 +6,7 @@
 #include <memory>
 
 #include "core/camera_setup.hpp"
-#include "core/solution.hpp"
+#include "core/live_pose.hpp"
 #include "io/track_spool.hpp"
 #include "options/job_options.hpp"
 #include "pipeline/device_pool.hpp"
@@ -39,6 +39,8 @@ struct JobHooks {
   std::function<void(std::string_view)> log{};
   /// Gets each frame's final tracks, in order, on one of the job's threads.
   std::function<void(const FrameTracks&)> tracked = [](const FrameTracks&) {};
+  /// Gets each frame's provisional pose, on the tracker's thread. Setting it makes the job live.
+  std::function<void(const ProvisionalPose&)> posed{};
   /// The process ends after an interruption, so the job need not wait for the solver's thread.
   bool process_ends = false;
 };
@@ -73,8 +75,9 @@ struct JobReport {
   CameraSetup setup;  ///< What the solver was told.
   std::int64_t frames = 0;
   std::int64_t tracks = 0;
-  std::int64_t observations = 0;   ///< Of `follow`, the rows that are visible.
-  std::vector<std::int64_t> cuts;  ///< Frames that start a new shot.
+  std::int64_t observations = 0;               ///< Of `follow`, the rows that are visible.
+  std::optional<std::int64_t> dropped_frames;  ///< Of a live job.
+  std::vector<std::int64_t> cuts;              ///< Frames that start a new shot.
   std::optional<Solution> solution;
   std::optional<CameraEstimate> camera;  ///< Of the chosen segment.
   std::int64_t solved_frames = 0;

@@ -14,6 +14,8 @@ class JobRun {
   /// Judges the solution and writes the files; if the job was interrupted, it saves what there is.
   void conclude();
 
+  bool is_live() const { return options.live || hooks.posed; }
+
   const JobOptions& options;
   const JobHooks& hooks;
   JobReport& report;

@@ -32,6 +32,11 @@ class Stage {
       return item;
     }
 
+    bool has_item() {
+      const std::lock_guard lock(mutex_);
+      return !items_.empty();
+    }
+
    private:
     friend Stage;
     struct Cancelled {};

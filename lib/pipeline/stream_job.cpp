@@ -15,7 +15,7 @@ StreamJob::StreamJob(const JobOptions& options, const JobHooks& hooks, int width
     : run_(options, hooks, report_),
       memory_(options, hooks),
       chain_(std::make_unique<TrackingChain>(run_)),
-      stretch_(std::make_unique<video::ContrastStretch>()) {
+      stretch_(std::make_unique<video::ContrastStretch>(run_.is_live())) {
   if (width < 1 || height < 1) throw UsageError("the frames' width and height must be given");
   video::ClipInfo clip;
   clip.width = width;

@@ -39,6 +39,7 @@ io::Json solve_members(const JobOptions& options, const JobReport& report) {
                    {"devices", devices_json(report)},
                    {"parameters", options::parameters_json(options)},
                    {"camera", report.camera ? io::calibration_json(*report.camera) : io::Json()}};
+  if (report.dropped_frames) json["dropped_frames"] = *report.dropped_frames;
   json.update(report.solution ? io::solution_json(*report.solution) : io::solution_json({}));
   return json;
 }

@@ -7,12 +7,15 @@
 #include "io/result_reader.hpp"
 #include "io/track_rows.hpp"
 #include "pipeline/camera_setup.hpp"
+#include "pipeline/live_poses.hpp"
 
 namespace lktrack::pipeline {
 namespace {
 
-tracking::TrackerOptions tracker_options_of(const JobOptions& options) {
+tracking::TrackerOptions tracker_options_of(const JobRun& run) {
+  const JobOptions& options = run.options;
   tracking::TrackerOptions tracker = options.tracker;
+  tracker.live = run.is_live();
   tracker.detect_corners = options.points.empty();
   const std::filesystem::path& points = tracker.detect_corners ? options.add_points : options.points;
   if (!points.empty()) tracker.seeds = io::read_points(points);
@@ -26,12 +29,16 @@ tracking::TrackerOptions tracker_options_of(const JobOptions& options) {
 TrackingChain::TrackingChain(JobRun& run)
     : run_(run),
       report_(run.report),
-      tracker_options_(tracker_options_of(run.options)),
+      tracker_options_(tracker_options_of(run)),
       tracker_(run.options.tracker_device, tracker_options_, run.hooks),
       solver_(run.options.output.solve
                   ? std::make_unique<SolveStage>(run.options, run.hooks, queued_frames(), gpu())
                   : nullptr),
       writer_(queued_frames(), [this](auto& inbox) { write(inbox); }) {}
+
+TrackingChain::~TrackingChain() {
+  tracker_.never_open();
+}
 
 void TrackingChain::begin(const video::ClipInfo& clip) {
   report_.clip = clip;
@@ -39,6 +46,10 @@ void TrackingChain::begin(const video::ClipInfo& clip) {
   report_.setup = make_setup(run_.options.camera, clip, report_.warnings);
   run_.outputs.begin(report_.setup);
   if (solver_) solver_->set_up(report_.setup);
+  if (!run_.is_live()) return;
+  live_ = std::make_unique<LivePoses>(report_.setup, run_.hooks, run_.options.live);
+  report_.dropped_frames = 0;
+  if (solver_) postponed_.emplace();
 }
 
 ImageAllocator TrackingChain::open_tracker() {
@@ -47,7 +58,15 @@ ImageAllocator TrackingChain::open_tracker() {
 }
 
 std::vector<SharedTracks> TrackingChain::track(Frame frame) {
-  return hand_on(timed(report_.seconds.track, [&] { return tracker_.push(std::move(frame)); }));
+  std::vector<FrameTracks> done =
+      timed(report_.seconds.track, [&] { return tracker_.push(std::move(frame)); });
+  if (live_) live_->add(tracker_.latest());
+  return hand_on(std::move(done));
+}
+
+void TrackingChain::drop(const Frame& frame) {
+  report_.dropped_frames = report_.dropped_frames.value_or(0) + 1;
+  live_->drop(frame);
 }
 
 std::vector<SharedTracks> TrackingChain::close_tracker() {
@@ -66,11 +85,27 @@ void TrackingChain::finish() {
   writer_.finish();
   report_.tracker = tracker_.device_name();
   std::ranges::move(tracker_.warnings(), std::back_inserter(report_.warnings));
+  live_.reset();
+  if (const std::int64_t dropped = report_.dropped_frames.value_or(0); dropped > 0) {
+    report_.warnings.push_back(
+        fmt::format("{} of {} frames were dropped, because they came faster than this machine tracks them; "
+                    "lower --max-features, or the size or rate of the frames",
+                    dropped, dropped + report_.frames));
+  }
   if (!solver_) return;
+  if (postponed_) solve_postponed();
   solver_->finish(report_, [&] {
     run_.hooks.progress({"solving", 0, 0});
     return solve_is_needless();
   });
+}
+
+void TrackingChain::solve_postponed() {
+  for (std::int64_t done = 0; std::optional<FrameTracks> frame = postponed_->next(); ++done) {
+    if (solve_is_needless()) return solver_->give_up();
+    run_.hooks.progress({"solving", done, report_.frames});
+    solver_->push(std::make_shared<const FrameTracks>(std::move(*frame)));
+  }
 }
 
 void TrackingChain::save_tracks_so_far() {
@@ -108,7 +143,7 @@ std::vector<SharedTracks> TrackingChain::hand_on(std::vector<FrameTracks> frames
   for (FrameTracks& frame : frames) {
     io::round_as_written(frame);
     shared.push_back(std::make_shared<const FrameTracks>(std::move(frame)));
-    if (solver_) solver_->push(shared.back());
+    if (solver_ && !postponed_) solver_->push(shared.back());
     writer_.push(shared.back());
     ++tracked_frames_;
   }
@@ -121,6 +156,7 @@ void TrackingChain::write(Stage<SharedTracks>::Inbox& inbox) {
     const FrameTracks& frame = **shared;
     run_.outputs.add(frame);
     run_.hooks.tracked(frame);
+    if (postponed_) postponed_->add(frame, true);
     if (report_.frames++ == 0) first_frame_ = frame.frame;
     last_frame_ = frame.frame;
     if (frame.cut) report_.cuts.push_back(frame.frame);

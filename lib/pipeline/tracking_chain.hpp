@@ -8,12 +8,14 @@
 
 namespace lktrack::pipeline {
 
+class LivePoses;
+
 /// The way of every frame, whether it was decoded or pushed: tracking, and then solving and writing, which
-/// have a thread each.
+/// have a thread each. A live job leaves the cores to its provisional poses, and solves when the frames end.
 class TrackingChain {
  public:
   explicit TrackingChain(JobRun& run);
-  ~TrackingChain() { tracker_.never_open(); }
+  ~TrackingChain();
 
   GpuChoice gpu() const { return tracker_.gpu(); }
 
@@ -25,6 +27,8 @@ class TrackingChain {
   ImageAllocator open_tracker();
   std::vector<SharedTracks> track(Frame frame);
   std::vector<SharedTracks> close_tracker();
+  /// In place of track(), in a live job that has fallen behind.
+  void drop(const Frame& frame);
 
   /// Tells the hooks how many frames are tracked.
   void show_progress() const;
@@ -38,6 +42,7 @@ class TrackingChain {
 
  private:
   bool solve_is_needless() const;
+  void solve_postponed();
   std::size_t queued_frames() const;
   std::vector<SharedTracks> hand_on(std::vector<FrameTracks> frames);
   void write(Stage<SharedTracks>::Inbox& inbox);
@@ -49,6 +54,8 @@ class TrackingChain {
   std::int64_t first_frame_ = 0, last_frame_ = 0;
   FallbackTracker tracker_;
   std::unique_ptr<SolveStage> solver_;
+  std::unique_ptr<LivePoses> live_;
+  std::optional<io::TrackSpool> postponed_;  ///< What a live job has yet to solve.
   Stage<SharedTracks> writer_;
 };
 

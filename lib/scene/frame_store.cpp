@@ -56,8 +56,6 @@ void FrameStore::close() {
 /// A track's velocity is the difference between its neighbours in time, or between itself and its only one.
 void FrameStore::store_current(const Waiting& next) {
   Keypoints& keypoints = current_.keypoints;
-  const double extent =
-      std::max((setup_.readout_along_x ? setup_.camera.width : setup_.camera.height) - 1, 1);
   TrackCursor earlier(previous_.keypoints), later(next.keypoints);
   for (Keypoint& seen : keypoints) {
     Vec2d pixels;
@@ -70,9 +68,7 @@ void FrameStore::store_current(const Waiting& next) {
       pixels += Vec2d{there->x - seen.x, there->y - seen.y};
       seconds += next.time - current_.time;
     }
-    const double delay =
-        ((setup_.readout_along_x ? seen.x : seen.y) / extent - 0.5) * (setup_.readout_reversed ? -1 : 1);
-    const Vec2d slip = seconds > 1e-6 ? pixels * (delay / seconds) : Vec2d{};
+    const Vec2d slip = seconds > 1e-6 ? pixels * (readout_share(setup_, seen) / seconds) : Vec2d{};
     seen.slip_x = static_cast<float>(slip[0]);
     seen.slip_y = static_cast<float>(slip[1]);
   }

@@ -23,6 +23,12 @@ struct Keypoint {
   Vec2d pixel(double readout) const { return {x - readout * slip_x, y - readout * slip_y}; }
 };
 
+/// When the sensor reads the keypoint's row, from −½ of the readout at the first row to ½ at the last.
+inline double readout_share(const CameraSetup& setup, const Keypoint& seen) {
+  const double extent = std::max((setup.readout_along_x ? setup.camera.width : setup.camera.height) - 1, 1);
+  return ((setup.readout_along_x ? seen.x : seen.y) / extent - 0.5) * (setup.readout_reversed ? -1 : 1);
+}
+
 /// One frame's keypoints, ordered by track.
 using Keypoints = std::vector<Keypoint>;
 

@@ -4,6 +4,7 @@ lktrack_add_module(slam
           finalize/solution_builder.cpp frontend/localisation.cpp frontend/parallax.cpp
           frontend/pose_tracker.cpp incremental_mapper.cpp initialization/initializer.cpp
           initialization/model_selection.cpp loop_closing/atlas.cpp loop_closing/descriptor_index.cpp
+          live/rolling_mapper.cpp live/provisional_tracker.cpp
           loop_closing/loop_correction.cpp loop_closing/place_recognition.cpp loop_closing/reobservations.cpp
           mapping/bundle_adjustment.cpp mapping/keyframe_insertion.cpp mapping/landmark_weights.cpp
           mapping/map_editing.cpp mapping/problem_selection.cpp odometry.cpp stats.cpp

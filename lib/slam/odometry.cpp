@@ -27,6 +27,8 @@ class Odometry::Impl {
   }
 
   const Stats& stats() const { return stats_; }
+  const Map* tracked_map() const { return mapper_.tracked_map(); }
+  const FrameStore& frames() const { return frames_; }
 
  private:
   /// Apart from those of tracks that the map has no room for.
@@ -69,6 +71,14 @@ Solution Odometry::finish() {
 
 const Stats& Odometry::stats() const {
   return impl_->stats();
+}
+
+const Map* Odometry::tracked_map() const {
+  return impl_->tracked_map();
+}
+
+const FrameStore& Odometry::frames() const {
+  return impl_->frames();
 }
 
 }  // namespace lktrack::slam

@@ -7,6 +7,7 @@
 #include "core/camera_setup.hpp"
 #include "core/solution.hpp"
 #include "core/tracks.hpp"
+#include "scene/frame_store.hpp"
 #include "slam/options.hpp"
 #include "solver/backend.hpp"
 
@@ -30,6 +31,10 @@ class Odometry {
   Solution finish();
 
   const Stats& stats() const;
+
+  /// The map that the camera is being tracked in, or null, and the frames that it refers to.
+  const scene::Map* tracked_map() const;
+  const scene::FrameStore& frames() const;
 
  private:
   class Impl;

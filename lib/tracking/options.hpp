@@ -51,6 +51,7 @@ struct TrackerOptions {
   bool descriptors = true;     ///< Fill FrameTracks::descriptors.
 
   int run_length = 0;    ///< Frames queued for each wait on the device; 0 chooses. It never changes a result.
+  bool live = false;     ///< Wait for the device after every frame, for Tracker::latest.
   bool profile = false;  ///< Time each kernel, for Tracker::kernel_seconds.
 };
 

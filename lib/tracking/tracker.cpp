@@ -39,7 +39,7 @@ class Tracker::Impl {
     upload(std::move(frame), run);
     if (static_cast<int>(run.frames.size()) < run_length_) return;
     submit(run);
-    filling_ = 1 - filling_;
+    if (!options_.live) filling_ = 1 - filling_;
     collect(runs_[filling_], done);
   }
 
@@ -54,6 +54,7 @@ class Tracker::Impl {
   const std::shared_ptr<TrackerDevice> device;
   std::map<std::string, double> kernel_seconds;
   bool has_run = false;
+  FrameTracks latest;
 
  private:
   /// The device's copies of one frame. A mask that has not changed is not sent again.
@@ -84,7 +85,8 @@ class Tracker::Impl {
     settings_ = plan_settings(options_, first.image.width, first.image.height);
     const int wanted = options_.run_length > 0 ? options_.run_length
                                                : plan_run_length(settings_, program_.shape.vector == 1);
-    run_length_ = fit_run_length(device->impl().limits, settings_, wanted, device->info().name);
+    run_length_ =
+        options_.live ? 1 : fit_run_length(device->impl().limits, settings_, wanted, device->info().name);
     clip_ = std::make_unique<Clip>(
         Clip{{device->impl(), program_, compute_, settings_,
               initial_tracks(settings_, options_.seeds, first.index)},
@@ -139,12 +141,23 @@ class Tracker::Impl {
     compute_.flush();
   }
 
+  void note_latest(const Frame& frame, const Record* records) {
+    latest = {frame.index, frame.time, (records[0].flags & RECORD_CUT) != 0, {}, {}};
+    for (int slot = 0; slot < settings_.slots; ++slot) {
+      const Record& record = records[slot];
+      const std::int64_t id = slot < settings_.seeds ? slot : std::int64_t{settings_.seeds} + record.id;
+      if (record.flags & RECORD_OBSERVED) latest.observations.push_back({id, record.x, record.y});
+    }
+    std::ranges::sort(latest.observations, {}, &Observation::track_id);
+  }
+
   void collect(Run& run, std::vector<FrameTracks>& done) {
     if (run.frames.empty()) return;
     run.finished.wait();
     has_run = true;
     for (int i = 0; const Frame& frame : run.frames) {
       const auto* records = reinterpret_cast<const Record*>(run.results.row(i++));
+      if (options_.live) note_latest(frame, records);
       clip_->splitter.add(frame.index, frame.time, {records, static_cast<std::size_t>(settings_.slots)},
                           done);
     }
@@ -200,6 +213,10 @@ std::vector<FrameTracks> Tracker::finish() try {
   return done;
 } catch (const cl::Error& error) {
   impl_->device->impl().fail(error);
+}
+
+const FrameTracks& Tracker::latest() const {
+  return impl_->latest;
 }
 
 bool Tracker::has_run() const {

@@ -34,6 +34,10 @@ class Tracker {
   /// Returns all remaining frames; tracks still alive end with `clip_end`. Call it once.
   std::vector<FrameTracks> finish();
 
+  /// With TrackerOptions::live, where the tracks are in the frame that was just pushed. They have ids of
+  /// their own, and some will prove false.
+  const FrameTracks& latest() const;
+
   /// Whether the device has completed a run. Until then, no frame has come out.
   bool has_run() const;
 

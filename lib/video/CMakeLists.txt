@@ -3,7 +3,7 @@ lktrack_add_module(video
           timing/frame_range.cpp sequence/image_list.cpp sequence/image_packets.cpp demux/input_file.cpp decode/lane_plan.cpp masks.cpp decode/opencv_decoder.cpp
           convert/orientation.cpp demux/packet_queue.cpp decode/parallel_decoder.cpp timing/position.cpp source.cpp decode/stream_decoder.cpp
           timing/timeline.cpp timing/timestamps.cpp convert/tone_map.cpp convert/contrast.cpp convert/stretch.cpp demux/unread_bytes.cpp
-          convert/yuv420.cpp picture_stack.cpp replay.cpp
+          demux/camera.cpp convert/yuv420.cpp picture_stack.cpp replay.cpp
           convert/planes.cpp encode/aac_encoder.cpp encode/mp4_file.cpp encode/sound_copy.cpp encode/video_encoder.cpp
   PUBLIC lktrack_core
   PRIVATE lktrack_calibration fmt::fmt opencv_core opencv_imgproc opencv_imgcodecs opencv_videoio PkgConfig::FFmpeg)

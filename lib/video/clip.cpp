@@ -9,6 +9,7 @@
 #include "video/decode/codec.hpp"
 #include "video/decode/opencv_decoder.hpp"
 #include "video/decode/parallel_decoder.hpp"
+#include "video/demux/camera.hpp"
 #include "video/demux/demuxer.hpp"
 #include "video/nvdec/nvdec.hpp"
 #include "video/sequence/image_packets.hpp"
@@ -23,7 +24,10 @@ constexpr std::size_t max_sample_bytes = 256 << 20, max_sample_packets = 2000;
 
 Clip::Clip(const std::filesystem::path& input, const Options& options)
     : input_(input),
-      threads_(options.threads > 0 ? options.threads : usable_cores()),
+      live_(options.live),
+      threads_(live_                 ? 1
+               : options.threads > 0 ? options.threads
+                                     : usable_cores()),
       memory_(options.memory),
       packets_(open_packets(options)),
       warnings_(stream().warnings) {
@@ -34,8 +38,9 @@ Clip::Clip(const std::filesystem::path& input, const Options& options)
 
 std::unique_ptr<PacketSource> Clip::open_packets(const Options& options) {
   take_oversize_report();
+  if (is_camera(input_)) return open_camera(input_, options.interrupted);
   std::optional<ImageList> list = list_images(input_);
-  if (!list) return open_demuxer(input_, options.interrupted);
+  if (!list) return open_demuxer(input_, options.interrupted, live_);
   files_ = list->files;
   positions_ = list->positions;
   return open_images(input_, std::move(*list));
@@ -203,7 +208,7 @@ std::unique_ptr<PictureStream> Clip::decode(bool colour) {
     return decode_video_with_opencv(input_, layout_, decode_in_order(packets_, *sample_.frame, budget),
                                     warnings_);
   }
-  if (colour) return decode_in_order(packets_, *sample_.frame, budget);
+  if (colour || live_) return decode_in_order(packets_, *sample_.frame, budget);
   return decode_for_gray(packets_, layout_, *sample_.frame, budget, hardware_);
 }
 

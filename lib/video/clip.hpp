@@ -43,6 +43,7 @@ class Clip {
   void describe(const Options& options);
 
   std::filesystem::path input_;
+  bool live_;
   int threads_;
   std::size_t memory_;
   std::vector<std::filesystem::path> files_;

@@ -41,6 +41,8 @@ struct Options {
   std::filesystem::path timestamps;  ///< A TUM, EuRoC or KITTI list; frames get its times as they are.
   std::int64_t first_frame = 0;      ///< The number of the clip's first frame.
   std::filesystem::path mask;        ///< One image, or a sequence or video with a mask for each frame.
+  /// Each frame is handed out as soon as it can be, without a look at those after it.
+  bool live = false;
 
   // The budget. It changes the speed, never a pixel. A batch divides the machine's among its clips.
   int threads = 0;  ///< 0: the cores that the process may use.

@@ -22,6 +22,7 @@ class Source::Implementation {
         range_(options, clip_),
         timeline_(clip_.info().fps, clip_.stream().declares_length),
         converter_(clip_.layout()),
+        stretch_(options.live),
         info_(clip_.info()) {
     info_.fps = range_.fps();
     info_.declared_frames = range_.expected_frames();

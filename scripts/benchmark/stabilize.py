@@ -36,11 +36,15 @@ def render(build: Path, name: str, work: Path) -> Path:
 
 def frame_rate(clip: Path) -> float:
     query = "ffprobe -v error -select_streams v:0 -show_entries stream=avg_frame_rate -of json".split()
-    return float(Fraction(json.loads(subprocess.check_output([*query, clip]))["streams"][0]["avg_frame_rate"]))
+    return float(
+        Fraction(json.loads(subprocess.check_output([*query, clip]))["streams"][0]["avg_frame_rate"])
+    )
 
 
 def seconds(*costs: Cost) -> str:
-    return f"{sum(cost.seconds for cost in costs):.1f} s ({sum(cost.cpu_seconds for cost in costs):.1f} CPU-s)"
+    return (
+        f"{sum(cost.seconds for cost in costs):.1f} s ({sum(cost.cpu_seconds for cost in costs):.1f} CPU-s)"
+    )
 
 
 def compare(build: Path, name: str, clip: Path, times_only: bool) -> None:
@@ -63,7 +67,9 @@ def compare(build: Path, name: str, clip: Path, times_only: bool) -> None:
     if times_only:
         return
     run(*FFMPEG, "-i", clip, "-vf", f"{transform}:smoothing={round(frame_rate(clip))}", *ENCODER, "long.mp4")
-    before, after, *peers = (measure_shake(Path(f"{video}.mp4")) for video in ("recoded", "ours", "default", "long"))
+    before, after, *peers = (
+        measure_shake(Path(f"{video}.mp4")) for video in ("recoded", "ours", "default", "long")
+    )
     for measure in ("jitter", "sway"):
         own, peer = getattr(after, measure), min(getattr(shake, measure) for shake in peers)
         print(

@@ -7,8 +7,10 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #pragma GCC visibility push(default)
@@ -52,6 +54,13 @@ struct CameraPose {
   double rmse = 0;
 };
 
+/// A frame's pose as it is known just after the frame went in.
+struct LivePose : CameraPose {
+  std::string_view
+      status;  ///< `initializing`, `solved`, `lost` or `dropped`. The text lasts as long as the library.
+  int inliers = 0;
+};
+
 struct ScenePoint {
   int segment = 0;
   std::array<double, 3> position{};
@@ -69,6 +78,8 @@ struct SessionResult {
 class Session {
  public:
   explicit Session(const SessionOptions& options);
+  /// A live session, in which push() calls `on_pose` for its frame before it returns.
+  Session(const SessionOptions& options, std::function<void(const LivePose&)> on_pose);
   Session(Session&&) noexcept;
   Session& operator=(Session&&) noexcept;
   ~Session();

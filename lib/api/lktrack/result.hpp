@@ -47,6 +47,9 @@ struct Control {
   std::function<bool()> cancelled;
   /// Gets the lines that -vv prints, on the solver's thread.
   std::function<void(std::string_view)> log;
+  /// Makes the job live, and gets each frame's provisional pose. track() calls it on a thread of its own, and
+  /// FrameStream::push() before it returns.
+  std::function<void(const LivePose&)> pose;
   /// Keeps the tracks in a temporary file, for Result::tracks() and Result::write().
   bool keep_tracks = true;
   /// A promise that this is the last job of the process, and that after a cancellation the process ends

@@ -98,6 +98,20 @@ std::optional<Localised> search_pose(const Context& context, const Map& map,
   return best;
 }
 
+Localised localise_near(const Context& context, const Map& map, const std::vector<LandmarkMatch>& matches,
+                        const CameraState& guess, const CameraState& last) {
+  std::vector<double> misses;
+  for (const LandmarkMatch& match : evenly_sampled(matches, 15))
+    misses.push_back(miss_distance(map, match, guess));
+  Localised found = refine_pose(context, map, matches, guess, std::min(median(misses), 0.05 * guess.focal));
+  if (found.fit.inliers < context.options.frontend.search_below_share * found.tried) {
+    ++context.stats.frontend.ransac_searches;
+    const auto searched = search_pose(context, map, matches, last);
+    if (searched && searched->fit.inliers > 1.1 * found.fit.inliers) found = *searched;
+  }
+  return found;
+}
+
 bool is_trustworthy(const Context& context, const Map& map, const solver::PoseFit& fit, int tried) {
   const FrontendOptions& options = context.options.frontend;
   return fit.inliers >= options.min_pose_inliers && fit.inliers >= options.min_inlier_share * tried &&

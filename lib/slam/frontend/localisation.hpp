@@ -41,6 +41,10 @@ Localised refine_pose(const Context& context, const Map& map, const std::vector<
 std::optional<Localised> search_pose(const Context& context, const Map& map,
                                      const std::vector<LandmarkMatch>& matches, const CameraState& near);
 
+/// Refines the guess, and searches from the last pose too if few landmarks then agree.
+Localised localise_near(const Context& context, const Map& map, const std::vector<LandmarkMatch>& matches,
+                        const CameraState& guess, const CameraState& last);
+
 /// Whether the evidence fixes the pose.
 bool is_trustworthy(const Context& context, const Map& map, const solver::PoseFit& fit, int tried);
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "camera/projection.hpp"
-#include "math/statistics.hpp"
 #include "slam/calibration/self_calibration.hpp"
 #include "slam/frontend/parallax.hpp"
 #include "slam/loop_closing/reobservations.hpp"
@@ -41,17 +40,8 @@ CameraState PoseTracker::predict(int frame) const {
 }
 
 std::optional<Localised> PoseTracker::localise(int frame, const Keypoints& keypoints) const {
-  const std::vector<LandmarkMatch> matches = match_by_track(context_, map_, keypoints);
-  const CameraState guess = predict(frame);
-  std::vector<double> misses;
-  for (const LandmarkMatch& match : evenly_sampled(matches, 15))
-    misses.push_back(miss_distance(map_, match, guess));
-  Localised found = refine_pose(context_, map_, matches, guess, std::min(median(misses), 0.05 * guess.focal));
-  if (found.fit.inliers < context_.options.frontend.search_below_share * found.tried) {
-    ++context_.stats.frontend.ransac_searches;
-    const auto searched = search_pose(context_, map_, matches, map_.camera_state(last_));
-    if (searched && searched->fit.inliers > 1.1 * found.fit.inliers) found = *searched;
-  }
+  const Localised found = localise_near(context_, map_, match_by_track(context_, map_, keypoints),
+                                        predict(frame), map_.camera_state(last_));
   if (is_trustworthy(context_, map_, found.fit, found.tried)) return found;
   context_.log_at(frame, "no pose: {} of {} landmarks agree, among {} tracks", found.fit.inliers, found.tried,
                   keypoints.size());

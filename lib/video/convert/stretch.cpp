@@ -32,7 +32,7 @@ void ContrastStretch::push(Frame frame, const Luma* deep) {
 }
 
 bool ContrastStretch::wants_frame() const {
-  return waiting_.empty() || (!waiting_.front().contrast.blank && waiting_.size() < frames_judged);
+  return waiting_.empty() || (!live_ && !waiting_.front().contrast.blank && waiting_.size() < frames_judged);
 }
 
 /// A fade leads to a blank or a normal frame, or changes the contrast steadily.
@@ -53,7 +53,7 @@ void ContrastStretch::adapt(const Waiting& next) {
   const Levels& levels = next.contrast.levels;
   const double span = levels.span(), wanted = std::min(wanted_span / span, largest_step / next.luma.step);
   // The last frames of a clip are too few to show that a fade is over.
-  const bool steady = stays_dim() && (was_steady_ || waiting_.size() == frames_judged),
+  const bool steady = stays_dim() && (was_steady_ || live_ || waiting_.size() == frames_judged),
              was_plain = gain_ == 1;
   was_steady_ = steady;
   if (steady && (!continues_ || gain_ * span < faintest_span)) {

@@ -13,6 +13,9 @@ namespace lktrack::video {
 /// tell a dim shot from a fade.
 class ContrastStretch {
  public:
+  /// If it is `live`, no frame waits, and a fade is stretched like a dim shot.
+  explicit ContrastStretch(bool live = false) : live_(live) {}
+
   /// `deep` is the frame's luma in more than 8 bits, or null.
   void push(Frame frame, const Luma* deep);
 
@@ -37,6 +40,7 @@ class ContrastStretch {
   void adapt(const Waiting& next);
   void apply(const Waiting& next) const;
 
+  bool live_;
   std::deque<Waiting> waiting_;
   double gain_ = 1;
   double middle_ = 0;  ///< The level that becomes mid-gray, as far as black and white allow.

@@ -22,8 +22,9 @@ bool marks_key_frames(AVCodecID codec) {
 
 class Demuxer : public PacketSource {
  public:
-  Demuxer(const std::filesystem::path& path, std::function<bool()> interrupted)
+  Demuxer(const std::filesystem::path& path, std::function<bool()> interrupted, bool live)
       : path_(path),
+        live_(live),
         container_(path, std::move(interrupted)),
         info_(container_.describe()),
         clean_starts_(*info_.codec) {
@@ -53,12 +54,15 @@ class Demuxer : public PacketSource {
   void cancel() override { container_.file().cancel(); }
 
   std::optional<Packet> next() override {
+    if (std::exchange(is_behind_, false)) ahead_ = read();
     if (!ahead_) return {};
     if (lost_start_) {  // An empty packet holds the place of the first frame, and no decoder accepts it.
       Packet empty{own(av_packet_alloc()), {}, false, true};
       empty.stamp.time = std::exchange(lost_start_, std::nullopt);
       return empty;
     }
+    is_behind_ = live_ && info_.is_pipe && !ahead_->after_loss;
+    if (is_behind_) return std::exchange(ahead_, std::nullopt);
     std::optional<Packet> packet = std::exchange(ahead_, read());
     AVPacket& data = *packet->data;
     // Frames are shown in another order than they are stored, so a gap can show before the loss is reached.
@@ -203,6 +207,8 @@ class Demuxer : public PacketSource {
   }
 
   std::filesystem::path path_;
+  bool live_;
+  bool is_behind_ = false;  ///< `ahead_` has yet to be read.
   Container container_;
   StreamInfo info_;
   CleanStartFinder clean_starts_;
@@ -224,8 +230,8 @@ class Demuxer : public PacketSource {
 }  // namespace
 
 std::unique_ptr<PacketSource> open_demuxer(const std::filesystem::path& path,
-                                           std::function<bool()> interrupted) {
-  return std::make_unique<Demuxer>(path, std::move(interrupted));
+                                           std::function<bool()> interrupted, bool live) {
+  return std::make_unique<Demuxer>(path, std::move(interrupted), live);
 }
 
 }  // namespace lktrack::video
