@@ -193,7 +193,7 @@ EarlierDataset find_earlier_dataset(const DatasetPlan& plan) {
   std::vector<fs::path> mask_folders = sorted_contents(plan.folder);
   mask_folders.push_back(plan.folder);
   for (const fs::path& folder : mask_folders) {
-    if (signed_frames(folder, mask_name, mask_signature) != pictures) continue;
+    if (pictures.empty() || signed_frames(folder, mask_name, mask_signature) != pictures) continue;
     for (const std::int64_t frame : pictures) earlier.other_model.add(folder / mask_name(frame));
   }
   // COLMAP takes the poses from frames.bin if it is there, and trainers keep the points in points3D.ply.
