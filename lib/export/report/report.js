@@ -15,7 +15,7 @@ function noteThinning() {
       "For the others, make it with --start and --end.");
   }
   if (count < total) {
-    addNote(`It holds ${count} of the ${total} tracks: the worst, and an even sample of the others in the frames that it shows.`);
+    addNote(`This page holds ${count} of the ${total} tracks. Of those in its frames, it keeps the worst and an even sample of the others.`);
   }
 }
 
