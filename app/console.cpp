@@ -79,7 +79,10 @@ std::string closing_line(const pipeline::JobReport& report) {
   std::string line =
       counted(report.frames, "frame") + ", " +
       (options::follows_choice(report.kind) ? choice_totals(report) : counted(report.tracks, "track"));
-  if (report.solution) {
+  if (const std::optional<pipeline::SteadyReport>& steady = report.steady) {
+    line += fmt::format(", {} steadied by the solve and {} by the tracks alone, cropped by {:.1f}%",
+                        counted(steady->solved_frames, "frame"), steady->tracked_frames, 100 * steady->crop);
+  } else if (report.solution) {
     // Rounded down, so that 100% means every frame.
     line +=
         fmt::format(", {}% solved", 100 * report.solved_frames / std::max<std::int64_t>(report.frames, 1));
@@ -89,7 +92,6 @@ std::string closing_line(const pipeline::JobReport& report) {
     }
     line += fmt::format(", verdict {}", name_of(verdict_names, report.verdict()));
   }
-  if (report.steady) line += fmt::format(", cropped by {:.1f}%", 100 * report.steady->crop);
   line +=
       fmt::format("; {:.1f} s, {:.0f} frames/s", report.seconds.total, report.frames / report.seconds.total);
   const char* separator = "; ";

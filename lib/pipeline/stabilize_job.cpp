@@ -16,14 +16,17 @@
 namespace lktrack::pipeline {
 namespace {
 
-/// The solve's warnings are about a camera path, which nobody has asked for. The summary keeps its reasons.
+/// Doubts about the path need no warning, since the tracks stand in for it. The summary keeps them. The two
+/// that stay ask the user to check a calibration, or to say which of two motions is to be steadied.
 void drop_solve_warnings(JobReport& report) {
   if (!report.solution) return;
+  for (const Reason& reason : report.solution->reasons) {
+    if (reason.code != "calibration_mismatch" && reason.code != "second_motion")
+      std::erase(report.warnings, describe(reason));
+  }
   const std::string losses =
       fmt::format("{} of {} frames are lost", report.frames - report.solved_frames, report.frames);
-  std::erase_if(report.warnings, [&](const std::string& warning) {
-    return warning.starts_with(losses) || std::ranges::count(report.solution->reasons, warning, describe) > 0;
-  });
+  std::erase_if(report.warnings, [&](const std::string& warning) { return warning.starts_with(losses); });
 }
 
 SteadyReport assess_shots(const std::vector<stabilize::Shot>& shots, const stabilize::Options& options,

@@ -8,13 +8,27 @@
 namespace lktrack::stabilize {
 namespace {
 
-/// Null unless the frame is solved, and nothing speaks against its pose.
-const FramePose* trusted_pose(const Solution& solution, std::int64_t frame) {
+/// Whether a reason of the verdict means that the solved motion may not be the picture's.
+bool spoils_motion(const Reason& reason) {
+  // These doubt the depths, the scale or the focal length, while the tracks fit the solve as they should.
+  constexpr std::array<std::string_view, 4> harmless = {"weak_parallax", "scale_break", "focal_unknown",
+                                                        "turning_object"};
+  return std::ranges::count(harmless, reason.code) == 0;
+}
+
+/// Whether it speaks against the lens and the readout time too, and not only against the path.
+bool spoils_camera(const Reason& reason) {
+  constexpr std::array<std::string_view, 3> of_the_path = {"unstable", "hidden_travel", "second_motion"};
+  return spoils_motion(reason) && std::ranges::count(of_the_path, reason.code) == 0;
+}
+
+/// Null unless the frame is solved, and no reason that `spoils` it covers it.
+const FramePose* trusted_pose(const Solution& solution, std::int64_t frame, bool (*spoils)(const Reason&)) {
   const auto pose = std::ranges::lower_bound(solution.frames, frame, {}, &FramePose::frame);
   if (pose == solution.frames.end() || pose->frame != frame || !pose->solved) return nullptr;
   const bool is_doubted =
       std::ranges::any_of(solution.segments.at(pose->segment).reasons, [&](const Reason& reason) {
-        return spoils_motion(reason) && reason.first_frame <= frame && frame <= reason.last_frame;
+        return spoils(reason) && reason.first_frame <= frame && frame <= reason.last_frame;
       });
   return is_doubted ? nullptr : &*pose;
 }
@@ -34,7 +48,7 @@ Shot begin_shot(const Solution& solution, const CameraSetup& setup, std::int64_t
   std::vector<std::int64_t> counts(solution.segments.size());
   for (auto row = std::ranges::lower_bound(solution.frames, first, {}, &FramePose::frame);
        row != solution.frames.end() && row->frame < end; ++row) {
-    if (trusted_pose(solution, row->frame) != nullptr) ++counts[row->segment];
+    if (trusted_pose(solution, row->frame, spoils_camera) != nullptr) ++counts[row->segment];
   }
   if (const auto most = std::ranges::max_element(counts); most != counts.end() && *most > 0)
     best = solution.segments[most - counts.begin()].calibration;
@@ -152,13 +166,6 @@ void fill_sweeps(Shot& shot) {
 
 }  // namespace
 
-bool spoils_motion(const Reason& reason) {
-  // These doubt the depths, the scale or the focal length, while the tracks fit the solve as they should.
-  constexpr std::array<std::string_view, 4> harmless = {"weak_parallax", "scale_break", "focal_unknown",
-                                                        "turning_object"};
-  return std::ranges::count(harmless, reason.code) == 0;
-}
-
 std::vector<Shot> measure_shots(const Solution& solution, const CameraSetup& setup,
                                 const std::vector<std::int64_t>& cuts, io::TrackSpool& tracks) {
   std::vector<Shot> shots;
@@ -176,7 +183,7 @@ std::vector<Shot> measure_shots(const Solution& solution, const CameraSetup& set
       next = tracks.next();
       TrackRays rays = rays_of(shot, &before, frame, next && next->frame < end ? &*next : nullptr);
       std::vector<RayPair> pairs = shared_rays(rays_before, rays);
-      const FramePose* pose = trusted_pose(solution, frame.frame);
+      const FramePose* pose = trusted_pose(solution, frame.frame, spoils_motion);
       FrameMotion& motion = shot.frames.emplace_back();
       motion.frame = frame.frame;
       motion.time = frame.time;

@@ -7,9 +7,6 @@
 
 namespace lktrack::stabilize {
 
-/// Whether a reason of the verdict means that the solved motion may not be the picture's.
-bool spoils_motion(const Reason& reason);
-
 /// The shots of a clip, with the step into each frame: the solve's where it can be trusted, and otherwise
 /// that of the tracks in the picture. `cuts` are the frames that start a shot.
 std::vector<Shot> measure_shots(const Solution& solution, const CameraSetup& setup,

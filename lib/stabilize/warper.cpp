@@ -71,7 +71,8 @@ class Warper::Implementation {
     mesh_.resize(static_cast<std::size_t>(columns_) * ((format.height - 1) / cell + 2));
     try {
       queue_ = cl::CommandQueue(device_.context, device_.device);
-      const std::string flags = fmt::format("-cl-mad-enable -DBITS={} -DCELL={}", format.bits, cell);
+      const std::string flags = fmt::format("-cl-mad-enable -DBITS={} -DCELL={} -DIS_CPU={:d}", format.bits,
+                                            cell, device_.info.type == tracking::OpenClDeviceInfo::Type::cpu);
       kernel_ = cl::Kernel(tracking::build_cached(device_.context, device_.device, warp_source, flags),
                            "warp_plane");
       group_ =
@@ -166,7 +167,7 @@ class Warper::Implementation {
     kernel_.setArg(7, static_cast<float>(1 << shift));
     const std::size_t groups = (size.s[0] + 8 * group_ - 1) / (8 * group_);
     queue_.enqueueNDRangeKernel(kernel_, cl::NullRange,
-                                {groups * group_, static_cast<std::size_t>(size.s[1])}, {group_, 1});
+                                {groups * group_, static_cast<std::size_t>(size.s[1] + 7) / 8}, {group_, 1});
     queue_.enqueueReadBuffer(to.buffer, CL_FALSE, 0, written, result.data[plane]);
   }
 

@@ -10,10 +10,12 @@ Each clip must be one shot, with 8 bits and even sides. scripts/setup.sh benchma
 import argparse
 import json
 import os
+import re
 import subprocess
 import tempfile
 from fractions import Fraction
 from pathlib import Path
+from statistics import fmean
 
 from measure import Cost, run
 from shake import measure_shake
@@ -36,16 +38,30 @@ def render(build: Path, name: str, work: Path) -> Path:
 
 def frame_rate(clip: Path) -> float:
     query = "ffprobe -v error -select_streams v:0 -show_entries stream=avg_frame_rate -of json".split()
-    return float(Fraction(json.loads(subprocess.check_output([*query, clip]))["streams"][0]["avg_frame_rate"]))
+    return float(
+        Fraction(json.loads(subprocess.check_output([*query, clip]))["streams"][0]["avg_frame_rate"])
+    )
+
+
+def share_with_border(clip: Path, transform: str) -> float:
+    """Of the frames that vid.stab cannot fill, going by a white clip that is moved in the same way."""
+    filters = f"format=yuv420p,lutyuv=y=235,{transform}:crop=black,signalstats,metadata=print:file=-"
+    report = subprocess.check_output(
+        [*FFMPEG, "-i", clip, "-an", "-vf", filters, "-f", "null", "-"], text=True
+    )
+    return fmean(int(darkest) < 64 for darkest in re.findall(r"YMIN=(\d+)", report))
 
 
 def seconds(*costs: Cost) -> str:
-    return f"{sum(cost.seconds for cost in costs):.1f} s ({sum(cost.cpu_seconds for cost in costs):.1f} CPU-s)"
+    return (
+        f"{sum(cost.seconds for cost in costs):.1f} s ({sum(cost.cpu_seconds for cost in costs):.1f} CPU-s)"
+    )
 
 
-def compare(build: Path, name: str, clip: Path, times_only: bool) -> None:
+def compare(build: Path, name: str, clip: Path, max_crop: str, times_only: bool) -> None:
     """Works in the current folder, since a filter's options would need a path escaped."""
-    ours = run(build / "lktrack", "stabilize", clip, "-q", "--out", "ours.mp4", "--summary", "ours.json")
+    options = ("-q", "--max-crop", max_crop, "--out", "ours.mp4", "--summary", "ours.json")
+    ours = run(build / "lktrack", "stabilize", clip, *options)
     summary = json.loads(Path("ours.json").read_text())
     crop = 100 * summary["stabilization"]["crop"]
     transform = f"vidstabtransform=optzoom=0:zoom={crop:.3f}"
@@ -62,8 +78,13 @@ def compare(build: Path, name: str, clip: Path, times_only: bool) -> None:
     )
     if times_only:
         return
-    run(*FFMPEG, "-i", clip, "-vf", f"{transform}:smoothing={round(frame_rate(clip))}", *ENCODER, "long.mp4")
-    before, after, *peers = (measure_shake(Path(f"{video}.mp4")) for video in ("recoded", "ours", "default", "long"))
+    longer = f"{transform}:smoothing={round(frame_rate(clip))}"
+    run(*FFMPEG, "-i", clip, "-vf", longer, *ENCODER, "long.mp4")
+    borders = " and ".join(f"{share_with_border(clip, one):.0%}" for one in (transform, longer))
+    print(f"    border  in {borders} of the frames of vid.stab's two runs")
+    before, after, *peers = (
+        measure_shake(Path(f"{video}.mp4")) for video in ("recoded", "ours", "default", "long")
+    )
     for measure in ("jitter", "sway"):
         own, peer = getattr(after, measure), min(getattr(shake, measure) for shake in peers)
         print(
@@ -77,6 +98,7 @@ def main() -> None:
     parser.add_argument("build", type=Path, help="the folder with lktrack, and with tests/render_clip")
     parser.add_argument("clips", type=Path, nargs="*", help="filmed clips")
     parser.add_argument("--rendered", action="store_true", help="add three rendered shaky clips")
+    parser.add_argument("--max-crop", default="10%", help="for lktrack")
     parser.add_argument("--times-only", action="store_true", help="do not measure the shake")
     arguments = parser.parse_args()
     if not arguments.clips and not arguments.rendered:
@@ -90,7 +112,7 @@ def main() -> None:
         # The kernels are compiled once on a machine, and that is not to be timed.
         run(build / "lktrack", "stabilize", clips[0][1], "-q", "--end", 5, "--out", "ours.mp4")
         for name, clip in clips:
-            compare(build, name, clip, arguments.times_only)
+            compare(build, name, clip, arguments.max_crop, arguments.times_only)
 
 
 if __name__ == "__main__":
