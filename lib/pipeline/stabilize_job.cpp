@@ -20,6 +20,7 @@ namespace {
 /// that stay ask the user to check a calibration, or to say which of two motions is to be steadied.
 void drop_solve_warnings(JobReport& report) {
   if (!report.solution) return;
+  for (const std::string& warning : report.solution->warnings) std::erase(report.warnings, warning);
   for (const Reason& reason : report.solution->reasons) {
     if (reason.code != "calibration_mismatch" && reason.code != "second_motion")
       std::erase(report.warnings, describe(reason));

@@ -44,9 +44,9 @@ class SteadyWriter {
           "{} is {} of {} bits, which few browsers play; VP9 needs an FFmpeg with libvpx and --codec auto",
           file.path().string(), file_.codec_name(), format.bits));
     }
-    if (!first.clock || has_image_extension(options.input) || !is_regular_file(options.input)) return;
+    if (has_image_extension(options.input) || !is_regular_file(options.input)) return;
     if (!options.video.fps) {
-      sound_.emplace(options.input, *first.clock, file_, warnings_);
+      sound_.emplace(options.input, first.clock, file_, warnings_);
     } else if (video::has_sound(options.input)) {
       warnings_.emplace_back("--fps gives the frames other times, so the sound is left out");
     }

@@ -113,13 +113,15 @@ class Source::Implementation {
     if (!next) return {};
     if (!planes_) {
       planes_.emplace(next->picture, clip_.layout(), info_.pixel_aspect, info_.fps);
+      if (is_interlaced(*next->picture.frame))
+        clip_.warnings().push_back(fmt::format(
+            "the video gets one field of each frame of {}; to keep both, deinterlace it first", name()));
       if (planes_->source_bits() > planes_->format().bits) {
         clip_.warnings().push_back(fmt::format("{} has {} bits a sample, and the video gets {}", name(),
                                                planes_->source_bits(), planes_->format().bits));
       }
     }
-    const std::optional<double> clock = next->picture.stamp.time;
-    return PlanarFrame{next->index, next->time, clock, &planes_->format(),
+    return PlanarFrame{next->index, next->time, clock_origin_.value_or(0) + last_.time, &planes_->format(),
                        planes_->convert(std::move(next->picture))};
   }
 
@@ -146,6 +148,7 @@ class Source::Implementation {
       const std::optional<Place> place = timeline_.place(*picture);
       if (!place) continue;
       last_ = *place;
+      if (!clock_origin_ && picture->stamp.time) clock_origin_ = *picture->stamp.time - place->time;
       if (range_.is_before(*place)) {
         timeline_.forgive();
         continue;
@@ -282,6 +285,7 @@ class Source::Implementation {
   std::unique_ptr<PictureStream>
       pictures_;  ///< Started by the first read, which says whether colour is wanted.
   Place last_;
+  std::optional<double> clock_origin_;  ///< The container's clock at time 0, before it ever jumps back.
   std::int64_t delivered_ = 0;
   int stored_width_ = 0;
   bool ended_ = false;

@@ -33,7 +33,7 @@ struct PlanarFormat {
 struct PlanarFrame {
   std::int64_t index = 0;
   double time = 0;
-  std::optional<double> clock;           ///< The container's own time, which its sound shares.
+  double clock = 0;                      ///< On the container's clock, which its sound shares.
   const PlanarFormat* format = nullptr;  ///< The same for a whole clip. It lasts as long as the Source.
   AvPointer<AVFrame> planes;
 };
