@@ -49,7 +49,7 @@ def share_with_border(clip: Path, transform: str) -> float:
     report = subprocess.check_output(
         [*FFMPEG, "-i", clip, "-an", "-vf", filters, "-f", "null", "-"], text=True
     )
-    return fmean(int(darkest) < 64 for darkest in re.findall(r"YMIN=(\d+)", report))
+    return fmean(int(darkest) < 230 for darkest in re.findall(r"YMIN=(\d+)", report))
 
 
 def seconds(*costs: Cost) -> str:
@@ -100,7 +100,7 @@ def main() -> None:
     parser.add_argument("--rendered", action="store_true", help="add three rendered shaky clips")
     parser.add_argument("--max-crop", default="10%", help="for lktrack")
     parser.add_argument("--times-only", action="store_true", help="do not measure the shake")
-    arguments = parser.parse_args()
+    arguments = parser.parse_intermixed_args()
     if not arguments.clips and not arguments.rendered:
         parser.error("give clips, or --rendered")
     build = arguments.build.resolve()
