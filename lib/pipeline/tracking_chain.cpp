@@ -19,7 +19,7 @@ tracking::TrackerOptions tracker_options_of(const JobRun& run) {
   tracker.detect_corners = options.points.empty();
   const std::filesystem::path& points = tracker.detect_corners ? options.add_points : options.points;
   if (!points.empty()) tracker.seeds = io::read_points(points);
-  tracker.descriptors = options.output.solve && options.camera.loops;
+  tracker.descriptors = (options.output.solve || tracker.live) && options.camera.loops;
   tracking::validate_seeds(tracker.seeds);
   return tracker;
 }

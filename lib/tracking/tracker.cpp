@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 #include <optional>
 
 #include "core/errors.hpp"
@@ -146,9 +147,13 @@ class Tracker::Impl {
     for (int slot = 0; slot < settings_.slots; ++slot) {
       const Record& record = records[slot];
       const std::int64_t id = slot < settings_.seeds ? slot : std::int64_t{settings_.seeds} + record.id;
-      if (record.flags & RECORD_OBSERVED) latest.observations.push_back({id, record.x, record.y});
+      if (!(record.flags & RECORD_OBSERVED)) continue;
+      latest.observations.push_back({id, record.x, record.y});
+      if (record.flags & RECORD_DESCRIBED)
+        latest.descriptors.push_back({id, std::bit_cast<Descriptor>(record.descriptor)});
     }
     std::ranges::sort(latest.observations, {}, &Observation::track_id);
+    std::ranges::sort(latest.descriptors, {}, &TrackDescriptor::track_id);
   }
 
   void collect(Run& run, std::vector<FrameTracks>& done) {

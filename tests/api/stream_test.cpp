@@ -70,6 +70,23 @@ TEST_CASE("a session returns every frame once and the path of a stream") {
   CHECK_FALSE(result.points.empty());
 }
 
+TEST_CASE("a live session answers each frame before push returns") {
+  SessionOptions options;
+  options.width = walk_width;
+  options.height = walk_height;
+  options.max_features = 200;
+  std::vector<LivePose> poses;
+  Session session(options, [&](const LivePose& pose) { poses.push_back(pose); });
+  for (int i = 0; i < walk_frames; ++i) {
+    session.push(walk_frame(i), walk_width, i / 30.0);
+    REQUIRE(std::ssize(poses) == i + 1);
+    CHECK(poses.back().frame == i);
+    CHECK(poses.back().solved == (poses.back().status == "solved"));
+  }
+  CHECK(poses.front().status == "initializing");
+  CHECK(session.finish().poses.size() == walk_frames);
+}
+
 TEST_CASE("a stream that cannot start says why") {
   CHECK_THROWS_MATCHES(FrameStream(0, 48), Error, has_status(Status::usage));
   CHECK_THROWS_MATCHES(FrameStream(9000, 48), Error, has_status(Status::input));

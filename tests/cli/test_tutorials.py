@@ -1,10 +1,12 @@
-"""The commands of the tutorials for `follow` and `plane`, as their pages give them."""
+"""The commands of the tutorials for `follow`, `plane` and finishing a shot, as their pages give them."""
 
 import re
 import sys
 
 import numpy as np
-from program import BUILD, ROOT, SAMPLES, numbers, rows, run
+import pytest
+from matchmoves import read_after_effects, read_gltf, read_nuke, read_usd
+from program import BUILD, ROOT, SAMPLES, lktrack, numbers, rows, run
 
 
 def blocks(page, language):
@@ -37,3 +39,18 @@ def test_the_screen_is_held_by_its_frame():
     assert [row["status"] for row in table] == ["solved"] * 75
     found = [numbers(row, "x0 y0 x1 y1 x2 y2 x3 y3") for row in table]
     assert np.abs(np.subtract(found, [screen_corners(frame / 30) for frame in range(75)])).max() < 2
+
+
+def test_the_shot_is_repaired_and_every_export_has_its_world():
+    run_commands("tutorial-finish.md")
+    truth = SAMPLES / "mover/groundtruth.tum"
+    lktrack("compare", truth, "tracks.trajectory.csv", "--max-ate", 0.006, code=6)
+    lktrack("compare", truth, "shot.csv", "--max-ate", 0.006)
+    centres = np.array([numbers(row, "tx ty tz") for row in rows("shot.csv")])
+    assert centres[:, 1] == pytest.approx(1.5 - np.loadtxt(truth)[:, 2], abs=0.05)
+    usd = read_usd("shot.usda")
+    others = read_gltf("shot.glb"), read_nuke("shot.nk", list(usd.points)), read_after_effects("shot.jsx")
+    for shot in usd, *others:
+        assert np.allclose([matrix[:3, 3] for matrix, *_ in shot.cameras.values()], centres, atol=1e-4)
+        assert shot.miss(usd) < 0.01
+    assert np.linalg.norm(usd.points[1000001] - usd.points[1000002]) == pytest.approx(1.76, abs=1e-4)

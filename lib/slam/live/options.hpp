@@ -13,10 +13,12 @@ struct LiveOptions {
   std::size_t most_frames_of_age = 12;
   /// The pose is never refined again, so it takes more landmarks than the frontend's.
   std::size_t most_matches = 500;
+  /// Half the frontend's. A pose has only the landmarks of the past, so new tracks must get theirs sooner.
+  double keyframe_baseline = 0.03;
 
   /// A map with this many keyframes or frames gets a successor, which takes over once it has enough
   /// keyframes.
-  std::size_t keyframes_to_retire = 120;
+  std::size_t keyframes_to_retire = 200;
   int frames_to_retire = 3000;
   std::size_t keyframes_to_take_over = 12;
   /// A map that no successor has relieved is given up at this many times that size.

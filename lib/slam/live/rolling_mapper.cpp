@@ -44,13 +44,13 @@ std::shared_ptr<const MapSnapshot> take_snapshot(const Map& map, const FrameStor
 // A GPU would have to share its time with the tracker, on which every pose waits.
 RollingMapper::RollingMapper(const CameraSetup& setup, const LiveOptions& options)
     : setup_(setup), options_(options), solver_(solver::make_solver(solver::SolverKind::cpu)) {
-  setup_.close_loops = false;
   current_ = start_odometry();
 }
 
 std::unique_ptr<Odometry> RollingMapper::start_odometry() {
   if (snapshot_) setup_.camera = snapshot_->map.camera;
   Options options;
+  options.frontend.keyframe_baseline = options_.keyframe_baseline;
   options.mapping.observation_budget = options_.observation_budget;
   return std::make_unique<Odometry>(setup_, solver_, Log(), options);
 }
