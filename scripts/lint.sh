@@ -5,6 +5,7 @@
 #   scripts/lint.sh TARGET...    only clang-tidy, on these CMake targets, such as lktrack_io test_io
 #
 # clang-tidy reads each target as one unity file, so that the libraries' headers are parsed once a target.
+# Version 22 is the first that does not also run its checks on those headers, which takes most of the time.
 set -euo pipefail
 cd "$(dirname "$(realpath "$0")")/.."
 folder=build/lint
@@ -32,6 +33,6 @@ if (($#)); then
   units=$(grep -E "/($(IFS='|' && echo "$*"))\.dir/" <<<"$units") || { echo "lint.sh: no such target: $*" >&2 && exit 2; }
 fi
 # A unity file is made of #include "name.cpp", which one check objects to.
-xargs -d '\n' -n 1 -P "${JOBS:-$(nproc)}" clang-tidy -p $folder --quiet --checks=-bugprone-suspicious-include \
+xargs -d '\n' -n 1 -P "${JOBS:-$(nproc)}" clang-tidy-22 -p $folder --quiet --checks=-bugprone-suspicious-include \
   --header-filter="^$PWD/(app|cuda|lib|tests)/" --extra-arg=-fno-caret-diagnostics <<<"$units" || status=1
 exit $status

@@ -19,7 +19,7 @@ for group in "$@"; do
     test) packages+=(python3-venv ffmpeg locales man-db parallel dpkg-dev file) optional+=(oclgrind) needs_python=true ;;
     readers) packages+=(blender chromium colmap) ;;
     benchmark) packages+=(ffmpeg python3-opencv) ;;
-    lint) packages+=(python3-venv git clang-format clang-tidy shellcheck) needs_python=true ;;
+    lint) packages+=(python3-venv git clang-format clang-tidy-22 shellcheck) needs_python=true ;;
     package) packages+=(dpkg-dev file git xz-utils meson nasm libjpeg-dev libpng-dev) ;;
     systems) packages+=(debootstrap ca-certificates git) ;;
     rusticl) packages+=(mesa-opencl-icd) ;;

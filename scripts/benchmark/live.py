@@ -17,7 +17,7 @@ from statistics import quantiles
 from typing import IO, Any
 
 POSE_FIELDS = "time tx ty tz qx qy qz qw".split()
-NO_GATE = ("--max-ate", "100%", "--min-posed", "0")
+NO_GATE = ("-q", "--max-ate", "100%", "--min-posed", "0")
 WARM_UP_SECONDS = 2  # For the devices to open, between the first frame and the second.
 
 
@@ -67,7 +67,7 @@ def error_of(program: Path, clip: Path, poses: list[dict[str, Any]], work: Path)
     path = work / "path.tum"
     path.write_text("".join(" ".join(str(pose[name]) for name in POSE_FIELDS) + "\n" for pose in poses))
     report = subprocess.check_output([program, "compare", clip / "groundtruth.tum", path, *NO_GATE])
-    return float(json.loads(report)["ate"])
+    return float(json.loads(report)["trajectory"]["ate"])
 
 
 def errors(program: Path, clip: Path, work: Path) -> str:

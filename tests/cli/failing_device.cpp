@@ -29,7 +29,7 @@ std::atomic<long> launches = 0, allocated = 0;
 
 long setting(const char* name, long otherwise) {
   const char* value = std::getenv(name);
-  return value == nullptr ? otherwise : std::atol(value);
+  return value == nullptr ? otherwise : std::strtol(value, nullptr, 10);
 }
 
 bool is_broken(std::string_view step) {
@@ -40,7 +40,7 @@ bool is_broken(std::string_view step) {
 /// PoCL frees a buffer a moment after its last use, so this waits a little for room.
 bool take_memory(long bytes) {
   for (int tries = 0; tries < 20; ++tries) {
-    if ((allocated += bytes) <= setting("DEVICE_MEMORY", LONG_MAX)) return true;
+    if (allocated.fetch_add(bytes) + bytes <= setting("DEVICE_MEMORY", LONG_MAX)) return true;
     allocated -= bytes;
     std::this_thread::sleep_for(std::chrono::milliseconds(5));
   }

@@ -3,6 +3,7 @@
 
 #include <dlfcn.h>
 #include <linux/videodev2.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
 #include <unistd.h>
@@ -109,14 +110,15 @@ extern "C" int ioctl(int descriptor, unsigned long request, ...) {
   return real<decltype(ioctl)>("ioctl")(descriptor, request, argument);
 }
 
-extern "C" void* mmap(void* address, size_t length, int protection, int flags, int descriptor, off_t offset) {
-  void* memory = real<decltype(mmap)>("mmap")(address, length, protection, flags, descriptor, offset);
-  if (is_camera(descriptor)) buffers.at(offset / getpagesize()) = static_cast<unsigned char*>(memory);
+// The system's header names the parameters with reserved words.
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
+extern "C" void* mmap(void* address, size_t length, int protection, int flags, int descriptor,
+                      off_t offset) noexcept {
+  const auto map = real<decltype(mmap)>("mmap");
+  if (!is_camera(descriptor)) return map(address, length, protection, flags, descriptor, offset);
+  void* memory = map(address, length, PROT_READ | PROT_WRITE, flags, descriptor, 0);
+  buffers[offset / getpagesize()] = static_cast<unsigned char*>(memory);
   return memory;
 }
-
-extern "C" void* mmap64(void* address, size_t length, int protection, int flags, int descriptor,
-                        off_t offset) {
-  return mmap(address, length, protection, flags, descriptor, offset);
-}
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)
 #pragma GCC visibility pop

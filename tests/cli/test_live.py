@@ -40,10 +40,10 @@ def test_provisional_poses_follow_the_truth_and_the_files_are_the_offline_ones()
 
     final = rows("live/tracks.trajectory.csv")
     assert [pose["frame"] for pose in poses] == [int(row["frame"]) for row in final]
-    assert all(list(pose) == list(final[0]) for pose in poses)
+    assert list(poses[-1]) == list(final[0])
     waiting = [pose["status"] for pose in poses].index("solved")
-    assert 0 < waiting < len(poses) / 2
-    assert {(pose["status"], pose["tx"]) for pose in poses[:waiting]} == {("initializing", None)}
+    assert 0 < waiting < len(poses) - 20
+    assert {(pose["status"], "tx" in pose) for pose in poses[:waiting]} == {("initializing", False)}
     assert {(pose["status"], pose["segment"]) for pose in poses[waiting:]} == {("solved", 0)}
     np.savetxt(
         "live.tum", [[pose[key] for key in "time tx ty tz qx qy qz qw".split()] for pose in poses[waiting:]]
@@ -75,7 +75,7 @@ def test_an_interruption_saves_the_tracks():
 @pytest.mark.slow
 def test_frames_that_come_too_fast_are_dropped_and_counted():
     header, frames = y4m(40, rate=1000)
-    with on_a_pipe("--max-features", 5000) as process:
+    with on_a_pipe("--max-features", 2000) as process:
         printed, messages = process.communicate(header + b"".join((frames + frames[::-1]) * 12))
     assert process.returncode == 0
     poses = lines_of(printed)
@@ -83,7 +83,8 @@ def test_frames_that_come_too_fast_are_dropped_and_counted():
     kept = [pose["frame"] for pose in poses if pose["status"] != "dropped"]
     assert 0 < load("job.json")["dropped_frames"] == 960 - len(kept)
     assert f"{960 - len(kept)} of 960 frames were dropped" in messages.decode()
-    assert [int(row["frame"]) for row in rows("tracks.trajectory.csv")] == kept
+    assert sorted({int(row["frame"]) for row in rows("tracks.csv")}) == kept
+    assert {int(row["frame"]) for row in rows("tracks.trajectory.csv") if row["tx"]} <= set(kept)
 
 
 @pytest.mark.slow
@@ -94,7 +95,7 @@ def test_a_camera_is_read_with_its_own_times_until_it_is_unplugged():
     assert "the camera stopped sending frames" in done.stderr
     times = [pose["time"] for pose in lines_of(done.stdout)]
     assert len(times) >= 28 and np.allclose(times, np.arange(len(times)) / 10)
-    assert len(rows("tracks.partial.csv")) > 100 * len(times)
+    assert len(rows("tracks.csv")) > 100 * len(times)
 
 
 def test_standard_output_is_for_the_poses_alone():

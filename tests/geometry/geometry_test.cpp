@@ -61,6 +61,7 @@ TEST_CASE("an absolute pose is found far from the origin") {
   const std::vector<Vec3d> points = scene_ahead();
   const std::vector<RayPair> pairs = rays_of(points, cam_from_scene);
   std::vector<PointOnRay> matches;
+  matches.reserve(points.size());
   for (std::size_t i = 0; i < points.size(); ++i)
     matches.push_back({world_from_scene * points[i], pairs[i].b});
   const std::optional<SE3d> pose = find_absolute_pose(matches, 1e-3);

@@ -124,6 +124,7 @@ TEST_ON_DEVICES(termination_matches, "each termination mode stops where the refe
     check_against_reference(device, options, frames);
     std::vector<double> errors;
     const FrameTracks found = track(device, options, frames)[1];
+    errors.reserve(found.observations.size());
     for (const Observation& seen : found.observations) {
       errors.push_back(std::hypot(seen.x - options.seeds[seen.track_id].x - 1.3,
                                   seen.y - options.seeds[seen.track_id].y - 0.9));
@@ -148,6 +149,7 @@ TEST_ON_DEVICES(lk_matches_opencv, "LK matches OpenCV", "") {
                            {21, 21}, 2);
   std::vector<double> distances;
   const FrameTracks found = track(device, options, frames)[1];
+  distances.reserve(found.observations.size());
   for (const Observation& seen : found.observations)
     distances.push_back(cv::norm(moved[seen.track_id] - cv::Point2f(seen.x, seen.y)));
   CHECK(distances.size() > 180);

@@ -67,7 +67,9 @@ std::optional<Vec2d> solve_level(const Plane& from, const Plane& to, const Vec2d
     Vec2d mismatch, delta;
     for (const Sample& s : samples)
       mismatch += (s.value - to.sample(p[0] + s.offset[0], p[1] + s.offset[1])) * s.gradient;
-    if (!solve_positive_definite(matrix, mismatch, delta) || !lies_in(to, p += delta, 2)) return {};
+    if (!solve_positive_definite(matrix, mismatch, delta)) return {};
+    p += delta;
+    if (!lies_in(to, p, 2)) return {};
     if (options.termination == Termination::iterations) continue;
     if (norm(delta) <= options.epsilon) break;
     if (norm(delta + previous) <= std::max(options.epsilon, 0.01)) return p - delta / 2.0;
