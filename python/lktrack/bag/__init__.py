@@ -1,0 +1,1 @@
+"""`lktrack-bag`: the main job on the images of a ROS 1 or ROS 2 recording."""

@@ -1,0 +1,78 @@
+"""Chooses the topic to track, and the CameraInfo that belongs to it."""
+
+from typing import Any
+
+from .problems import INPUT, USAGE, BagError, Notes, Unreadable, counted
+from .recording import Recording
+from .records import CAMERA_INFO, COMPRESSED_IMAGE, IMAGE, Topic
+
+
+class TopicNeeded(BagError):
+    """The user must choose from `choices`, which are lines of text."""
+
+    def __init__(self, message: str, recording: Recording, topics: list[Topic]) -> None:
+        super().__init__(USAGE, message)
+        width = max((len(topic.name) for topic in topics), default=0)
+        self.choices = [
+            f"{topic.name:{width}}  {counted(recording.counts[topic], topic.type.split('/')[-1] + ' message')}"
+            for topic in topics
+        ]
+
+
+def choose_images(recording: Recording, name: str | None) -> Topic:
+    topics = sorted(topic for topic in recording.counts if topic.type in (IMAGE, COMPRESSED_IMAGE))
+    if not topics:
+        raise BagError(INPUT, f"{recording.path} has no Image or CompressedImage messages")
+    if name is not None:
+        return _named(recording, topics, name, "image", "--topic")
+    if len(topics) > 1:
+        message = f"{recording.path} has {len(topics)} image topics; choose one with --topic:"
+        raise TopicNeeded(message, recording, topics)
+    return topics[0]
+
+
+def named_camera_info(recording: Recording, name: str) -> Topic:
+    return _named(recording, _camera_infos(recording), name, "CameraInfo", "--camera-info")
+
+
+def matching_camera_info(recording: Recording, images: Topic, frame_id: str, notes: Notes) -> Topic | None:
+    """ROS puts `camera_info` beside the images. Failing that, the frame's name may single one out."""
+    topics = _camera_infos(recording)
+    base = images.name.strip("/").removesuffix("/compressed")
+    for wanted in (f"{base}/camera_info", f"{base.rpartition('/')[0]}/camera_info"):
+        for topic in topics:
+            if topic.name.strip("/") == wanted.strip("/"):
+                return topic
+    firsts = ((topic, first_message(recording, topic)) for topic in topics)
+    alike = [topic for topic, info in firsts if info and frame_id and info.header.frame_id == frame_id]
+    if len(alike) == 1:
+        notes.warn(f"took {alike[0].name} to calibrate {images.name}, because both have the frame {frame_id}")
+        return alike[0]
+    if topics:
+        notes.warn(
+            f"no CameraInfo clearly belongs to {images.name}, so the camera is estimated; "
+            f"--camera-info chooses from {', '.join(topic.name for topic in topics)}"
+        )
+    return None
+
+
+def first_message(recording: Recording, topic: Topic) -> Any:
+    """The first that can be read, or None."""
+    for message in recording.messages([topic]):
+        try:
+            return recording.parse(message)
+        except Unreadable:
+            continue
+    return None
+
+
+def _camera_infos(recording: Recording) -> list[Topic]:
+    return sorted(topic for topic in recording.counts if topic.type == CAMERA_INFO)
+
+
+def _named(recording: Recording, topics: list[Topic], name: str, kind: str, option: str) -> Topic:
+    for topic in sorted(topics, key=lambda topic: topic.name != name):
+        if topic.name.strip("/") == name.strip("/"):
+            return topic
+    advice = f"give {option} one of these:" if topics else f"leave out {option}"
+    raise TopicNeeded(f"{recording.path} has no {kind} messages on {name}; {advice}", recording, topics)
