@@ -4,8 +4,9 @@ import json
 from pathlib import Path
 from typing import Any
 
+from ..errors import InputError
 from .calibration import Calibration, calibration_of
-from .problems import INPUT, BagError, Notes, Unreadable
+from .problems import Notes, Unreadable
 from .recording import Recording
 from .records import Message, Topic
 from .topics import first_message
@@ -15,9 +16,9 @@ _WAY_OUT = "give --camera, --focal or --fov, or --camera-info none to have the c
 
 class Camera:
     def __init__(self, recording: Recording, topic: Topic, rectified: bool, notes: Notes) -> None:
-        self.topic = topic
+        self.topic, self.is_rectified = topic, rectified
         self.name = f"{topic.name} in {recording.path}"
-        self._recording, self._rectified, self._notes = recording, rectified, notes
+        self._recording, self._notes = recording, notes
         self._info = first_message(recording, topic)
         self._is_fixed = False
         self._calibration: Calibration | None = None
@@ -49,21 +50,21 @@ class Camera:
         try:
             if self._info is None:
                 raise Unreadable("none of its messages can be read")
-            calibration = self._calibration = calibration_of(self._info, self._rectified)
+            calibration = self._calibration = calibration_of(self._info, self.is_rectified)
             if calibration is None:
-                matrix = "P" if self._rectified else "K"
-                self._notes.warn(f"{self.topic.name} is not calibrated ({matrix} is zero), so it is estimated")
+                matrix = "P" if self.is_rectified else "K"
+                self._notes.warn(f"{self.topic.name} has a {matrix} of zeros, so the camera is estimated")
                 return False
             if not calibration.has_shape_of(width, height):
                 size = f"{calibration.width}x{calibration.height}"
                 raise Unreadable(f"it is for {size} but the images are {width}x{height}, another shape")
         except Unreadable as error:
-            raise BagError(INPUT, f"cannot use {self.name}: {error}; {_WAY_OUT}") from error
+            raise InputError(f"cannot use {self.name}: {error}; {_WAY_OUT}") from error
         file.write_text(json.dumps(calibration.document()))
         return True
 
     def _differs(self, info: Any) -> bool:
         try:
-            return calibration_of(info, self._rectified) != self._calibration
+            return calibration_of(info, self.is_rectified) != self._calibration
         except Unreadable:
             return True

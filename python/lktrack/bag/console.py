@@ -9,7 +9,7 @@ from typing import Any
 
 from .problems import counted
 
-QUIET, NORMAL, VERBOSE, STORY = range(4)
+QUIET, NORMAL, VERBOSE = range(3)
 
 
 class Console:
@@ -58,13 +58,14 @@ def progress_line(activity: str, done: int, total: int, seconds: float) -> str:
     if total < done:
         return f"{activity} {done}, {rate:.0f}/s"
     minutes, left = divmod(int((total - done) / rate), 60)
-    return f"{activity} [{'#' * (24 * done // total):-<24}] {done}/{total}, {rate:.0f}/s, {minutes}:{left:02} left"
+    bar = "#" * (24 * done // total)
+    return f"{activity} [{bar:-<24}] {done}/{total}, {rate:.0f}/s, {minutes}:{left:02} left"
 
 
 def stage_line(summary: Mapping[str, Any]) -> str:
     return (
-        "seconds to open: input {open_input:.3f}, tracker {open_tracker:.3f}, solver {open_solver:.3f}; "
-        "busy: decode {decode:.3f}, track {track:.3f}, solve {solve:.3f}, write {write:.3f}, export {export:.3f}"
+        "seconds to open: input {open_input:.3f}, tracker {open_tracker:.3f}, solver {open_solver:.3f}; busy: "
+        "decode {decode:.3f}, track {track:.3f}, solve {solve:.3f}, write {write:.3f}, export {export:.3f}"
     ).format_map(summary["seconds"])
 
 

@@ -4,12 +4,15 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from ..errors import Error, InputError, UsageError
 from . import pixels
 from .positions import FrameRange
-from .problems import INPUT, USAGE, BagError, Notes, Unreadable, counted
+from .problems import Notes, Unreadable, counted
 from .recording import Recording
 from .records import Message, Topic
 from .stamps import SECOND, Clock
+
+_MOST_FAILURES_AT_START = 20
 
 
 class Frame(NamedTuple):
@@ -26,7 +29,6 @@ class FrameOptions:
     fps: float | None = None
     uses_headers: bool = True
     colour: bool = False
-    stops_at_damage: bool = False
 
 
 class Frames:
@@ -37,6 +39,7 @@ class Frames:
         self._clock = Clock()
         self._size: tuple[int, ...] = ()
         self._seen = self._unreadable = 0
+        self.expected = options.range.count(recording.counts[topic], options.first_frame)
         self._first_fault = ""
 
     def read(self, side_topic: Topic | None, on_side_message: Callable[[Message], None]) -> Iterator[Frame]:
@@ -60,26 +63,31 @@ class Frames:
             except Unreadable as error:
                 self._unreadable += 1
                 self._first_fault = self._first_fault or f"message {self._seen}: {error}"
-                if options.stops_at_damage:
+                # An encoding that is not supported must not cost a pass over the whole recording.
+                if not self._size and self._unreadable >= _MOST_FAILURES_AT_START:
                     break
         if not self._size:
             raise self._lack_of_frames()
+
+    @property
+    def has_gaps(self) -> bool:
+        """Whether images may be missing between those that were given."""
+        return self._unreadable > 0 or self._recording.is_damaged
 
     def conclude(self) -> None:
         """Reports on the images that were read."""
         if warning := self._clock.warning(self._topic.name):
             self._notes.warn(warning)
         if self._unreadable:
-            outcome = "tracking stops there" if self._options.stops_at_damage else "frame numbers pass them over"
             self._notes.damaged(
                 f"{self._topic.name} in {self._recording.path}",
-                f"has {counted(self._unreadable, 'image')} that cannot be read, and {outcome}; "
+                f"has {counted(self._unreadable, 'image')} that cannot be read, which frame numbers skip; "
                 f"the first is {self._first_fault}",
             )
 
     def _time(self, number: int, image: Any, message: Message) -> int:
         if self._options.fps:
-            return round((number - self._options.first_frame) / self._options.fps * SECOND)
+            return round((self._seen - 1) / self._options.fps * SECOND)
         stamp = image.header.stamp.sec * SECOND + image.header.stamp.nanosec
         return self._clock.time(number, stamp if self._options.uses_headers else None, message.received)
 
@@ -92,14 +100,18 @@ class Frames:
                 self._notes.warn(f"{self._topic.name} seems to hold depths, which cannot be tracked reliably")
         if picture.shape[1::-1] != self._size:
             width, height = self._size
-            self._notes.warn(f"{self._topic.name} changes its size; all frames are scaled to {width}x{height}")
+            self._notes.warn(
+                f"{self._topic.name} changes its size; all frames are scaled to {width}x{height}"
+            )
             picture, jpeg = pixels.resized(pixels.decode(image, self._options.colour), width, height), None
         return Frame(number, time, picture, jpeg)
 
-    def _lack_of_frames(self) -> BagError:
+    def _lack_of_frames(self) -> Error:
         name = f"{self._topic.name} in {self._recording.path}"
+        if self._unreadable >= _MOST_FAILURES_AT_START:
+            return InputError(f"{name} starts with {self._unreadable} unreadable images; {self._first_fault}")
         if self._unreadable or not self._seen:
             cause = f"; {self._first_fault}" if self._unreadable else ""
-            return BagError(INPUT, f"no image of {name} can be read{cause}")
+            return InputError(f"no image of {name} can be read{cause}")
         total = counted(self._recording.counts[self._topic], "image")
-        return BagError(USAGE, f"--start and --end choose no frame of {name}, which has {total}")
+        return UsageError(f"--start and --end choose no frame of {name}, which has {total}")

@@ -23,7 +23,9 @@ _BAYER = "bayer_(rggb|bggr|gbrg|grbg)"
 
 def decode(message: Any, colour: bool) -> Pixels:
     """With `colour`, an image that has colours keeps them. Otherwise the result is gray."""
-    pixels = _decode_compressed(message, colour) if hasattr(message, "format") else _decode_raw(message, colour)
+    pixels = (
+        _decode_compressed(message, colour) if hasattr(message, "format") else _decode_raw(message, colour)
+    )
     if colour or pixels.ndim == 2:
         return pixels
     if pixels.dtype == np.uint8:
@@ -33,7 +35,7 @@ def decode(message: Any, colour: bool) -> Pixels:
 
 def plain_jpeg(message: Any) -> bytes | None:
     """The message's JPEG file, if any other program would see the same picture in it."""
-    if not hasattr(message, "format") or re.match(_BAYER, message.format):
+    if not hasattr(message, "format") or _compressed_mosaic(message):
         return None
     data: bytes = message.data.tobytes()
     return data if data.startswith(b"\xff\xd8") and b"Exif\0" not in data else None
@@ -120,9 +122,15 @@ def _rounded(values: Pixels, dtype: np.dtype[Any]) -> Pixels:
     return rounded
 
 
+def _compressed_mosaic(message: Any) -> str | None:
+    """The Bayer pattern. A format is the camera's encoding, then `; jpeg compressed` and the stored one."""
+    match = re.match(_BAYER, message.format)
+    return match[1] if match and not re.search("compressed (bgr|rgb)", message.format) else None
+
+
 def _decode_compressed(message: Any, colour: bool) -> Pixels:
     data = message.data.tobytes()
-    bayer = re.match(_BAYER, message.format)
+    pattern = _compressed_mosaic(message)
     if not data.startswith((b"\xff\xd8", b"\x89PNG")):
         raise Unreadable(f"the data of the format {message.format[:60]!r} is neither JPEG nor PNG")
     # Unlike Image.open, these leave the check of the size to the caller.
@@ -138,4 +146,4 @@ def _decode_compressed(message: Any, colour: bool) -> Pixels:
                 pixels = np.asarray(image.convert("L" if image.mode in ("1", "L", "LA") else "RGB"))
     except (OSError, SyntaxError, ValueError) as error:
         raise Unreadable(f"the compressed image is broken: {cause_of(error)}") from error
-    return _from_bayer(pixels, bayer[1], colour) if bayer and pixels.ndim == 2 else pixels
+    return _from_bayer(pixels, pattern, colour) if pattern and pixels.ndim == 2 else pixels

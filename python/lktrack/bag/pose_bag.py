@@ -19,6 +19,8 @@ def write_pose_bag(path: Path, trajectory: NDArray[Any], stamps: Sequence[int]) 
 
     `stamps` has the time of each row in nanoseconds, which the rows' own times are too coarse for.
     """
+    if max(stamps) >= 2**31 * SECOND:
+        raise ValueError(f"the time {max(stamps) // SECOND} s is too late for a ROS stamp")
     extension = path.suffix.lower()
     is_ros1 = extension == ".bag"
     folder = path.with_name(path.name + ".folder") if extension in FILE_EXTENSIONS else path
@@ -26,11 +28,11 @@ def write_pose_bag(path: Path, trajectory: NDArray[Any], stamps: Sequence[int]) 
     writer = rosbag1.Writer(path) if is_ros1 else rosbag2.Writer(folder, version=8, storage_plugin=plugin)
     store = message_types(is_ros1)
     serialize = store.serialize_ros1 if is_ros1 else store.serialize_cdr
-    is_split = len({int(row["segment"]) for row in trajectory if _is_solved(row)}) > 1
+    is_split = len(set(trajectory["segment"][trajectory["status"] == "solved"])) > 1
     with writer:
         connections = {}
         for row, stamp in zip(trajectory, stamps, strict=True):
-            if not _is_solved(row):
+            if row["status"] != "solved":
                 continue
             ending = f"_{row['segment']}" if is_split else ""
             if ending not in connections:
@@ -39,10 +41,6 @@ def write_pose_bag(path: Path, trajectory: NDArray[Any], stamps: Sequence[int]) 
             writer.write(connections[ending], stamp, serialize(pose, POSE))
     if not is_ros1 and folder != path:
         storage_files(folder)[0].rename(path)
-
-
-def _is_solved(row: Any) -> bool:
-    return bool(row["status"] == "solved")
 
 
 def _pose(row: Any, stamp: int, frame_id: str, is_ros1: bool) -> Any:

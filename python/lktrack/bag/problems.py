@@ -1,16 +1,6 @@
-"""What goes wrong in a job, and the exit code that it earns."""
+"""The faults that a job goes on after."""
 
 from dataclasses import dataclass, field
-
-BUG, USAGE, INPUT, OUTPUT, DEVICE = 1, 2, 3, 4, 5
-
-
-class BagError(Exception):
-    """Ends the job."""
-
-    def __init__(self, exit_code: int, message: str) -> None:
-        super().__init__(message)
-        self.exit_code = exit_code
 
 
 class Unreadable(Exception):
@@ -19,7 +9,7 @@ class Unreadable(Exception):
 
 @dataclass
 class Notes:
-    """What the job goes on after. Any damage makes the exit code 3."""
+    """Any damage makes the exit code 3."""
 
     warnings: list[str] = field(default_factory=list)
     damage: dict[str, str] = field(default_factory=dict)

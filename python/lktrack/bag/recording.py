@@ -11,8 +11,9 @@ from rosbags.typesys import Stores, get_typestore
 from rosbags.typesys.store import Typestore
 from ruamel.yaml import YAML
 
-from .problems import INPUT, USAGE, BagError, Notes, Unreadable, cause_of
-from .records import USEFUL_TYPES, ZSTD_MAGIC, Message, Topic, expand
+from ..errors import InputError, UsageError
+from .problems import Notes, Unreadable, cause_of
+from .records import MAX_RECORD, USEFUL_TYPES, ZSTD_MAGIC, Message, Topic, expand
 from .storage import Storage
 
 METADATA = "metadata.yaml"
@@ -46,10 +47,10 @@ class Recording:
                 try:
                     self._parts.append(Storage(file, scratch, notes))
                     self._parts[-1].close()
-                except BagError as error:
+                except InputError as error:
                     notes.damaged(file, f"is left out ({error})")
         elif str(path) == "-" or (path.exists() and not path.is_file()):
-            raise BagError(USAGE, f"{path} is a pipe or a device, but a recording is read more than once")
+            raise UsageError(f"{path} is a pipe or a device, but a recording is read more than once")
         else:
             self._parts.append(Storage(path, scratch, notes))
         self.counts: Counter[Topic] = sum((part.counts for part in self._parts), Counter())
@@ -57,6 +58,10 @@ class Recording:
         for topic, count in listed.items():
             if self.counts[topic] < count and not notes.damage:
                 notes.damaged(path, f"has {self.counts[topic]} of the {count} messages of {topic.name}")
+
+    @property
+    def is_damaged(self) -> bool:
+        return any(Path(name).is_relative_to(self.path) for name in self._notes.damage)
 
     def messages(self, topics: Collection[Topic]) -> Iterator[Message]:
         for part in self._parts:
@@ -69,11 +74,15 @@ class Recording:
 
     def parse(self, message: Message) -> Any:
         types, data = message_types(self._is_ros1), message.data
+        if len(data) > MAX_RECORD:
+            raise Unreadable("the message is larger than the limit of 1 GB")
         try:
             if self._is_ros1:
                 return types.deserialize_ros1(data, message.topic.type)
             data = expand(data, "zstd") if data.startswith(ZSTD_MAGIC) else data
             return types.deserialize_cdr(data, message.topic.type)
+        except Unreadable:
+            raise
         except Exception as error:  # The generated parsers raise whatever their slices and casts do.
             raise Unreadable(f"the message is not a valid {message.topic.type}") from error
 
@@ -83,11 +92,11 @@ class Recording:
         metadata = self.path / METADATA
         if not metadata.is_file():
             if not present:
-                raise BagError(INPUT, f"{self.path} has no {METADATA}, .db3 or .mcap file; name a recording")
+                raise InputError(f"{self.path} has no {METADATA}, .db3 or .mcap file; name a recording")
             self._notes.damaged(self.path, f"has no {METADATA}, so the recording was cut off")
             return present
         if metadata.stat().st_size > _MAX_METADATA:
-            raise BagError(INPUT, f"{metadata} is larger than the limit of 4 MB")
+            raise InputError(f"{metadata} is larger than the limit of 4 MB")
         try:
             contents = YAML(typ="safe").load(metadata)["rosbag2_bagfile_information"]
             files = [self.path / Path(name).name for name in contents["relative_file_paths"]]

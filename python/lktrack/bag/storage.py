@@ -10,8 +10,9 @@ from pathlib import Path
 from rosbags import rosbag1, rosbag2
 from rosbags.rosbag1.reader import IndexData
 
+from ..errors import InputError
 from . import salvage_mcap, salvage_ros1, salvage_sqlite
-from .problems import INPUT, BagError, Notes, cause_of
+from .problems import Notes, cause_of
 from .records import USEFUL_TYPES, ZSTD_MAGIC, Message, Topic, zstd
 
 _MAGICS = {".bag": salvage_ros1.MAGIC, ".mcap": salvage_mcap.MAGIC, ".db3": salvage_sqlite.MAGIC}
@@ -93,11 +94,11 @@ class Storage:
         extension = next((name for name, magic in _MAGICS.items() if head.startswith(magic)), None)
         if extension is None:
             cause = "is not a ROS 1 bag of version 2.0, nor an SQLite or MCAP file" if head else "is empty"
-            raise BagError(INPUT, f"{self.name} {cause}")
+            raise InputError(f"{self.name} {cause}")
         if extension == ".mcap" and len(head) >= 25 and head[17:25] != b"\x04\0\0\0ros2":
-            raise BagError(INPUT, f"{self.name} is an MCAP file whose profile is not ros2")
+            raise InputError(f"{self.name} is an MCAP file whose profile is not ros2")
         if extension == ".bag" and b"encryptor=rosbag/AesCbc" in head:
-            raise BagError(INPUT, f"{self.name} is encrypted; run rosbag decrypt on it first")
+            raise InputError(f"{self.name} is encrypted; run rosbag decrypt on it first")
         file = folder / f"storage{extension}"
         if extension == ".db3" and salvage_sqlite.journals(source):
             self._report("the recorder did not close it, and left a journal")
@@ -144,4 +145,4 @@ def _head(path: Path) -> bytes:
         with path.open("rb") as file:
             return file.read(512)
     except OSError as error:
-        raise BagError(INPUT, f"cannot open {path}: {cause_of(error)}") from error
+        raise InputError(f"cannot open {path}: {cause_of(error)}") from error

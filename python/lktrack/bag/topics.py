@@ -2,19 +2,21 @@
 
 from typing import Any
 
-from .problems import INPUT, USAGE, BagError, Notes, Unreadable, counted
+from ..errors import InputError, UsageError
+from .problems import Notes, Unreadable, counted
 from .recording import Recording
 from .records import CAMERA_INFO, COMPRESSED_IMAGE, IMAGE, Topic
 
 
-class TopicNeeded(BagError):
+class TopicNeeded(UsageError):
     """The user must choose from `choices`, which are lines of text."""
 
     def __init__(self, message: str, recording: Recording, topics: list[Topic]) -> None:
-        super().__init__(USAGE, message)
+        super().__init__(message)
         width = max((len(topic.name) for topic in topics), default=0)
         self.choices = [
-            f"{topic.name:{width}}  {counted(recording.counts[topic], topic.type.split('/')[-1] + ' message')}"
+            f"{topic.name:{width}}  {topic.type.rpartition('/')[2]}, "
+            + counted(recording.counts[topic], "message")
             for topic in topics
         ]
 
@@ -22,7 +24,7 @@ class TopicNeeded(BagError):
 def choose_images(recording: Recording, name: str | None) -> Topic:
     topics = sorted(topic for topic in recording.counts if topic.type in (IMAGE, COMPRESSED_IMAGE))
     if not topics:
-        raise BagError(INPUT, f"{recording.path} has no Image or CompressedImage messages")
+        raise InputError(f"{recording.path} has no Image or CompressedImage messages")
     if name is not None:
         return _named(recording, topics, name, "image", "--topic")
     if len(topics) > 1:
