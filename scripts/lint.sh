@@ -20,9 +20,9 @@ if (($# == 0)); then
   scripts/setup.sh lint
   on_files '\.(cpp|hpp|cu|cuh)$' clang-format --dry-run --Werror
   on_files '\.sh$|^\.ci/run$' shellcheck
-  on_files '\.py$' build/venv/bin/ruff check --quiet
-  on_files '\.py$' build/venv/bin/ruff format --quiet --check
-  on_files '^(lib|scripts|sample_videos)/.*\.py$' build/venv/bin/mypy --no-error-summary
+  on_files '\.pyi?$' build/venv/bin/ruff check --quiet
+  on_files '\.pyi?$' build/venv/bin/ruff format --quiet --check
+  on_files '^(lib|python|scripts|sample_videos)/.*\.pyi?$' build/venv/bin/mypy --no-error-summary
 fi
 
 cmake -B $folder -G Ninja -DCMAKE_UNITY_BUILD=ON -DLKTRACK_CUDA=OFF >/dev/null
@@ -33,5 +33,5 @@ if (($#)); then
 fi
 # A unity file is made of #include "name.cpp", which one check objects to.
 xargs -d '\n' -n 1 -P "${JOBS:-$(nproc)}" clang-tidy -p $folder --quiet --checks=-bugprone-suspicious-include \
-  --header-filter="^$PWD/(app|cuda|lib|tests)/" --extra-arg=-fno-caret-diagnostics <<<"$units" || status=1
+  --header-filter="^$PWD/(app|cuda|lib|python|tests)/" --extra-arg=-fno-caret-diagnostics <<<"$units" || status=1
 exit $status

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Builds the static libraries behind the portable binary from Debian's source packages.
+# Builds the static libraries behind the portable binary and the wheel from Debian's source packages.
 # Debian's own OpenCV and FFmpeg are shared and pull in hundreds of other libraries.
 #
 #   scripts/portable-deps.sh PREFIX [FFMPEG-SOURCE]
@@ -13,7 +13,8 @@ own_ffmpeg=${2:+$(realpath "$2")}
 sources=$prefix/src
 jobs=${JOBS:-$(nproc)}
 export PKG_CONFIG_LIBDIR=$prefix/lib/pkgconfig:/usr/lib/pkgconfig:/usr/share/pkgconfig:/usr/lib/x86_64-linux-gnu/pkgconfig
-export CFLAGS="-ffunction-sections -fdata-sections" CXXFLAGS="-ffunction-sections -fdata-sections"
+# Position independent, since the wheel links them into a Python module.
+export CFLAGS="-fPIC -ffunction-sections -fdata-sections" CXXFLAGS="-fPIC -ffunction-sections -fdata-sections"
 
 # Source lists live under the prefix: the machine's own apt settings stay as they are.
 source_apt() {
@@ -46,6 +47,19 @@ build_fmtlib() {
 
 build_spdlog() {
   cmake_install -DSPDLOG_FMT_EXTERNAL=ON -DSPDLOG_BUILD_EXAMPLE=OFF
+}
+
+# Debian has archives of these three, but they are not position independent.
+build_yaml-cpp() {
+  cmake_install -DYAML_CPP_BUILD_{TESTS,TOOLS,CONTRIB}=OFF -DYAML_BUILD_SHARED_LIBS=OFF
+}
+
+build_libpng1.6() {
+  cmake_install -DPNG_{SHARED,TESTS,EXECUTABLES}=OFF
+}
+
+build_libjpeg-turbo() {
+  cmake_install -DENABLE_SHARED=OFF -DWITH_TURBOJPEG=OFF
 }
 
 build_dav1d() {
@@ -105,9 +119,11 @@ fi
 if [[ -n $own_ffmpeg || ! -e $prefix/ffmpeg.tar.gz || ! -e $prefix/licences/libvpx ]]; then
   rm -rf "$prefix/licences/ffmpeg" "$sources/ffmpeg"
 fi
+# OpenCV records where it found its image libraries.
+[[ -e $prefix/licences/libjpeg-turbo ]] || rm -rf "$prefix/licences/opencv" "$sources/opencv"
 
 lists_ready=false
-for package in fmtlib spdlog dav1d libvpx ffmpeg opencv; do
+for package in fmtlib spdlog yaml-cpp libpng1.6 libjpeg-turbo dav1d libvpx ffmpeg opencv; do
   licence=$prefix/licences/$package
   [[ -e $licence ]] && continue
   echo "Building static $package" >&2

@@ -11,16 +11,16 @@ root=$(dirname "$(dirname "$(realpath "$0")")")
 packages=(g++ cmake make ninja-build pkgconf libopencv-dev libavcodec-dev libavformat-dev libavutil-dev
   libswresample-dev libswscale-dev libffmpeg-nvenc-dev ocl-icd-opencl-dev opencl-clhpp-headers pocl-opencl-icd
   libcli11-dev libeigen3-dev libfmt-dev libspdlog-dev libyaml-cpp-dev nlohmann-json3-dev catch2 libceres-dev
-  zlib1g-dev)
+  zlib1g-dev python3-dev python3-venv)
 optional=()  # Not every release has these: Debian 13 lacks Oclgrind.
 needs_python=false
 for group in "$@"; do
   case $group in
-    test) packages+=(python3-venv ffmpeg locales man-db parallel dpkg-dev file) optional+=(oclgrind) needs_python=true ;;
+    test) packages+=(ffmpeg locales man-db parallel dpkg-dev file) optional+=(oclgrind) needs_python=true ;;
     readers) packages+=(blender chromium colmap) ;;
     benchmark) packages+=(ffmpeg python3-opencv) ;;
-    lint) packages+=(python3-venv git clang-format clang-tidy shellcheck) needs_python=true ;;
-    package) packages+=(dpkg-dev file git xz-utils meson nasm libjpeg-dev libpng-dev) ;;
+    lint) packages+=(git clang-format clang-tidy shellcheck) needs_python=true ;;
+    package) packages+=(dpkg-dev file git xz-utils meson nasm) ;;
     systems) packages+=(debootstrap ca-certificates git) ;;
     rusticl) packages+=(mesa-opencl-icd) ;;
     *) echo "setup.sh: unknown group $group; choose from test, readers, benchmark, lint, package, systems and rusticl" >&2 && exit 2 ;;

@@ -1,5 +1,7 @@
 // The jobs `follow` and `plane`: from what the user chose to the method's terms, and its results back.
 
+#include "pipeline/choice_job.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -117,6 +119,10 @@ void follow_corners(ChoiceRun& run, const Quad& corners) {
 }  // namespace
 
 JobReport run_choice_job(const JobOptions& options, const JobHooks& hooks) {
+  return run_choice_job(options, hooks, nullptr);
+}
+
+JobReport run_choice_job(const JobOptions& options, const JobHooks& hooks, const OnFollowed& on_followed) {
   JobReport report;
   report.kind = options.kind;
   report.only_picks = options.only_picks();
@@ -125,7 +131,7 @@ JobReport run_choice_job(const JobOptions& options, const JobHooks& hooks) {
     ChoiceRun run(options, hooks, report);
     if (options.choice.corners) follow_corners(run, *options.choice.corners);
     if (!options.points.empty()) follow_queries(run);
-    run.conclude();
+    run.conclude(on_followed);
   } catch (...) {
     record_failure(report, hooks);
   }

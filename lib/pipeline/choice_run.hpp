@@ -1,5 +1,6 @@
 #pragma once
 
+#include "pipeline/choice_job.hpp"
 #include "pipeline/choice_outputs.hpp"
 #include "pipeline/memory_claim.hpp"
 #include "pipeline/stopwatch.hpp"
@@ -33,7 +34,7 @@ class ChoiceRun {
   void add(const FollowedFrame& frame);
 
   /// Writes the files; if the job was interrupted, it saves what there is.
-  void conclude();
+  void conclude(const OnFollowed& on_followed);
 
   const JobOptions& options;
   const JobHooks& hooks;

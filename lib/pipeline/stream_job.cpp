@@ -29,13 +29,14 @@ StreamJob::StreamJob(const JobOptions& options, const JobHooks& hooks, int width
 
 StreamJob::~StreamJob() = default;
 
-std::vector<SharedTracks> StreamJob::push(const std::uint8_t* gray, std::size_t stride, double time) {
+std::vector<SharedTracks> StreamJob::push(const std::uint8_t* gray, std::size_t stride, double time,
+                                          const video::Luma* deep) {
   if (!chain_) throw UsageError("the job has failed, and takes no more frames");
   std::vector<SharedTracks> done;
   if (run_.hooks.interrupted()) return done;
   Frame frame = make_frame(gray, stride, time);
   try {
-    stretch_->push(std::move(frame), nullptr);
+    stretch_->push(std::move(frame), deep);
     saving_tracks([&] {
       while (!stretch_->wants_frame()) track_next(done);
     });

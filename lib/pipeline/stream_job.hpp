@@ -9,7 +9,8 @@
 
 namespace lktrack::video {
 class ContrastStretch;
-}
+struct Luma;
+}  // namespace lktrack::video
 
 namespace lktrack::pipeline {
 
@@ -22,8 +23,10 @@ class StreamJob {
   ~StreamJob();
 
   /// Copies a frame, and returns those whose tracks have become final. A frame that is refused leaves the
-  /// job as it was; any other exception ends it, and finish() then reports that.
-  std::vector<SharedTracks> push(const std::uint8_t* gray, std::size_t stride, double time);
+  /// job as it was; any other exception ends it, and finish() then reports that. `deep` is the
+  /// same frame in 16 bits, or null.
+  std::vector<SharedTracks> push(const std::uint8_t* gray, std::size_t stride, double time,
+                                 const video::Luma* deep = nullptr);
 
   /// Call it once. `last` gets the frames that push() has not returned. Failures are reported, not thrown.
   JobReport finish(std::vector<SharedTracks>& last);

@@ -13,19 +13,15 @@ add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-ffunction-sections;-fdata-sectio
 add_link_options(LINKER:--gc-sections LINKER:--as-needed LINKER:--exclude-libs,ALL "-L${LKTRACK_DEPS}/lib")
 set(CMAKE_SKIP_RPATH ON)
 
-# Debian ships these as archives too. Points every imported target at them instead of the shared libraries.
+# Debian ships zlib as an archive too. Points every imported target at that instead of the shared library.
 function(lktrack_prefer_system_archives)
   get_directory_property(targets IMPORTED_TARGETS)
   foreach(target ${targets})
     get_target_property(libraries ${target} INTERFACE_LINK_LIBRARIES)
     if(libraries)
-      string(REGEX REPLACE "/lib(png|png16|jpeg|z)\\.so" "/lib\\1.a" libraries "${libraries}")
+      string(REPLACE "/libz.so" "/libz.a" libraries "${libraries}")
       list(TRANSFORM libraries REPLACE "^(\\$<LINK_ONLY:)?(-l)?z(>?)$" "\\1-l:libz.a\\3")
       set_target_properties(${target} PROPERTIES INTERFACE_LINK_LIBRARIES "${libraries}")
     endif()
   endforeach()
-  find_library(yaml_archive libyaml-cpp.a REQUIRED)
-  list(FILTER targets INCLUDE REGEX "yaml-cpp$")
-  set_target_properties(${targets} PROPERTIES IMPORTED_LOCATION_NONE "${yaml_archive}"
-                                              IMPORTED_LOCATION_RELEASE "${yaml_archive}")
 endfunction()
