@@ -123,7 +123,9 @@ def _run(
     job: str, clip: Any, options: Mapping[str, Any], tables: TableFiles, progress: Progress | None
 ) -> tuple[_core.Result, Rows | None, list[bytes]]:
     if not isinstance(clip, str | bytes | os.PathLike):
-        raise UsageError(f"{job} reads its clip more than once, so it needs a file, not {type(clip).__name__}")
+        raise UsageError(
+            f"{job} reads its clip more than once, so it needs a file, not {type(clip).__name__}"
+        )
     settings = settings_of(job, tables.with_files(options))
     return _core.run_job(job, encode(clip, "the input's name"), settings, progress)
 
@@ -136,8 +138,16 @@ def _track_frames(
 ) -> Result:
     if not isinstance(frames, Iterable):
         raise UsageError(f"the clip must be a file's name or frames, not {type(frames).__name__}")
-    if isinstance(frames, np.ndarray) and frames.dtype != object and (frames.ndim < 3 or frames.shape[2] <= 4):
-        raise UsageError(f"a clip must have the shape (frames, height, width[, channels]), not {frames.shape}")
+    if (
+        isinstance(frames, np.ndarray)
+        and frames.dtype != object
+        and (frames.ndim < 3 or frames.shape[2] <= 4)
+    ):
+        raise UsageError(
+            f"a clip must have the shape (frames, height, width[, channels]), not {frames.shape}"
+        )
+    if times is not None and options.get("fps") is not None:
+        raise UsageError("give times or fps, not both")
     if "live" in options:
         raise UsageError("for live poses of frames in memory, push them to a Session")
     count = len(frames) if isinstance(frames, Sized) else 0

@@ -115,7 +115,9 @@ class Result(Report):
         """Draws a segment's path and points, by default the largest's, and each frame's error."""
         return plotting.plot_solve(self, self._segment(segment))
 
-    def log_to_rerun(self, segment: int | None = None, *, entity: str = "world", recording: Any = None) -> None:
+    def log_to_rerun(
+        self, segment: int | None = None, *, entity: str = "world", recording: Any = None
+    ) -> None:
         """Logs a segment's camera, points and tracks to Rerun, by default to its active recording."""
         rerun_log.log_solve(self, self._segment(segment), entity, recording)
 
@@ -150,7 +152,8 @@ class _ChoiceResult(Report):
 
     def _table(self) -> Rows:
         if self._rows is None:
-            raise error_for(self.exit_code, self.errors[0])
+            self.check()
+            raise UsageError("nothing was chosen, so the job only wrote the page for picking")
         return self._rows
 
 

@@ -63,7 +63,7 @@ class Session:
     def push(self, frame: ArrayLike, time: float | None = None) -> np.record | None:
         """Tracks a gray, BGR or BGRA frame of uint8 or uint16, which may be reused once this returns.
 
-        `time` is in seconds, and never decreases. Without it, frames come at the rate `fps`, or 30 a second.
+        `time` is in seconds, and never decreases. Without it, frames come 30 a second. `fps` replaces both.
         A live session returns the frame's pose, with the trajectory's fields and a `status` of initializing,
         solved or lost. A frame that is refused does not end the session.
         """

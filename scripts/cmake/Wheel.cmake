@@ -7,7 +7,11 @@ set(licences "${SKBUILD_METADATA_DIR}/licenses/contained")
 include(Licences)
 file(GLOB nanobind_licence "${nanobind_DIR}/../../nanobind-*.dist-info/licenses/LICENSE")
 install(FILES ${nanobind_licence} DESTINATION "${licences}" RENAME nanobind)
-install(FILES python/robin-map.licence DESTINATION "${licences}" RENAME robin-map)
+# nanobind's hash map has its licence only as the first comment of each header.
+file(READ "${NB_DIR}/ext/robin_map/include/tsl/robin_map.h" header)
+string(REGEX REPLACE "#ifndef.*" "" notice "${header}")
+file(WRITE "${PROJECT_BINARY_DIR}/robin-map" "${notice}")
+install(FILES "${PROJECT_BINARY_DIR}/robin-map" DESTINATION "${licences}")
 install(FILES docs/licences.md DESTINATION "${licences}")
 
 if(LKTRACK_PORTABLE)

@@ -4,7 +4,16 @@ import os
 import sys
 from pathlib import Path
 
-BUILD = Path(os.environ.get("LKTRACK_BUILD", Path(__file__).resolve().parents[2] / "build"))
+import pytest
+
+TESTS = Path(__file__).resolve().parents[1]
+BUILD = Path(os.environ.get("LKTRACK_BUILD", TESTS.parent / "build")).absolute()
 sys.path.insert(0, str(BUILD / "python"))
+sys.path.append(str(TESTS / "cli"))  # For program.py.
 os.environ["PYTHONPATH"] = str(BUILD / "python")
 os.environ["MPLBACKEND"] = "agg"
+
+
+@pytest.fixture(autouse=True)
+def in_scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
