@@ -64,8 +64,9 @@ def progress_line(activity: str, done: int, total: int, seconds: float) -> str:
 
 def stage_line(summary: Mapping[str, Any]) -> str:
     return (
-        "seconds to open: input {open_input:.3f}, tracker {open_tracker:.3f}, solver {open_solver:.3f}; busy: "
-        "decode {decode:.3f}, track {track:.3f}, solve {solve:.3f}, write {write:.3f}, export {export:.3f}"
+        "seconds to open: input {open_input:.3f}, tracker {open_tracker:.3f}, solver {open_solver:.3f}; "
+        "busy: decode {decode:.3f}, track {track:.3f}, solve {solve:.3f}, write {write:.3f}, "
+        "export {export:.3f}"
     ).format_map(summary["seconds"])
 
 
