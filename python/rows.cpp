@@ -4,6 +4,7 @@
 #include <span>
 
 #include "api/result.hpp"
+#include "core/text.hpp"
 #include "export/chosen/measurer.hpp"
 
 namespace lktrack::python {

@@ -139,7 +139,7 @@ def _pixels_of(frame: ArrayLike, number: int) -> NDArray[Any]:
     shaped = pixels[:, :, None] if pixels.ndim == 2 else pixels
     if shaped.ndim != 3 or shaped.shape[2] not in (1, 3, 4) or shaped.size == 0:
         raise UsageError(
-            f"frame {number} must have the shape (height, width), or (height, width, channels) with 1, 3 or 4 "
-            f"channels, not {pixels.shape}"
+            f"frame {number} must have the shape (height, width), or (height, width, channels) with "
+            f"1, 3 or 4 channels, not {pixels.shape}"
         )
     return np.require(shaped, pixels.dtype.newbyteorder("="), ["C", "A"])
