@@ -64,7 +64,7 @@ def values_of(message):
 
 
 def distance_from_truth(path):
-    """The RMS distance from the walk's true positions after the best similarity, as a share of their spread."""
+    """The RMS error of the positions after the best similarity, as a share of their spread."""
     found = np.column_stack([path[name] for name in POSE[:3]])
     truth = np.loadtxt(SAMPLES / "walk/groundtruth.tum")[: len(found), 1:4]
     found, truth = ((p - p.mean(0)) / np.linalg.norm(p - p.mean(0)) for p in (found, truth))
@@ -172,7 +172,7 @@ def test_several_image_topics_are_listed_and_each_has_its_own_calibration(run):
     ("info", "code", "words"),
     [
         ({"focal": 0}, 0, "has a K of zeros, so the camera is estimated"),
-        ({"size": (640, 360)}, 0, f"warning: {INFO} in a_mcap"),
+        ({"size": (640, 360)}, 0, "warning: scaled the calibration"),
         ({"frame_id": "other"}, 0, "is for the frame other"),
         ({"size": (640, 480)}, 3, "it is for 640x480 but the images are 320x180"),
     ],

@@ -98,7 +98,7 @@ def _make_parser() -> _Parser:
     add(
         "--rectified",
         choices=("auto", "yes", "no"),
-        help="Whether the images are [auto: by the topic's name]",
+        help="Whether to use P, not K and D [auto: by name]",
     )
     add("--stamps", choices=("header", "received"), help="The camera's times or the recorder's [header]")
     add("--pose-bag", metavar="PATH", help="The path as PoseStamped: .bag, .mcap, .db3 or a new ROS 2 folder")

@@ -184,7 +184,7 @@ class Job:
 
     def _write_summary(self, output: Output, outcome: Outcome, frames: FrameOptions) -> None:
         assert outcome.summary is not None
-        summary = outcome.summary | {
+        summary: dict[str, Any] = outcome.summary | {
             "input": str(self._request.bag),
             "exit_code": outcome.exit_code,
             "warnings": outcome.warnings,

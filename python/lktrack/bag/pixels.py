@@ -114,7 +114,8 @@ def _smoothed(plane: Pixels) -> Pixels:
     """Applies [1 2 1] / 4 both ways. Mirroring at the edges keeps the Bayer pattern."""
     padded = np.pad(plane.astype(np.float32), 1, mode="reflect")
     rows = padded[:-2] + 2 * padded[1:-1] + padded[2:]
-    return (rows[:, :-2] + 2 * rows[:, 1:-1] + rows[:, 2:]) / 16
+    smooth: Pixels = (rows[:, :-2] + 2 * rows[:, 1:-1] + rows[:, 2:]) / 16
+    return smooth
 
 
 def _rounded(values: Pixels, dtype: np.dtype[Any]) -> Pixels:

@@ -1,12 +1,12 @@
 """One file of a recording: read by rosbags while that works, and salvaged where it does not."""
 
 import shutil
-import sqlite3
 import tempfile
 from collections import Counter
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
+import apsw
 from rosbags import rosbag1, rosbag2
 from rosbags.rosbag1.reader import IndexData
 
@@ -27,6 +27,16 @@ class _LeanReader(rosbag1.Reader):
         for connection in self.connections:
             if connection.msgtype not in USEFUL_TYPES:
                 indexes.pop(connection.id, None)
+
+    def open(self) -> None:
+        """A bag counts its messages twice. rosbags believes one count, and would lose messages in silence."""
+        super().open()
+        listed: Counter[int] = Counter()
+        for chunk in self.chunk_infos:
+            listed.update(chunk.connection_counts)
+        if any(one.msgcount != listed[one.id] for one in self.connections if one.msgtype in USEFUL_TYPES):
+            self.close()
+            raise rosbag1.ReaderError("its counts of messages disagree")
 
 
 class Storage:
@@ -61,6 +71,8 @@ class Storage:
                 cause = cause_of(error)
             else:
                 cause = "its index lists messages that it does not have"
+        if given > expected:
+            self._report("it has more messages than its index lists")
         if given >= expected:
             return
         for message in self._salvage():
@@ -104,7 +116,7 @@ class Storage:
             self._report("the recorder did not close it, and left a journal")
             try:
                 salvage_sqlite.copy_with_journals(source, file)
-            except sqlite3.Error as error:
+            except apsw.Error as error:
                 self._notes.warn(f"the journal of {self.name} cannot be applied: {cause_of(error)}")
         else:
             file.symlink_to(source.resolve())
