@@ -57,6 +57,20 @@ def test_a_sound_recording_gives_every_frame(name, compression):
         assert notes == Notes()
 
 
+def test_an_mcap_file_need_not_list_its_topics_at_its_end():
+    file = bags.storage(noise_bag("a_mcap"))
+    data = bytearray(file.read_bytes())
+    place = int.from_bytes(data[-28:-20], "little")
+    while data[place] != 2:  # From the summary to the footer, channels become private records.
+        data[place] = 0x80 if data[place] == 4 else data[place]
+        place += 9 + int.from_bytes(data[place + 1 : place + 9], "little")
+    data[-12:-8] = bytes(4)  # No checksum.
+    file.write_bytes(data)
+    frames, notes = bags.read(file)
+    assert true_numbers(frames) == list(range(24))
+    assert notes == Notes()
+
+
 def test_the_files_of_a_split_recording_are_read_in_order():
     Path("split").mkdir()
     for part in range(12):

@@ -147,9 +147,11 @@ def _config_words(path: Path) -> list[str]:
     words = []
     for key, line in reader.defaults().items():
         name, values = key.replace("_", "-"), _config_values("true" if line is None else line)
-        state = reader.BOOLEAN_STATES.get(values[0].lower()) if name in flags and values else None
-        if state is None:
-            words += [f"--{name}={value}" for value in (values if name in repeatable else [",".join(values)])]
+        text = ",".join(values)
+        if name not in flags:
+            words += [f"--{name}={value}" for value in (values if name in repeatable else [text])]
+        elif (state := {**reader.BOOLEAN_STATES, "2": True}.get(text.lower())) is None:
+            raise UsageError(f"--config {path}: {key} must be true or false, not {text!r}")
         elif state:
             words.append(f"--{name}")
     return words

@@ -8,6 +8,7 @@ from .arguments import parse_arguments
 from .console import QUIET, VERBOSE, Console, closing_line, stage_line
 from .interruption import Interrupted, catching_signals
 from .job import Job, Outcome
+from .outputs import partial_files
 from .problems import cause_of
 from .topics import TopicNeeded
 
@@ -24,10 +25,12 @@ def main(words: Sequence[str] | None = None) -> int:
     choices: list[str] = []
     with catching_signals():
         job = Job(request, console)
+        older = partial_files(request)
         try:
             outcome = job.run()
         except Interrupted as interruption:
-            outcome = Outcome(interruption.exit_code, [], ["interrupted"], list(interruption.files), None)
+            saved = [path for path, time in partial_files(request).items() if older.get(path) != time]
+            outcome = Outcome(interruption.exit_code, [], ["interrupted"], saved, None)
         except Error as error:
             outcome = _failure(job, error.exit_code, str(error))
             choices = error.choices if isinstance(error, TopicNeeded) else []

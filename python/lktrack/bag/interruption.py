@@ -3,17 +3,13 @@
 import contextlib
 import signal
 import time
-from collections.abc import Iterator, Sequence
-from pathlib import Path
+from collections.abc import Iterator
 
 
 class Interrupted(KeyboardInterrupt):
-    """`files` has the partial results that were saved."""
-
     def __init__(self, number: int) -> None:
         super().__init__()
         self.exit_code = 128 + number
-        self.files: Sequence[Path] = ()
 
 
 @contextlib.contextmanager

@@ -78,6 +78,12 @@ def check_names(request: Request) -> None:
         taken.add(os.path.realpath(output))
 
 
+def partial_files(request: Request) -> dict[Path, int]:
+    """The partial results that exist, with their times. An interrupted call cannot say what it saved."""
+    paths = (path.with_suffix(f".partial{path.suffix}") for path in _outputs(request))
+    return {path: path.stat().st_mtime_ns for path in paths if os.path.isfile(path)}
+
+
 def _named(request: Request, kind: str) -> list[Path]:
     keywords = [one.keyword for one in describe_options("track") if one.kind == kind and one.name != "export"]
     return [Path(request.options[keyword]) for keyword in keywords if keyword in request.options]
@@ -95,4 +101,4 @@ def _outputs(request: Request) -> list[Path]:
     out = Path(options["out"])
     if out.suffix.lower() == ".csv" and options.keys().isdisjoint(("trajectory", "no_solve")):
         outputs.append(out.with_suffix(".trajectory.csv"))
-    return [path for path in (*outputs, request.pose_bag) if path and path.name]
+    return [path for path in (*outputs, request.pose_bag) if path and path.name not in ("", "..")]

@@ -49,14 +49,16 @@ class Storage:
         self.is_ros1 = self._file.suffix == ".bag"
         self.counts: Counter[Topic] = Counter()
         self._reader: rosbag1.Reader | rosbag2.Reader | None = None
-        self._is_indexed = False
+        self._is_indexed, fault = False, ""
         try:
-            self._read_index()
-            self._is_indexed = True
+            self._is_indexed = self._read_index()
         except Exception as error:  # On damage, rosbags raises anything from AssertionError to KeyError.
+            fault = cause_of(error).replace(str(self._file), "it")
+        if not self._is_indexed:
             found = (message.topic for message in self._salvage())
             self.counts = Counter(topic for topic in found if topic.type in USEFUL_TYPES)
-            self._report(f"its index cannot be used: {cause_of(error).replace(str(self._file), 'it')}")
+        if fault:
+            self._report(f"its index cannot be used: {fault}")
 
     def messages(self, topics: Collection[Topic]) -> Iterator[Message]:
         expected = sum(self.counts[topic] for topic in topics)
@@ -129,12 +131,15 @@ class Storage:
             self._reader = reader
         return self._reader
 
-    def _read_index(self) -> None:
+    def _read_index(self) -> bool:
+        """False if it counts no messages, as a sound MCAP file need not."""
         if self._file.suffix == ".db3" and salvage_sqlite.is_cut(self._file):
             raise EOFError("the file ends inside a page")
-        for connection in self._open().connections:
+        connections = self._open().connections
+        for connection in connections:
             if connection.msgtype in USEFUL_TYPES:
                 self.counts[Topic(str(connection.topic), connection.msgtype)] += connection.msgcount
+        return any(connection.msgcount for connection in connections)
 
     def _read_indexed(self, topics: Collection[Topic]) -> Iterator[Message]:
         reader = self._open()

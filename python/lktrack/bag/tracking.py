@@ -12,7 +12,6 @@ from ..jobs import track
 from ..results import Result
 from ..session import Session
 from .frames import Frame
-from .interruption import Interrupted
 from .problems import Notes, cause_of
 from .stamps import SECOND
 
@@ -25,22 +24,19 @@ def needs_pictures(options: Mapping[str, Any]) -> bool:
 def track_in_memory(
     frames: Iterable[Frame], total: int, options: dict[str, Any], progress: Progress, notes: Notes
 ) -> Result:
-    session = Session(live=False, keep_tracks=False, progress=_without("tracking", progress), **options)
-    try:
-        with session:
-            for done, frame in enumerate(frames, 1):
-                try:
-                    session.push(frame.pixels, frame.time / SECOND)
-                except InputError as error:
-                    if done == 1:
-                        raise
-                    notes.damaged("tracking stops early:", str(error))  # The masks have run out.
-                    break
-                progress("tracking", done, total)
-            return session.finish(check=False)
-    except Interrupted as interruption:
-        interruption.files = session.result.files if session.result else []
-        raise
+    with Session(
+        live=False, keep_tracks=False, progress=_without("tracking", progress), **options
+    ) as session:
+        for done, frame in enumerate(frames, 1):
+            try:
+                session.push(frame.pixels, frame.time / SECOND)
+            except InputError as error:
+                if done == 1:
+                    raise
+                notes.damaged("tracking stops early:", str(error))  # The masks have run out.
+                break
+            progress("tracking", done, total)
+        return session.finish(check=False)
 
 
 def track_from_files(
