@@ -42,7 +42,8 @@ Table pose_table(std::size_t rows) {
 void add_pose(Table& table, const FramePose& pose, LiveStatus status) {
   const bool is_solved = status == LiveStatus::solved;
   const auto known = [&](double value) { return is_solved ? value : std::nan(""); };
-  const auto& [q, t] = pose.world_from_camera;
+  const auto& [rotation, t] = pose.world_from_camera;
+  const Quaterniond q = rotation.w < 0 ? -rotation : rotation;  // As in the files.
   table.add(pose.frame, pose.time, is_solved ? pose.segment : -1, name_of(live_status_names, status),
             is_solved ? name_of(motion_names, pose.motion) : "");
   for (const double value : {t[0], t[1], t[2], q.x, q.y, q.z, q.w, pose.focal}) table.add(known(value));

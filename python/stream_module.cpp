@@ -81,7 +81,7 @@ class Stream {
       cv::cvtColor(frame, gray, frame.channels() == 3 ? cv::COLOR_BGR2GRAY : cv::COLOR_BGRA2GRAY);
     }
     // A dim frame is stretched from all its bits, and may wait for later frames, so it needs its own pixels.
-    video::Luma deep{{}, 1.0 / 256};
+    video::Luma deep{{}, 1.0 / 257};
     if (gray.depth() == CV_16U) {
       deep.values = gray.clone();
       deep.values.convertTo(gray, CV_8U, deep.levels_per_value());

@@ -17,6 +17,7 @@ from . import _core
 from ._types import FileName, Progress, Rows, Table
 from .errors import UsageError
 from .options import documented, encode, settings_of
+from .process import claim_process
 from .results import FollowResult, PlaneResult, Report, Result, delivered
 from .session import Session
 from .tables import TableFiles
@@ -47,7 +48,8 @@ def track(
     if times is not None:
         raise UsageError("times is for frames in memory; for a file, give timestamps or fps")
     tables = TableFiles()
-    return delivered(Result(_run("track", clip, options, tables, progress)[0], "track", tables), check)
+    core, _, _ = _run("track", clip, options, tables, progress)
+    return delivered(Result(core, "track", tables, _folder_of(clip)), check)
 
 
 @documented("solve")
@@ -60,7 +62,7 @@ def solve(
     """
     tables = TableFiles()
     core, _, _ = _run("solve", tables.file_of("tracks", tracks), options, tables, progress)
-    return delivered(Result(core, "solve", tables), check)
+    return delivered(Result(core, "solve", tables, _folder_of(options.get("video"))), check)
 
 
 @documented("follow", without="points")
@@ -119,6 +121,10 @@ def stabilize(
     return delivered(Report(core, "stabilize", tables), check)
 
 
+def _folder_of(clip: FileName | bytes | None) -> str | None:
+    return None if clip is None or os.path.isabs(clip) else os.getcwd()
+
+
 def _run(
     job: str, clip: Any, options: Mapping[str, Any], tables: TableFiles, progress: Progress | None
 ) -> tuple[_core.Result, Rows | None, list[bytes]]:
@@ -127,6 +133,7 @@ def _run(
             f"{job} reads its clip more than once, so it needs a file, not {type(clip).__name__}"
         )
     settings = settings_of(job, tables.with_files(options))
+    claim_process()
     return _core.run_job(job, encode(clip, "the input's name"), settings, progress)
 
 

@@ -15,6 +15,7 @@ from . import _core, plotting, rerun_log
 from ._types import FileName, Progress, Rows
 from .errors import JobWarning, UsageError, error_for
 from .options import options_by_keyword, settings_of
+from .process import claim_process
 from .tables import TableFiles
 
 if TYPE_CHECKING:
@@ -68,6 +69,10 @@ def delivered(report: AnyReport, check: bool, known: Report | None = None) -> An
 
 class Result(Report):
     """Tracks, a camera path and 3D points, as structured arrays that are made when they are first used."""
+
+    def __init__(self, core: _core.Result, job: str, tables: TableFiles, folder: str | None = None) -> None:
+        super().__init__(core, job, tables)
+        self._folder = folder  # What the clip's path is relative to, if it is relative.
 
     @property
     def verdict(self) -> str | None:
@@ -126,7 +131,14 @@ class Result(Report):
         for keyword in options:
             if not options_by_keyword(self._job)[keyword.replace("-", "_")].is_rewritable:
                 raise UsageError(f"{keyword} changes the solve, so give it to the job itself")
-        return Result(self._core.write(settings, progress), self._job, self._tables)
+        reads_clip = any(options.get(keyword) for keyword in ("export", "overlay", "report"))
+        if reads_clip and self._folder not in (None, os.getcwd()):
+            raise UsageError(
+                f"the clip was named from {self._folder}, and the working directory has changed since; "
+                "change back, or give the job an absolute path"
+            )
+        claim_process()
+        return Result(self._core.write(settings, progress), self._job, self._tables, self._folder)
 
     def _segment(self, segment: int | None) -> int:
         solved = self.trajectory["segment"][self.trajectory["status"] == "solved"]

@@ -14,6 +14,7 @@ from . import _core
 from ._types import Progress
 from .errors import UsageError
 from .options import documented, settings_of
+from .process import claim_process
 from .results import Result, delivered
 from .tables import TableFiles
 
@@ -46,6 +47,7 @@ class Session:
         progress: Progress | None = None,
         **options: Unpack[StreamOptions],
     ) -> None:
+        claim_process()
         self.result: Result | None = None
         self._tables = TableFiles()
         settings = settings_of("stream", self._tables.with_files(options))
@@ -120,6 +122,7 @@ class Session:
 
     @contextlib.contextmanager
     def _running(self) -> Iterator[_core.Stream]:
+        claim_process()
         if not self._in_use.acquire(blocking=False):
             raise UsageError("the session is in use, by another thread or by the call that reports progress")
         try:

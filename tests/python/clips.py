@@ -22,8 +22,8 @@ def short_solve():
 
 @functools.cache
 def small_frames():
-    """The start of the walk at half size, as (30, 180, 320) gray. Its focal length is 251."""
-    command = ["ffmpeg", "-v", "error", "-i", WALK, "-frames:v", "30", "-s", "320x180", "-pix_fmt", "gray"]
+    """Every third frame of the walk at half size, as (30, 180, 320) gray. Its focal length is 251."""
+    command = ["ffmpeg", "-v", "error", "-i", WALK, "-vf", "framestep=3,scale=320:180", "-pix_fmt", "gray"]
     raw = subprocess.check_output([*command, "-f", "rawvideo", "-"])
     return np.frombuffer(raw, np.uint8).reshape(30, 180, 320)
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from clips import SHORT, small_frames
+from clips import small_frames
 from program import WALK, files, rows, run
 
 import lktrack
@@ -25,12 +25,12 @@ def y4m():
 
 def test_progress_counts_the_frames():
     news = []
-    lktrack.track(WALK, progress=lambda *now: news.append(now), **SHORT)
-    done = [frames for activity, frames, _ in news if activity == "tracking"]
-    assert done == sorted(done) and ("tracking", 25, 25) in news
-    news.clear()
-    lktrack.track(small_frames()[:4], progress=lambda *now: news.append(now), **TRACK_ONLY)
-    assert ("tracking", 4, 4) in news
+    for clip, length in ((WALK, 90), (small_frames(), 30)):
+        news.clear()
+        lktrack.track(clip, progress=lambda *now: news.append(now), **TRACK_ONLY)
+        activities, done, totals = map(list, zip(*news, strict=True))
+        assert set(activities) == {"tracking"} and set(totals) == {length}
+        assert done == sorted(done) and 0 < done[-1] <= length
 
 
 def test_an_exception_from_progress_comes_out_of_the_call():

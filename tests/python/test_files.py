@@ -3,12 +3,13 @@
 import gc
 import os
 import shutil
+from decimal import Decimal
 from pathlib import Path
 
 import numpy as np
 import pytest
 from clips import SCREEN, SCREEN_CORNERS, SHORT, THROW, flags, short_solve
-from program import LKTRACK, WALK, files, load, rows, run
+from program import LKTRACK, SAMPLES, WALK, files, load, rows, run
 
 import lktrack
 
@@ -26,8 +27,7 @@ def assert_holds_the_file(array, path):
             elif not text:
                 assert np.isnan(value) or (name, value) in (("segment", -1), ("inliers", 0))
             else:
-                assert f"{value:.{len(text.partition('.')[2])}f}".lstrip("-") == text.lstrip("-"), name
-                assert value * float(text) >= 0
+                assert Decimal(value).quantize(Decimal(text)) == Decimal(text), name
 
 
 def test_arrays_summary_and_exports_are_the_command_lines():
@@ -88,9 +88,18 @@ def test_solve_takes_the_tracks_as_an_array():
 def test_write_chooses_another_world_and_leaves_the_first():
     first = short_solve()
     track_id = first.points["track_id"][np.argmax(first.points["parallax"])]
-    moved = first.write(origin=track_id)
+    moved = first.write(origin=track_id, trajectory="moved.csv")
+    assert_holds_the_file(moved.trajectory, "moved.csv")
     assert np.allclose(moved.points[moved.points["track_id"] == track_id][["x", "y", "z"]].tolist(), 0)
     assert first.points[first.points["track_id"] == track_id]["z"] > 0
+
+
+def test_quaternions_have_the_files_sign_all_round_an_orbit():
+    orbit = SAMPLES / "orbit"
+    options = {"camera": orbit / "camera.yaml", "max_features": 150, "no_loops": True, "check": False}
+    path = lktrack.track(orbit / "video.mp4", trajectory="path.csv", **options).trajectory
+    assert np.nanmin(path["qw"]) < 0.05
+    assert_holds_the_file(path, "path.csv")
 
 
 def test_lost_frames_have_no_pose():

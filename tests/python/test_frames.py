@@ -39,8 +39,8 @@ def reusing_one_buffer(frames):
         np.asfortranarray,
         lambda gray: np.repeat(gray[..., None], 3, axis=3),
         lambda gray: np.stack([gray, gray, gray, 255 - gray], axis=3),
-        lambda gray: gray.astype(np.uint16) * 256,
-        lambda gray: (gray.astype(np.uint16) * 256).astype(">u2"),
+        lambda gray: gray.astype(np.uint16) * 257,
+        lambda gray: (gray.astype(np.uint16) * 257).astype(">u2"),
     ],
 )
 def test_the_layout_of_the_frames_changes_nothing(arrange):
@@ -96,7 +96,7 @@ def test_bad_frames_are_refused(arrange, options, cause):
 
 
 def test_a_session_gives_a_pose_for_each_frame_and_outlives_a_refusal():
-    with lktrack.Session(320, 180, **OPTIONS) as session:
+    with lktrack.Session(320, 180, fps=10, **OPTIONS) as session:
         with pytest.raises(ValueError, match="is 32x18"):
             session.push(np.zeros((18, 32), np.uint8))
         poses = [session.push(frame) for frame in small_frames()]
