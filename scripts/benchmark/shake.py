@@ -36,7 +36,7 @@ def flows(before: Any, frame: Any, after: Any) -> tuple[Any, Any]:
     corners = cv2.goodFeaturesToTrack(frame[top:-top, left:-left], 150, 0.005, max(width, height) / 32)
     if corners is None:
         return np.zeros((0, 2)), np.zeros((0, 2))
-    corners += np.float32([left, top])
+    corners += np.array([left, top], np.float32)
     back, found_back, _ = cv2.calcOpticalFlowPyrLK(frame, before, corners, None)
     on, found_on, _ = cv2.calcOpticalFlowPyrLK(frame, after, corners, None)
     found = (found_back & found_on).ravel() == 1

@@ -9,6 +9,7 @@ from program import SAMPLES, WALK
 import lktrack
 
 CAMERA = SAMPLES / "walk/camera.yaml"
+ORBIT = SAMPLES / "orbit/video.mp4"
 THROW = SAMPLES / "chosen/throw.mp4"
 SCREEN = SAMPLES / "chosen/screen.mp4"
 SCREEN_CORNERS = [(223.9, 107.3), (464, 112.9), (467.3, 236.7), (228.5, 252.9)]
@@ -22,8 +23,8 @@ def short_solve():
 
 @functools.cache
 def small_frames():
-    """Every third frame of the walk at half size, as (30, 180, 320) gray. Its focal length is 251."""
-    command = ["ffmpeg", "-v", "error", "-i", WALK, "-vf", "framestep=3,scale=320:180", "-pix_fmt", "gray"]
+    """The start of the orbit at half size, as (30, 180, 320) gray. Its focal length is 251."""
+    command = ["ffmpeg", "-v", "error", "-i", ORBIT, "-frames:v", "30", "-s", "320x180", "-pix_fmt", "gray"]
     raw = subprocess.check_output([*command, "-f", "rawvideo", "-"])
     return np.frombuffer(raw, np.uint8).reshape(30, 180, 320)
 

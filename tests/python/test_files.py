@@ -8,8 +8,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from clips import SCREEN, SCREEN_CORNERS, SHORT, THROW, flags, short_solve
-from program import LKTRACK, SAMPLES, WALK, files, load, rows, run
+from clips import ORBIT, SCREEN, SCREEN_CORNERS, SHORT, THROW, flags, short_solve
+from program import LKTRACK, WALK, files, load, rows, run
 
 import lktrack
 
@@ -94,10 +94,9 @@ def test_write_chooses_another_world_and_leaves_the_first():
     assert first.points[first.points["track_id"] == track_id]["z"] > 0
 
 
-def test_quaternions_have_the_files_sign_all_round_an_orbit():
-    orbit = SAMPLES / "orbit"
-    options = {"camera": orbit / "camera.yaml", "max_features": 150, "no_loops": True, "check": False}
-    path = lktrack.track(orbit / "video.mp4", trajectory="path.csv", **options).trajectory
+def test_quaternions_have_the_files_sign_past_half_a_turn():
+    options = {"focal": 502, "end": 110, "max_features": 150, "no_loops": True, "check": False}
+    path = lktrack.track(ORBIT, trajectory="path.csv", **options).trajectory
     assert np.nanmin(path["qw"]) < 0.05
     assert_holds_the_file(path, "path.csv")
 

@@ -96,7 +96,7 @@ def test_bad_frames_are_refused(arrange, options, cause):
 
 
 def test_a_session_gives_a_pose_for_each_frame_and_outlives_a_refusal():
-    with lktrack.Session(320, 180, fps=10, **OPTIONS) as session:
+    with lktrack.Session(320, 180, **OPTIONS) as session:
         with pytest.raises(ValueError, match="is 32x18"):
             session.push(np.zeros((18, 32), np.uint8))
         poses = [session.push(frame) for frame in small_frames()]
