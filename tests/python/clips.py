@@ -22,11 +22,16 @@ def short_solve():
 
 
 @functools.cache
-def small_frames():
-    """The start of the orbit at half size, as (30, 180, 320) gray. Its focal length is 251."""
-    command = ["ffmpeg", "-v", "error", "-i", ORBIT, "-frames:v", "30", "-s", "320x180", "-pix_fmt", "gray"]
-    raw = subprocess.check_output([*command, "-f", "rawvideo", "-"])
-    return np.frombuffer(raw, np.uint8).reshape(30, 180, 320)
+def small_frames(count=30):
+    """The start of the orbit at half size, as (count, 180, 320) gray. Its focal length is 251."""
+    command = ["ffmpeg", "-v", "error", "-i", ORBIT, "-frames:v", str(count), "-s", "320x180"]
+    raw = subprocess.check_output([*command, "-pix_fmt", "gray", "-f", "rawvideo", "-"])
+    return np.frombuffer(raw, np.uint8).reshape(count, 180, 320)
+
+
+def as_y4m(frames):
+    header = b"YUV4MPEG2 W320 H180 F25:1 Ip A1:1 Cmono XCOLORRANGE=FULL\n"
+    return header + b"".join(b"FRAME\n" + frame.tobytes() for frame in frames)
 
 
 def flags(options):

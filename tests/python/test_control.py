@@ -9,18 +9,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from clips import small_frames
+from clips import as_y4m, small_frames
 from program import WALK, files, rows, run
 
 import lktrack
 
 TRACK_ONLY = {"no_solve": True, "max_features": 50}
-
-
-def y4m():
-    """Far more than a pipe holds."""
-    frames = b"".join(b"FRAME\n" + frame.tobytes() for frame in small_frames())
-    return b"YUV4MPEG2 W320 H180 F25:1 Ip A1:1 Cmono\n" + frames
 
 
 def test_progress_counts_the_frames():
@@ -47,7 +41,7 @@ except KeyboardInterrupt:
     print(lktrack.track(sys.argv[1], end=1, no_solve=True).summary["frames"])
 """
     with subprocess.Popen([sys.executable, "-c", script, WALK], stdin=-1, stdout=-1) as process:
-        process.stdin.write(y4m())
+        process.stdin.write(as_y4m(small_frames()))  # Far more than a pipe holds.
         process.stdin.flush()
         process.stdout.readline()
         process.send_signal(signal.SIGINT)
@@ -58,7 +52,7 @@ except KeyboardInterrupt:
 def test_other_threads_run_during_a_job():
     # The job can end only if this thread, which needs the GIL, feeds it meanwhile.
     os.mkfifo("pipe.y4m")
-    clip = y4m()
+    clip = as_y4m(small_frames())
     with ThreadPoolExecutor() as pool:
         job = pool.submit(lktrack.track, "pipe.y4m", **TRACK_ONLY)
         with open("pipe.y4m", "wb") as pipe:

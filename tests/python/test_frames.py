@@ -1,10 +1,11 @@
 """Frames in memory, as a clip and through a Session."""
 
+import json
 from pathlib import Path
 
 import numpy as np
 import pytest
-from clips import flags, small_frames
+from clips import as_y4m, flags, small_frames
 from program import LKTRACK, files, run
 
 import lktrack
@@ -15,8 +16,7 @@ TRACK_ONLY = {"no_solve": True, "max_features": 50}
 
 def test_an_array_gives_the_files_that_the_command_line_gives_for_its_frames():
     frames = small_frames()
-    header = b"YUV4MPEG2 W320 H180 F25:1 Ip A1:1 Cmono XCOLORRANGE=FULL\n"
-    Path("clip.y4m").write_bytes(header + b"".join(b"FRAME\n" + frame.tobytes() for frame in frames))
+    Path("clip.y4m").write_bytes(as_y4m(frames))
     run(LKTRACK, "clip.y4m", "--out", "program.csv", *flags(OPTIONS))
     result = lktrack.track(frames, fps=25, out="module.csv", **OPTIONS)
     assert (result.trajectory["status"] == "solved").all()
@@ -95,14 +95,18 @@ def test_bad_frames_are_refused(arrange, options, cause):
         lktrack.track(arrange(small_frames()[:3]), **TRACK_ONLY, **options)
 
 
-def test_a_session_gives_a_pose_for_each_frame_and_outlives_a_refusal():
-    with lktrack.Session(320, 180, **OPTIONS) as session:
+def test_a_session_gives_the_command_lines_live_poses_and_outlives_a_refusal():
+    frames = small_frames(100)
+    with lktrack.Session(320, 180, fps=25, **OPTIONS) as session:
         with pytest.raises(ValueError, match="is 32x18"):
             session.push(np.zeros((18, 32), np.uint8))
-        poses = [session.push(frame) for frame in small_frames()]
-    assert [pose.frame for pose in poses] == list(range(30))
-    assert poses[0].status == "initializing" and np.isnan(poses[0].tx)
-    assert poses[-1].status == "solved" and poses[-1].dtype.names == session.result.trajectory.dtype.names
+        poses = [session.push(frame) for frame in frames]
+    assert poses[0].status == "initializing" and np.isnan(poses[0].tx) and poses[-1].status == "solved"
+    Path("clip.y4m").write_bytes(as_y4m(frames))
+    lines = run(LKTRACK, "clip.y4m", "--live", "--no-solve", *flags(OPTIONS)).stdout.splitlines()
+    for pose, line in zip(poses, map(json.loads, lines), strict=True):
+        for name in line.keys() - {"focal", "rmse"}:  # Those two are rounded.
+            assert line[name] is None or pose[name] == pytest.approx(line[name], rel=1e-8), name
     assert (session.result.trajectory["status"] == "solved").all()
     with pytest.raises(lktrack.UsageError, match="has finished"):
         session.push(small_frames()[0])

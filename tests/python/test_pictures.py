@@ -1,12 +1,11 @@
 """plot() and log_to_rerun()."""
 
 import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
 from clips import SCREEN, SCREEN_CORNERS, THROW, short_solve
-from program import WALK, run
+from program import WALK, pose_matrix
 
 import lktrack
 
@@ -43,6 +42,7 @@ def test_what_cannot_be_drawn_is_refused(monkeypatch):
 @pytest.mark.skipif(sys.version_info < (3, 11), reason="the pinned Rerun needs Python 3.11")
 def test_rerun_reads_the_recording_back():
     import rerun
+    from rerun.chunk import RrdReader
 
     with pytest.raises(lktrack.UsageError, match="rerun.init"):
         short_solve().log_to_rerun()
@@ -50,6 +50,15 @@ def test_rerun_reads_the_recording_back():
     recording.save("solve.rrd")
     short_solve().log_to_rerun(recording=recording)
     recording.disconnect()
-    listed = run(Path(sys.executable).with_name("rerun"), "rrd", "print", "solve.rrd").stdout
-    for entity in ("points", "path", "camera/image/tracks"):
-        assert f"/world/{entity}" in listed
+    logged = {}
+    for chunk in RrdReader("solve.rrd").stream():
+        for name, values in chunk.to_record_batch().to_pydict().items():
+            logged.setdefault(name, []).extend(values)
+    assert len(logged["Transform3D:translation"]) == 25
+
+    # The logged camera must take the logged points to the logged tracks, in Rerun's own conventions.
+    pose = pose_matrix(logged["Transform3D:translation"][-1][0], logged["Transform3D:quaternion"][-1][0])
+    lens = np.reshape(logged["Pinhole:image_from_camera"][-1], (3, 3), order="F")
+    rays = (logged["Points3D:positions"][0] - pose[:3, 3]) @ pose[:3, :3] @ lens.T
+    misses = rays[:, None, :2] / rays[:, None, 2:] - logged["Points2D:positions"][-1]
+    assert np.median(np.linalg.norm(misses, axis=2).min(axis=1)) < 0.2
