@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from clips import SHORT, small_frames
+from clips import as_y4m, small_frames
 from program import WALK, files, rows, run
 
 import lktrack
@@ -17,20 +17,14 @@ import lktrack
 TRACK_ONLY = {"no_solve": True, "max_features": 50}
 
 
-def y4m():
-    """Far more than a pipe holds."""
-    frames = b"".join(b"FRAME\n" + frame.tobytes() for frame in small_frames())
-    return b"YUV4MPEG2 W320 H180 F25:1 Ip A1:1 Cmono\n" + frames
-
-
 def test_progress_counts_the_frames():
     news = []
-    lktrack.track(WALK, progress=lambda *now: news.append(now), **SHORT)
-    done = [frames for activity, frames, _ in news if activity == "tracking"]
-    assert done == sorted(done) and ("tracking", 25, 25) in news
-    news.clear()
-    lktrack.track(small_frames()[:4], progress=lambda *now: news.append(now), **TRACK_ONLY)
-    assert ("tracking", 4, 4) in news
+    for clip, length in ((WALK, 90), (small_frames(), 30)):
+        news.clear()
+        lktrack.track(clip, progress=lambda *now: news.append(now), **TRACK_ONLY)
+        activities, done, totals = map(list, zip(*news, strict=True))
+        assert set(activities) == {"tracking"} and set(totals) == {length}
+        assert done == sorted(done) and 0 < done[-1] <= length
 
 
 def test_an_exception_from_progress_comes_out_of_the_call():
@@ -47,7 +41,7 @@ except KeyboardInterrupt:
     print(lktrack.track(sys.argv[1], end=1, no_solve=True).summary["frames"])
 """
     with subprocess.Popen([sys.executable, "-c", script, WALK], stdin=-1, stdout=-1) as process:
-        process.stdin.write(y4m())
+        process.stdin.write(as_y4m(small_frames()))  # Far more than a pipe holds.
         process.stdin.flush()
         process.stdout.readline()
         process.send_signal(signal.SIGINT)
@@ -58,7 +52,7 @@ except KeyboardInterrupt:
 def test_other_threads_run_during_a_job():
     # The job can end only if this thread, which needs the GIL, feeds it meanwhile.
     os.mkfifo("pipe.y4m")
-    clip = y4m()
+    clip = as_y4m(small_frames())
     with ThreadPoolExecutor() as pool:
         job = pool.submit(lktrack.track, "pipe.y4m", **TRACK_ONLY)
         with open("pipe.y4m", "wb") as pipe:
