@@ -147,11 +147,11 @@ def _config_words(path: Path) -> list[str]:
     words = []
     for key, line in reader.defaults().items():
         name, values = key.replace("_", "-"), _config_values("true" if line is None else line)
-        text = ",".join(values)
+        value = ",".join(values)
         if name not in flags:
-            words += [f"--{name}={value}" for value in (values if name in repeatable else [text])]
-        elif (state := {**reader.BOOLEAN_STATES, "2": True}.get(text.lower())) is None:
-            raise UsageError(f"--config {path}: {key} must be true or false, not {text!r}")
+            words += [f"--{name}={one}" for one in (values if name in repeatable else [value])]
+        elif (state := {**reader.BOOLEAN_STATES, "2": True}.get(value.lower())) is None:
+            raise UsageError(f"--config {path}: {key} must be true or false, not {value!r}")
         elif state:
             words.append(f"--{name}")
     return words
