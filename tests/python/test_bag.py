@@ -11,9 +11,8 @@ import bags
 import numpy as np
 import pytest
 from bags import FOCAL, IMAGES, INFO, Messages, stamp
-from clips import small_frames
+from clips import ORBIT, small_frames
 from PIL import Image
-from program import SAMPLES
 from rosbags.highlevel import AnyReader
 
 import lktrack
@@ -66,7 +65,7 @@ def values_of(message):
 def distance_from_truth(path):
     """The RMS error of the positions after the best similarity, as a share of their spread."""
     found = np.column_stack([path[name] for name in POSE[:3]])
-    truth = np.loadtxt(SAMPLES / "walk/groundtruth.tum")[: len(found), 1:4]
+    truth = np.loadtxt(ORBIT.with_name("groundtruth.tum"))[: len(found), 1:4]
     found, truth = ((p - p.mean(0)) / np.linalg.norm(p - p.mean(0)) for p in (found, truth))
     return np.sqrt(max(1 - np.linalg.svd(found.T @ truth)[1].sum() ** 2, 0))
 
