@@ -10,15 +10,15 @@ Failure interruption() {
   return {Outcome::interrupted, "interrupted"};
 }
 
-const JobOptions& validated(const JobOptions& options) {
-  options::validate(options);
-  return options;
+const JobOptions& validated(const JobOptions* options) {
+  options::validate(*options);
+  return *options;
 }
 
 }  // namespace
 
 JobRun::JobRun(const JobOptions& job_options, const JobHooks& job_hooks, JobReport& job_report)
-    : options(job_options), hooks(job_hooks), report(job_report), outputs(validated(job_options)) {}
+    : options(job_options), hooks(job_hooks), report(job_report), outputs(validated(&job_options)) {}
 
 void JobRun::conclude() {
   assess_solution(report);

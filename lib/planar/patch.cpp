@@ -86,8 +86,8 @@ Patch::Samples derivative(const Window& window, int x, int y, const Patch::Sampl
 std::optional<Grid> Warp::project(const Grid& on_plane) const {
   if (depth(ideal_from_plane, on_plane.centre) <= 0) return {};
   const Point ideal = transfer(ideal_from_plane, on_plane.centre);
-  const Grid grid{lens.to_pixel(ideal),
-                  lens.d_pixel_d_ideal(ideal) * jacobian(ideal_from_plane, on_plane.centre) * on_plane.axes};
+  Grid grid{lens.to_pixel(ideal),
+            lens.d_pixel_d_ideal(ideal) * jacobian(ideal_from_plane, on_plane.centre) * on_plane.axes};
   constexpr double least_area = 0.4 * 0.4;  // Samples that lie closer than this hold nothing of the patch.
   if (std::abs(cv::determinant(grid.axes)) < least_area || !view.shows(grid, Patch::side / 2.0 - 1))
     return {};

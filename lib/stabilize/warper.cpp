@@ -126,7 +126,8 @@ class Warper::Implementation {
           "OpenCL device {} has too little memory to warp {}x{} frames; choose another with --tracker",
           device_.info.name, source_.width, source_.height));
     }
-    memory = {cl::Buffer(device_.context, CL_MEM_READ_WRITE, bytes), bytes};
+    memory.buffer = cl::Buffer(device_.context, CL_MEM_READ_WRITE, bytes);
+    memory.bytes = bytes;
   }
 
   void fill_mesh(const Shot& shot, const FrameMotion& frame) {

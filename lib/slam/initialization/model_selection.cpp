@@ -29,6 +29,7 @@ Keypoints spread_sample(const Context& context, const Camera& camera, const Keyp
   const double cell = std::sqrt(4.0 * camera.width * camera.height / static_cast<double>(count));
   std::map<std::pair<double, double>, int> taken;
   std::vector<std::pair<int, std::size_t>> turns;
+  turns.reserve(keypoints.size());
   for (std::size_t i = 0; i < keypoints.size(); ++i) {
     turns.emplace_back(taken[{std::floor(keypoints[i].x / cell), std::floor(keypoints[i].y / cell)}]++, i);
   }

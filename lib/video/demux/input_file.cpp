@@ -55,7 +55,7 @@ InputFile::InputFile(const std::filesystem::path& path, std::function<bool()> in
 }
 
 InputFile::~InputFile() {
-  av_freep(&io_->buffer);
+  av_freep(static_cast<void*>(&io_->buffer));
   avio_context_free(&io_);
   if (descriptor_ != STDIN_FILENO) close(descriptor_);
 }

@@ -68,7 +68,7 @@ bool NvdecEngine::start_fetch(int surface, const AVFrame& picture) {
   CUVIDPROCPARAMS mapping{};
   mapping.progressive_frame = 1;
   mapping.output_stream = stream_;
-  CUDA_MEMCPY2D copy{};
+  CUDA_MEMCPY2D copy{};  // NOLINT(bugprone-invalid-enum-default-initialization): both types are set below.
   unsigned pitch = 0;
   if (video_.cuvidMapVideoFrame(decoder_, surface, &copy.srcDevice, &pitch, &mapping) != CUDA_SUCCESS)
     return false;

@@ -28,7 +28,8 @@ std::optional<Place> Timeline::place(const Picture& picture) {
     note_loss({last_, 1});
     return {};
   }
-  if (watch_ > 0 && --watch_ == 0) undecodable_ = 0;  // Those packets held no picture.
+  if (watch_ == 1) undecodable_ = 0;  // Those packets held no picture.
+  if (watch_ > 0) --watch_;
   return last_;
 }
 
