@@ -105,8 +105,10 @@ def test_a_session_gives_the_command_lines_live_poses_and_outlives_a_refusal():
     Path("clip.y4m").write_bytes(as_y4m(frames))
     lines = run(LKTRACK, "clip.y4m", "--live", "--no-solve", *flags(OPTIONS)).stdout.splitlines()
     for pose, line in zip(poses, map(json.loads, lines), strict=True):
-        for name in line.keys() - {"focal", "rmse"}:  # Those two are rounded.
-            assert line[name] is None or pose[name] == pytest.approx(line[name], rel=1e-8), name
+        assert (pose.frame, pose.status) == (line["frame"], line["status"])
+        if pose.status == "solved":
+            for name in ("time", "segment", "tx", "ty", "tz", "qx", "qy", "qz", "qw", "inliers"):
+                assert pose[name] == pytest.approx(line[name], rel=1e-8), name
     assert (session.result.trajectory["status"] == "solved").all()
     with pytest.raises(lktrack.UsageError, match="has finished"):
         session.push(small_frames()[0])
