@@ -7,6 +7,7 @@ elseif(NOT LKTRACK_PYTHON OR LKTRACK_PORTABLE OR LKTRACK_SANITIZE OR CMAKE_BUILD
   return()
 else()
   set(need QUIET)
+  set(python_module_is_wanted ON PARENT_SCOPE)
   if(NOT Python_EXECUTABLE AND EXISTS "${PROJECT_SOURCE_DIR}/build/venv/bin/python")
     set(Python_EXECUTABLE "${PROJECT_SOURCE_DIR}/build/venv/bin/python")
   endif()

@@ -164,8 +164,7 @@ class _ChoiceResult(Report):
 
     def _table(self) -> Rows:
         if self._rows is None:
-            self.check()
-            raise UsageError("nothing was chosen, so the job only wrote the page for picking")
+            raise error_for(self.exit_code, self.errors[0])
         return self._rows
 
 

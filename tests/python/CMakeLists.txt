@@ -1,10 +1,13 @@
 # These import the package from the build folder. Each file is one CTest entry.
 
 find_program(LKTRACK_PYTEST pytest PATHS "${PROJECT_SOURCE_DIR}/build/venv/bin" NO_DEFAULT_PATH)
-if(NOT TARGET lktrack_python OR NOT LKTRACK_PYTEST)
+if(NOT python_module_is_wanted OR NOT LKTRACK_PYTEST)
   return()
 endif()
-add_dependencies(all_tests lktrack lktrack_python)
+# If the module could not be built, the tests fail and do not vanish.
+if(TARGET lktrack_python)
+  add_dependencies(all_tests lktrack lktrack_python)
+endif()
 
 file(GLOB files CONFIGURE_DEPENDS test_*.py)
 foreach(file ${files})
