@@ -1,5 +1,5 @@
-# Joins FILES into the function lktrack::tracking::kernel_source, in the C++ file OUTPUT.
-set(code "#include <string>\n\nnamespace lktrack::tracking {\n\nstd::string kernel_source() {\n  std::string source;\n")
+# Joins FILES into the function lktrack::tracking::NAME, in the C++ file OUTPUT.
+set(code "#include <string>\n\nnamespace lktrack::tracking {\n\nstd::string ${NAME}() {\n  std::string source;\n")
 foreach(file IN LISTS FILES)
   cmake_path(GET file FILENAME name)
   file(READ "${file}" text)

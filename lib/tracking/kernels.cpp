@@ -30,6 +30,15 @@ cl::Buffer filled_buffer(const cl::CommandQueue& queue, std::size_t bytes, cl_in
 
 }  // namespace
 
+LaunchRange level_range(const Settings& settings, int level, const KernelShape& shape, std::size_t group) {
+  const Level& size = settings.levels[level];
+  const int rows = size.height + 2 * settings.padding;
+  if (shape.vector > 1) return {cl::NDRange(1, rows), cl::NDRange(1, 1)};
+  const int across = std::min(static_cast<int>(group), 64), down = static_cast<int>(group) / across;
+  return {cl::NDRange(across * divide_up(size.stride, across), down * divide_up(rows, down)),
+          cl::NDRange(across, down)};
+}
+
 Kernels::Kernels(const TrackerDevice::Impl& device, Program program, cl::CommandQueue queue,
                  const Settings& settings, const std::vector<Track>& tracks)
     : program_(std::move(program)),
@@ -72,7 +81,7 @@ std::size_t Kernels::largest_group(std::initializer_list<const char*> names) {
 }
 
 template <class... Arguments>
-void Kernels::launch(const char* name, const Range& range, const Arguments&... arguments) {
+void Kernels::launch(const char* name, const LaunchRange& range, const Arguments&... arguments) {
   cl::Kernel& kernel = kernel_named(name);
   kernel.setArg(0, constants_);
   kernel.setArg(1, step_);
@@ -82,30 +91,21 @@ void Kernels::launch(const char* name, const Range& range, const Arguments&... a
   queue_.enqueueNDRangeKernel(kernel, cl::NullRange, range.global, range.local, nullptr, event);
 }
 
-Kernels::Range Kernels::groups(int count) const {
+LaunchRange Kernels::groups(int count) const {
   const std::size_t lanes = cpu_ ? 1 : 32;
   return {count * lanes, lanes};
 }
 
-Kernels::Range Kernels::level_range(int level) const {
-  const Level& shape = settings_.levels[level];
-  const int rows = shape.height + 2 * settings_.padding;
-  if (cpu_) return {cl::NDRange(1, rows), cl::NDRange(1, 1)};
-  const int across = std::min(static_cast<int>(pyramid_group_), 64),
-            down = static_cast<int>(pyramid_group_) / across;
-  return {cl::NDRange(across * divide_up(shape.stride, across), down * divide_up(rows, down)),
-          cl::NDRange(across, down)};
-}
-
 void Kernels::build_pyramid(const cl::Buffer& frame) {
-  launch("import_frame", level_range(0), pyramids_, frame);
+  const auto range = [&](int level) { return level_range(settings_, level, program_.shape, pyramid_group_); };
+  launch("import_frame", range(0), pyramids_, frame);
   const char* reduce = settings_.levels[1].scale == 0.5F ? "halve_level" : "shrink_level";
   for (int level = 1; level < levels_needed(settings_); ++level)
-    launch(reduce, level_range(level), pyramids_, level);
+    launch(reduce, range(level), pyramids_, level);
 }
 
 const Kernels::Pass& Kernels::match_tracks() {
-  const Range slots = groups(settings_.slots);
+  const LaunchRange slots = groups(settings_.slots);
   const Pass& first = passes_[0];
   if (settings_.affine) {
     launch("match_alone", slots, pyramids_, tracks_, references_, frame_counts_, first.matches,
@@ -145,7 +145,7 @@ void Kernels::enqueue(const Step& step, const cl::Buffer& frame, const cl::Buffe
   log_ = log;
   build_pyramid(frame);
   const Pass& pass = match_tracks();
-  const Range slots = groups(settings_.slots);
+  const LaunchRange slots = groups(settings_.slots);
   launch("update_tracks", slots, pyramids_, mask, tracks_, frame_counts_, pass.matches, pass.anchors,
          occupants_);
   add_corners(mask);

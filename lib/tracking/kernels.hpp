@@ -16,6 +16,14 @@ struct Launch {
   cl::Event event;
 };
 
+struct LaunchRange {
+  cl::NDRange global;
+  cl::NDRange local;
+};
+
+/// The work-items that write one level of a pyramid, in work-groups of at most `group`.
+LaunchRange level_range(const Settings& settings, int level, const KernelShape& shape, std::size_t group);
+
 /// The tracker's state on the device, and the launches that take it through one frame.
 class Kernels {
  public:
@@ -32,26 +40,20 @@ class Kernels {
   const cl::Buffer& pyramids() const { return pyramids_; }
 
  private:
-  struct Range {
-    cl::NDRange global;
-    cl::NDRange local;
-  };
-
   /// The matches of one pass over the tracks.
   struct Pass {
     cl::Buffer matches;
     cl::Buffer anchors;
   };
 
-  Range groups(int count) const;
-  Range level_range(int level) const;
+  LaunchRange groups(int count) const;
   void build_pyramid(const cl::Buffer& frame);
   const Pass& match_tracks();
   void add_corners(const cl::Buffer& mask);
 
   /// Every kernel takes the settings and the step first.
   template <class... Arguments>
-  void launch(const char* name, const Range& range, const Arguments&... arguments);
+  void launch(const char* name, const LaunchRange& range, const Arguments&... arguments);
 
   cl::Kernel& kernel_named(const char* name);
   std::size_t largest_group(std::initializer_list<const char*> names);
