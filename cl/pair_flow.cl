@@ -1,21 +1,63 @@
 // Pyramidal Lucas-Kanade between two pictures, with OpenCV's windows, criteria and units. It is a program of
-// its own, which shares the tracker's pyramids and lanes.
+// its own, which shares the tracker's pyramids and lanes. Each channel has a pyramid, after that of the one
+// before.
 //
 // Each lane walks down strips of the window that are VECTOR pixels wide, and so reads every row only once.
 
 // A GPU keeps the window in registers, so its size is compiled in. For a CPU, that size is only a bound.
 #if VECTOR == 1
-#define SIZE_OF(window) ((int2)(WINDOW_WIDTH, WINDOW_HEIGHT))
+#define SIZE_OF(window, channels) ((int3)(WINDOW_WIDTH, WINDOW_HEIGHT, CHANNELS))
 #else
-#define SIZE_OF(window) (window)
+#define SIZE_OF(window, channels) ((int3)(window, channels))
 #endif
 #define STRIPS(width) (((width) + VECTOR * LANES - 1) / (VECTOR * LANES))
-#define PATCH_PIECES (STRIPS(WINDOW_WIDTH) * WINDOW_HEIGHT)
+#define PATCH_PIECES (CHANNELS * STRIPS(WINDOW_WIDTH) * WINDOW_HEIGHT)
 
-#define OVERHANG 2.0f             // How far outside a level the window's centre may go.
+// No GPU has the registers for more, and the code would only grow.
+#if PATCH_PIECES > 64
+#define UNROLL_PATCH
+#else
+#define UNROLL_PATCH UNROLL_PIECES
+#endif
+#define FOR_STRIPS(size)                                          \
+  UNROLL_PATCH for (int channel = 0; channel < size.z; ++channel) \
+  UNROLL_PATCH for (int strip = 0; strip < STRIPS(size.x); ++strip)
+#define PIECE(size, row) ((channel * STRIPS(size.x) + strip) * size.y + (row))
+
+#define OVERHANG 2.0f                         // How far outside a level the window's centre may go.
 #define SCHARR_UNIT (32.0f / 3 * PIXEL_UNIT)  // Of the gradients below, in a gray level a pixel.
 
-// The window of the first picture. Its gradients are 0 outside the window and the picture.
+// VECTOR pixels of one channel.
+INLINE vint load_channel(global const uchar* p, int channels) {
+#if VECTOR == 8
+  if (channels == 3) {
+    const uchar8 a = *(global const loose_uchar8*)p, b = *(global const loose_uchar8*)(p + 8),
+                 c = *(global const loose_uchar8*)(p + 16);
+    return CONVERT((uchar8)(a.s036, b.s147, c.s25), int8);
+  }
+  if (channels > 1) {
+    const vint index = VECTOR_INDEX * channels;
+    return (int8)GATHER(uchar, p, index);
+  }
+#endif
+  return load_bytes(p);
+}
+
+kernel void import_channel(constant Settings* settings, Step step, global ushort* restrict pyramids,
+                           global const uchar* restrict picture, int channels, int channel) {
+  BEGIN_ROW(0);
+  global const uchar* line = picture + y * shape.width * channels + channel;
+#define IMPORT_CHANNEL(x) (PIXEL_UNIT * load_channel(line + (x)*channels, channels))
+  WRITE_ROW(IMPORT_CHANNEL)
+}
+
+// One level of a picture.
+typedef struct {
+  Image image;  // The first channel.
+  int plane;    // From one channel to the next.
+} Layers;
+
+// The window of the first picture. Its gradients are weighted, and 0 outside the window and the picture.
 typedef struct {
   vfloat value[PATCH_PIECES];
   vfloat dx[PATCH_PIECES];
@@ -23,8 +65,9 @@ typedef struct {
 } Patch;
 
 typedef struct {
-  float4 matrix;      // Σ gradient·gradientᵀ.
-  float2 projection;  // Σ gradient·value.
+  float4 texture;     // Σ gradient·gradientᵀ.
+  float4 matrix;      // Σ weight·gradient·gradientᵀ.
+  float2 projection;  // Σ weight·gradient·value.
 } PatchSums;
 
 INLINE float2 to_float2(int2 v) {
@@ -38,8 +81,9 @@ INLINE int2 cell_of(float2 p) {
 }
 
 // Lanes past the window's last column repeat it, so that they read nothing beyond the padding.
-INLINE int strip_column(int strip, int2 size) {
-  return MIN(PIECE_START(strip), size.x - 1);
+INLINE global const ushort* strip_top(const Layers* layers, int2 cell, int3 size, int channel, int strip) {
+  return layers->image.origin + channel * layers->plane + cell.y * layers->image.stride + cell.x +
+         MIN(PIECE_START(strip), size.x - 1);
 }
 
 INLINE vfloat pixels_at(global const ushort* p) {
@@ -47,23 +91,23 @@ INLINE vfloat pixels_at(global const ushort* p) {
 }
 
 // Samples the window whose first pixel is at `corner`, and takes its Scharr gradients.
-INLINE PatchSums sample_patch(const Image* image, float2 corner, int2 size, bool whole, Patch* patch, local float* sums) {
+INLINE PatchSums sample_patch(const Layers* layers, float2 corner, int3 size, bool whole, float taper, Patch* patch,
+                              local float* sums) {
   const int2 cell = cell_of(corner);
-  const float2 part = corner - to_float2(cell);
-  const float2 low = -0.5f - corner, high = MIN(low + image->last + 1, to_float2(size - 1));
-  vfloat xx = 0, xy = 0, yy = 0, xv = 0, yv = 0;
-#ifdef MEAN
-  vfloat sx = 0, sy = 0, sv = 0, sw = 0;
-#endif
-  UNROLL_PIECES
-  for (int strip = 0; strip < STRIPS(size.x); ++strip) {
-    global const ushort* p = image->origin + (cell.y - 1) * image->stride + cell.x + strip_column(strip, size);
+  const int stride = layers->image.stride;
+  const float2 part = corner - to_float2(cell), reach = 0.5f * to_float2(size.xy - 1);
+  const float2 low = -0.5f - corner, high = MIN(low + layers->image.last + 1, 2 * reach);
+  const float2 fall = taper / ((reach + 1) * (reach + 1));
+  vfloat xx = 0, xy = 0, yy = 0, xv = 0, yv = 0, txx = 0, txy = 0, tyy = 0;
+  FOR_STRIPS(size) {
+    global const ushort* p = strip_top(layers, cell, size, channel, strip) - stride;
     const vfloat column = to_float(PIECE_START(strip) + VECTOR_INDEX);
     const vfloat inside = WHERE(column >= low.x && column <= high.x, 1);
+    const vfloat across = 1 - fall.x * (column - reach.x) * (column - reach.x);
     vfloat left_above = 0, centre_above = 0, right_above = 0;
     vfloat value = 0, slope = 0, slope_above = 0, smooth = 0, smooth_above = 0;
-    UNROLL_PIECES
-    for (int row = whole ? -2 : -3; row < size.y; ++row, p += image->stride) {
+    UNROLL_PATCH
+    for (int row = whole ? -2 : -3; row < size.y; ++row, p += stride) {
       vfloat left = pixels_at(p - 1), centre = pixels_at(p), right = pixels_at(p + 1);
       if (!whole) {
         const vfloat l = left + part.x * (centre - left), c = centre + part.x * (right - centre),
@@ -75,41 +119,43 @@ INLINE PatchSums sample_patch(const Image* image, float2 corner, int2 size, bool
       }
       const vfloat slope_below = right - left, smooth_below = left + right + 10.0f / 3 * centre;
       if (row >= 0) {
-        vfloat weight = row >= low.y && row <= high.y ? inside : (vfloat)0;
-#ifdef TAPER
-        if (TAPER_AT) {const vfloat u = (column - 0.5f*(size.x-1)) / (0.5f*(size.x+1)); weight *= (1 - TAPER*u*u) * (1 - TAPER*square((row - 0.5f*(size.y-1)) / (0.5f*(size.y+1))));}
+        const vfloat counts = row >= low.y && row <= high.y ? inside : (vfloat)0;
+        const vfloat gx = counts * (slope_above + slope_below + 10.0f / 3 * slope), gy = counts * (smooth_below - smooth_above);
+        vfloat weight = across * (1 - fall.y * square(row - reach.y));
+#ifdef SQ
+        weight *= weight;
 #endif
-        const vfloat gx = slope_above + slope_below + 10.0f / 3 * slope, gy = smooth_below - smooth_above;
         const vfloat dx = weight * gx, dy = weight * gy;
-        const int i = strip * size.y + row;
+        const int i = PIECE(size, row);
         patch->value[i] = value, patch->dx[i] = dx, patch->dy[i] = dy;
         xx += dx * gx, xy += dx * gy, yy += dy * gy, xv += dx * value, yv += dy * value;
+        txx += gx * gx, txy += gx * gy, tyy += gy * gy;
       }
       value = centre, slope_above = slope, slope = slope_below, smooth_above = smooth, smooth = smooth_below;
     }
   }
-  const PatchSums result = {group_sum(xx, xy, xy, yy, sums), group_sum2(xv, yv, sums)};
+  const float4 first = group_sum(xx, xy, yy, xv, sums), second = group_sum(txx, txy, tyy, yv, sums);
+  const PatchSums result = {second.xyyz, first.xyyz, (float2)(first.w, second.w)};
   return result;
 }
 
-// Σ gradient·picture with the window's corner on each of the four pixels around a cell: left and right of
-// `top`, then of `bottom`.
+// Σ weight·gradient·picture with the window's corner on each of the four pixels around a cell: left and right
+// of `top`, then of `bottom`.
 typedef struct {
   float4 top;
   float4 bottom;
 } CellSums;
 
-INLINE CellSums correlate(const Image* image, int2 cell, int2 size, const Patch* patch, local float* sums) {
+INLINE CellSums correlate(const Layers* layers, int2 cell, int3 size, const Patch* patch, local float* sums) {
   vfloat ax = 0, ay = 0, bx = 0, by = 0, cx = 0, cy = 0, ex = 0, ey = 0;
-  UNROLL_PIECES
-  for (int strip = 0; strip < STRIPS(size.x); ++strip) {
-    global const ushort* p = image->origin + cell.y * image->stride + cell.x + strip_column(strip, size);
+  FOR_STRIPS(size) {
+    global const ushort* p = strip_top(layers, cell, size, channel, strip);
     vfloat left = pixels_at(p), right = pixels_at(p + 1);
-    UNROLL_PIECES
+    UNROLL_PATCH
     for (int row = 0; row < size.y; ++row) {
-      const vfloat dx = patch->dx[strip * size.y + row], dy = patch->dy[strip * size.y + row];
+      const vfloat dx = patch->dx[PIECE(size, row)], dy = patch->dy[PIECE(size, row)];
       ax += dx * left, ay += dy * left, bx += dx * right, by += dy * right;
-      p += image->stride;
+      p += layers->image.stride;
       left = pixels_at(p), right = pixels_at(p + 1);
       cx += dx * left, cy += dy * left, ex += dx * right, ey += dy * right;
     }
@@ -120,22 +166,24 @@ INLINE CellSums correlate(const Image* image, int2 cell, int2 size, const Patch*
 
 // Gauss-Newton steps from `p`, until they converge or leave the level. Bilinear sampling is linear, so
 // the sums at a cell's corners give every step that starts in that cell, without a look at the picture.
-INLINE float2 descend(constant Settings* settings, const Image* image, float2 p, int2 size, const Patch* patch,
-                      PatchSums old, local float* sums) {
+INLINE float2 descend(constant Settings* settings, const Layers* layers, float2 p, int3 size,
+                      const Patch* patch, PatchSums old, local float* sums) {
   const float4 inverse = invert(old.matrix) * (SCHARR_UNIT / PIXEL_UNIT);
-  const float2 reach = 0.5f * to_float2(size - 1);
+  const float2 reach = 0.5f * to_float2(size.xy - 1);
   float2 previous = INFINITY;
   int2 known = INT_MIN;
   CellSums around = {(float4)0, (float4)0};
   for (int iteration = 0; iteration < settings->max_iterations; ++iteration) {
     const int2 cell = cell_of(p - reach);
-    if (cell.x != known.x || cell.y != known.y) around = correlate(image, cell, size, patch, sums);
+    if (cell.x != known.x || cell.y != known.y) around = correlate(layers, cell, size, patch, sums);
     known = cell;
     const float2 part = p - reach - to_float2(cell);
     const float4 sides = around.top + part.y * (around.bottom - around.top);
     const float2 delta = apply(inverse, old.projection - sides.xy - part.x * (sides.zw - sides.xy));
     p += delta;
-    if (!within((float4)(0, 0, image->last), p, -OVERHANG) || norm2(delta) <= square(settings->epsilon)) break;
+    if (!within((float4)(0, 0, layers->image.last), p, -OVERHANG)) break;
+    if (norm2(delta) <= square(settings->epsilon)) break;
+    // It swings between two places, and the answer is between them.
     if (MAX(square(delta.x + previous.x), square(delta.y + previous.y)) < 1e-4f) return p - 0.5f * delta;
     previous = delta;
   }
@@ -143,67 +191,69 @@ INLINE float2 descend(constant Settings* settings, const Image* image, float2 p,
 }
 
 // The mean absolute difference between the patch and the window at `corner`, in gray levels.
-INLINE float patch_difference(const Image* image, float2 corner, int2 size, const Patch* patch,
+INLINE float patch_difference(const Layers* layers, float2 corner, int3 size, const Patch* patch,
                               local float* sums) {
   const int2 cell = cell_of(corner);
   const float2 part = corner - to_float2(cell);
   vfloat sum = 0;
-  UNROLL_PIECES
-  for (int strip = 0; strip < STRIPS(size.x); ++strip) {
-    global const ushort* p = image->origin + cell.y * image->stride + cell.x + strip_column(strip, size);
+  FOR_STRIPS(size) {
+    global const ushort* p = strip_top(layers, cell, size, channel, strip);
     vfloat above = 0, strip_sum = 0;
-    UNROLL_PIECES
-    for (int row = -1; row < size.y; ++row, p += image->stride) {
+    UNROLL_PATCH
+    for (int row = -1; row < size.y; ++row, p += layers->image.stride) {
       const vfloat left = pixels_at(p), below = left + part.x * (pixels_at(p + 1) - left);
       if (row >= 0) {
-        const vfloat difference = above + part.y * (below - above) - patch->value[strip * size.y + row];
+        const vfloat difference = above + part.y * (below - above) - patch->value[PIECE(size, row)];
         strip_sum += MAX(difference, -difference);
       }
       above = below;
     }
     sum += WHERE(PIECE_START(strip) + VECTOR_INDEX < size.x, strip_sum);
   }
-  return group_total(sum, sums) / (PIXEL_UNIT * size.x * size.y);
+  return group_total(sum, sums) / (PIXEL_UNIT * size.x * size.y * size.z);
 }
 
 // A point is its start and its guess, and a result is its position, its difference and its eigenvalue. The
-// difference is negative for a point that was not found. `step.ring` is the first picture's pyramid.
+// difference is negative for a point that was not found. `step.ring` and `following` are the first pyramids
+// of the two pictures.
 GROUP_KERNEL void follow_pair(constant Settings* settings, Step step, global const ushort* pyramids,
-                              int following, int2 window, global const float4* points, global float4* results) {
+                              int following, int channels, int2 window, global const float4* points,
+                              global float4* results) {
   local float sums[SUM_SCRATCH];
-  const int2 size = SIZE_OF(window);
-  const float2 reach = 0.5f * to_float2(size - 1);
+  const int3 size = SIZE_OF(window, channels);
+  const float2 reach = 0.5f * to_float2(size.xy - 1);
   const Scene before = make_scene(settings, step, pyramids, sums);
   Scene after = before;
   after.ring = following;
   const float4 point = points[get_group_id(0)];
   float2 position = point.zw;
   float difference = -1, eigenvalue = 0;
-  // The comparisons are false for NaN.
-  const bool usable = within(step.picture, point.xy, -0.5f) && norm2(position) < INFINITY;
+  const bool usable = within(step.picture, point.xy, -0.5f) && within(step.picture + (float4)(-reach, reach), position, -1);
   for (int level = usable ? settings->lk_levels - 1 : -1; level >= 0; --level) {
-    const Image from = image_at(&before, 0, level), to = image_at(&after, 0, level);
+    const Layers from = {image_at(&before, 0, level), settings->pyramid_size};
+    const Layers to = {image_at(&after, 0, level), settings->pyramid_size};
+    const float scale = from.image.scale;
     Patch patch;
-    const float2 corner = point.xy * from.scale - reach;
+    const float2 corner = point.xy * scale - reach;
     float2 offset = 0;
     PatchSums old;
 #ifndef EXACT
     if (level > 0) {
       const float2 whole = to_float2(cell_of(corner + 0.5f));
       offset = whole - corner;
-      old = sample_patch(&from, whole, size, true, &patch, sums);
+      old = sample_patch(&from, whole, size, true, TAPER1, &patch, sums);
     } else
 #endif
-      old = sample_patch(&from, corner, size, false, &patch, sums);
-    const float4 mean = old.matrix * (1 / (square(SCHARR_UNIT) * size.x * size.y));
+      old = sample_patch(&from, corner, size, false, level ? TAPER1 : TAPER0, &patch, sums);
+    const float4 mean = old.texture * (1 / (square(SCHARR_UNIT) * size.x * size.y));
     eigenvalue = MAX(eigenvalues(mean.x, mean.y, mean.w).y, 0.0f);
     if (eigenvalue < settings->min_eigenvalue || !(determinant(mean) > FLT_EPSILON * MAX(1.0f, mean.x * mean.w))) continue;
-    const float2 start = CLAMP(position * to.scale + offset, (float2)-OVERHANG, to.last + OVERHANG);
+    const float2 start = CLAMP(position * scale + offset, (float2)-OVERHANG, to.image.last + OVERHANG);
     const float2 end = descend(settings, &to, start, size, &patch, old, sums);
 #ifdef KEEP
-    if (level > 0 && !within((float4)(0, 0, to.last), end, -OVERHANG)) continue;
+    if (level > 0 && !within((float4)(0, 0, to.image.last), end, -OVERHANG)) continue;
 #endif
-    position = (end - offset) / to.scale;
+    position = (end - offset) / scale;
     if (level == 0 && within(step.picture, position, -0.5f))
       difference = patch_difference(&to, position - reach, size, &patch, sums);
   }

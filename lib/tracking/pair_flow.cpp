@@ -20,11 +20,19 @@ namespace {
 
 static_assert(sizeof(FlowQuery) == sizeof(cl_float4) && sizeof(FlowResult) == sizeof(cl_float4));
 
+/// What import_channel may read past the last pixel.
+constexpr std::size_t picture_guard = 64;
+
 void validate_pair(const PictureView& previous, const PictureView& following, const PairFlowOptions& options) {
   validate_frame_size(previous.width, previous.height);
   if (previous.width != following.width || previous.height != following.height) {
     throw InputError(fmt::format("the two pictures must have one size, not {}x{} and {}x{}", previous.width,
                                  previous.height, following.width, following.height));
+  }
+  if (previous.channels != following.channels || previous.channels < 1 ||
+      previous.channels > PairFlowOptions::max_channels) {
+    throw InputError(fmt::format("the two pictures must have one number of channels, from 1 to {}, not {} and {}",
+                                 PairFlowOptions::max_channels, previous.channels, following.channels));
   }
   const auto [shorter, longer] = std::minmax(options.window_width, options.window_height);
   if (shorter < PairFlowOptions::min_window || longer > PairFlowOptions::max_window) {
@@ -70,7 +78,7 @@ class PairFlow::OnDevice {
   std::vector<FlowResult> follow(const PictureView& previous, const PictureView& following,
                                  std::span<const FlowQuery> queries, const PairFlowOptions& options) {
     const cl_int2 window{{options.window_width, options.window_height}};
-    configure(plan_pair(options, previous.width, previous.height));
+    configure(plan_pair(options, previous.width, previous.height), previous.channels);
     check_loops(window);
     Code& code = code_for(window);
 
@@ -87,7 +95,7 @@ class PairFlow::OnDevice {
     }
     queries_.assign(queries.begin(), queries.end());
     queue_.enqueueWriteBuffer(points_, CL_FALSE, 0, bytes, queries_.data());
-    launch(code.follow, {queries.size() * lanes, lanes}, first, second, window, points_, results_);
+    launch(code.follow, {queries.size() * lanes, lanes}, first * channels_, second * channels_, channels_, window, points_, results_);
     std::vector<FlowResult> results(queries.size());
     queue_.enqueueReadBuffer(results_, CL_TRUE, 0, bytes, results.data());
     return results;
@@ -101,24 +109,25 @@ class PairFlow::OnDevice {
 
   /// One of the two pictures that are kept.
   struct Place {
-    std::vector<std::uint8_t> gray;  ///< Empty until it holds one.
+    std::vector<std::uint8_t> pixels;  ///< Empty until it holds one.
     cl::Buffer frame;
     int levels = 0;  ///< Those of its pyramid that are built.
   };
 
-  void configure(const Settings& settings) {
+  void configure(const Settings& settings, int channels) {
     const Level &full = settings.levels[0], &old = settings_.levels[0];
     if (full.width != old.width || full.height != old.height || settings.padding != settings_.padding ||
-        settings.pyramid_size != settings_.pyramid_size) {
+        settings.pyramid_size != settings_.pyramid_size || channels != channels_) {
       places_ = {};
-      pyramids_ = {device_.context, CL_MEM_READ_WRITE, 2 * sizeof(cl_ushort) * settings.pyramid_size};
+      pyramids_ = {device_.context, CL_MEM_READ_WRITE, 2 * sizeof(cl_ushort) * channels * settings.pyramid_size};
     }
     settings_ = settings;
+    channels_ = channels;
     queue_.enqueueWriteBuffer(constants_, CL_FALSE, 0, sizeof settings_, &settings_);
   }
 
   void check_loops(cl_int2 window) const {
-    const std::uint64_t pass = (window.s[0] / shape_.vector + 1) * (window.s[1] + 4) + 1;
+    const std::uint64_t pass = channels_ * (window.s[0] / shape_.vector + 1) * (window.s[1] + 4) + 1;
     if (pass * (std::max(settings_.max_iterations, 0) + 2) * settings_.lk_levels <= device_.limits.loop_turns) return;
     throw DeviceError(
         fmt::format("OpenCL device {} cuts long loops short; use a smaller window, fewer iterations or another "
@@ -132,12 +141,12 @@ class PairFlow::OnDevice {
       const bool usual = std::max(window.s[0], window.s[1]) <= tracker_limits::max_window;
       window.s[0] = window.s[1] = usual ? tracker_limits::max_window : PairFlowOptions::max_window;
     }
-    const std::string flags = fmt::format("-cl-std=CL1.2 -w -DVECTOR={} -DWINDOW_WIDTH={} -DWINDOW_HEIGHT={}{}",
-                                          shape_.vector, window.s[0], window.s[1],
+    const std::string flags = fmt::format("-cl-std=CL1.2 -w -DVECTOR={} -DWINDOW_WIDTH={} -DWINDOW_HEIGHT={} -DCHANNELS={}{}",
+                                          shape_.vector, window.s[0], window.s[1], shape_.vector > 1 ? PairFlowOptions::max_channels : channels_,
                                           device_.info.platform == "NVIDIA CUDA" ? " -DPTX_SHUFFLE" : "");
     if (const auto known = codes_.find(flags); known != codes_.end()) return known->second;
     const cl::Program program = build_cached(device_.context, device_.device, pair_flow_source(), flags);
-    Code code{{program, "import_frame"}, {program, "halve_level"}, {program, "follow_pair"}, 0};
+    Code code{{program, "import_channel"}, {program, "halve_level"}, {program, "follow_pair"}, 0};
     code.pyramid_group = std::bit_floor(
         std::min<std::size_t>({static_cast<std::size_t>(shape_.group),
                                code.import.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device_.device),
@@ -148,25 +157,28 @@ class PairFlow::OnDevice {
   /// -1 for a new picture. Every pixel is compared, as the caller may have drawn on the same memory.
   int place_of(const PictureView& picture) const {
     for (int i = 0; i < 2; ++i) {
-      if (!places_[i].gray.empty() && equals_gray(picture, places_[i].gray.data())) return i;
+      if (!places_[i].pixels.empty() && equals_packed(picture, places_[i].pixels.data())) return i;
     }
     return -1;
   }
 
   int load(const PictureView& picture, int index, Code& code) {
     Place& place = places_[index];
-    place.gray.resize(static_cast<std::size_t>(picture.width) * picture.height + frame_guard);
+    place.pixels.resize(picture.packed_row() * picture.height + picture_guard);
     if (shape_.vector > 1) {
       // A CPU reads the copy where it is. The host may write there only while no buffer wraps it.
       place.frame = {};
-      copy_gray(picture, place.gray.data());
-      place.frame = {device_.context, CL_MEM_READ_ONLY | CL_MEM_USE_HOST_PTR, place.gray.size(), place.gray.data()};
+      pack(picture, place.pixels.data());
+      place.frame = {device_.context, CL_MEM_READ_ONLY | CL_MEM_USE_HOST_PTR, place.pixels.size(), place.pixels.data()};
     } else {
-      if (place.frame() == nullptr) place.frame = {device_.context, CL_MEM_READ_ONLY, place.gray.size()};
-      copy_gray(picture, place.gray.data());
-      queue_.enqueueWriteBuffer(place.frame, CL_FALSE, 0, place.gray.size(), place.gray.data());
+      if (place.frame() == nullptr) place.frame = {device_.context, CL_MEM_READ_ONLY, place.pixels.size()};
+      pack(picture, place.pixels.data());
+      queue_.enqueueWriteBuffer(place.frame, CL_FALSE, 0, place.pixels.size(), place.pixels.data());
     }
-    launch(code.import, level_range(settings_, 0, shape_, code.pyramid_group), index, place.frame);
+    for (int channel = 0; channel < channels_; ++channel) {
+      launch(code.import, level_range(settings_, 0, shape_, code.pyramid_group), index * channels_ + channel,
+             place.frame, channels_, channel);
+    }
     place.levels = 1;
     build_levels(index, code);
     queue_.flush();  // The device works while the host copies the other picture.
@@ -174,17 +186,20 @@ class PairFlow::OnDevice {
   }
 
   void build_levels(int index, Code& code) {
-    for (int& level = places_[index].levels; level < settings_.lk_levels; ++level)
-      launch(code.halve, level_range(settings_, level, shape_, code.pyramid_group), index, level);
+    for (int& level = places_[index].levels; level < settings_.lk_levels; ++level) {
+      for (int ring = index * channels_; ring < (index + 1) * channels_; ++ring)
+        launch(code.halve, level_range(settings_, level, shape_, code.pyramid_group), ring, level);
+    }
   }
 
-  /// Every kernel takes the settings, the step and the pyramids first.
+  /// Every kernel takes the settings, the step and the pyramids first. Each channel of each place has a
+  /// pyramid, and `ring` counts them.
   template <class... Arguments>
-  void launch(cl::Kernel& kernel, const LaunchRange& range, int place, const Arguments&... arguments) {
+  void launch(cl::Kernel& kernel, const LaunchRange& range, int ring, const Arguments&... arguments) {
     Step step{};
     step.picture.s[2] = static_cast<float>(settings_.levels[0].width - 1);
     step.picture.s[3] = static_cast<float>(settings_.levels[0].height - 1);
-    step.ring = place;
+    step.ring = ring;
     kernel.setArg(0, constants_);
     kernel.setArg(1, step);
     kernel.setArg(2, pyramids_);
@@ -198,6 +213,7 @@ class PairFlow::OnDevice {
   cl::CommandQueue queue_;
   std::map<std::string, Code> codes_;  ///< By the compiler's flags.
   Settings settings_{};
+  int channels_ = 0;
   std::array<Place, 2> places_;
   std::vector<FlowQuery> queries_;  ///< It outlasts the upload, even if a later command fails.
   cl::Buffer constants_, pyramids_, points_, results_;

@@ -14,6 +14,7 @@ namespace lktrack::tracking {
 struct PairFlowOptions {
   static constexpr int min_window = 3;
   static constexpr int max_window = 127;
+  static constexpr int max_channels = 4;
 
   int window_width = 21;
   int window_height = 21;
@@ -36,8 +37,9 @@ struct FlowResult {
   bool found() const { return difference >= 0; }
 };
 
-/// Follows points from one picture to another with pyramidal Lucas-Kanade. It keeps the last two pictures and
-/// their pyramids, and knows them again by their pixels. Calls from several threads take turns.
+/// Follows points from one picture to another with pyramidal Lucas-Kanade, on all their channels. It keeps the
+/// last two pictures and their pyramids, and knows them again by their pixels. Calls from several threads take
+/// turns.
 class PairFlow {
  public:
   explicit PairFlow(std::shared_ptr<TrackerDevice> device);
