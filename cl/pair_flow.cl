@@ -90,26 +90,38 @@ INLINE vfloat pixels_at(global const ushort* p) {
   return to_float(load_pixels(p));
 }
 
-// Samples the window whose first pixel is at `corner`, and takes its Scharr gradients.
-INLINE PatchSums sample_patch(const Layers* layers, float2 corner, int3 size, bool whole, float taper, Patch* patch,
-                              local float* sums) {
+// The window's columns and rows that lie in the picture, if its first pixel is at `corner`: the first of
+// each, then the last.
+INLINE float4 part_inside(const Layers* layers, float2 corner, int3 size) {
+  return (float4)(-0.5f - corner, MIN(layers->image.last + 0.5f - corner, to_float2(size.xy - 1)));
+}
+
+// Samples the window whose first pixel is at `corner`, and takes its Scharr gradients. Only the part that is
+// also in the second picture, around `target`, has weight.
+//
+// A coarse level only has to come near, so its `corner` is a whole pixel and its weights are even, which reach
+// furthest. On the `finest`, they fall as a parabola, since the window's rim most often moves differently.
+INLINE PatchSums sample_patch(const Layers* layers, float2 corner, float2 target, int3 size, bool finest,
+                              Patch* patch, local float* sums) {
   const int2 cell = cell_of(corner);
   const int stride = layers->image.stride;
   const float2 part = corner - to_float2(cell), reach = 0.5f * to_float2(size.xy - 1);
-  const float2 low = -0.5f - corner, high = MIN(low + layers->image.last + 1, 2 * reach);
-  const float2 fall = taper / ((reach + 1) * (reach + 1));
+  const float4 own = part_inside(layers, corner, size), other = part_inside(layers, target, size);
+  const float4 both = (float4)(MAX(own.xy, other.xy), MIN(own.zw, other.zw));
+  const float2 fall = 1 / ((reach + 1) * (reach + 1));
   vfloat xx = 0, xy = 0, yy = 0, xv = 0, yv = 0, txx = 0, txy = 0, tyy = 0;
   FOR_STRIPS(size) {
     global const ushort* p = strip_top(layers, cell, size, channel, strip) - stride;
     const vfloat column = to_float(PIECE_START(strip) + VECTOR_INDEX);
-    const vfloat inside = WHERE(column >= low.x && column <= high.x, 1);
-    const vfloat across = 1 - fall.x * (column - reach.x) * (column - reach.x);
+    const vfloat inside = WHERE(column >= own.x && column <= own.z, 1);
+    const vfloat across = WHERE(column >= both.x && column <= both.z,
+                                finest ? 1 - fall.x * (column - reach.x) * (column - reach.x) : (vfloat)1);
     vfloat left_above = 0, centre_above = 0, right_above = 0;
     vfloat value = 0, slope = 0, slope_above = 0, smooth = 0, smooth_above = 0;
     UNROLL_PATCH
-    for (int row = whole ? -2 : -3; row < size.y; ++row, p += stride) {
+    for (int row = finest ? -3 : -2; row < size.y; ++row, p += stride) {
       vfloat left = pixels_at(p - 1), centre = pixels_at(p), right = pixels_at(p + 1);
-      if (!whole) {
+      if (finest) {
         const vfloat l = left + part.x * (centre - left), c = centre + part.x * (right - centre),
                      r = right + part.x * (pixels_at(p + 2) - right);
         left = left_above + part.y * (l - left_above);
@@ -119,23 +131,22 @@ INLINE PatchSums sample_patch(const Layers* layers, float2 corner, int3 size, bo
       }
       const vfloat slope_below = right - left, smooth_below = left + right + 10.0f / 3 * centre;
       if (row >= 0) {
-        const vfloat counts = row >= low.y && row <= high.y ? inside : (vfloat)0;
-        const vfloat gx = counts * (slope_above + slope_below + 10.0f / 3 * slope), gy = counts * (smooth_below - smooth_above);
-        vfloat weight = across * (1 - fall.y * square(row - reach.y));
-#ifdef SQ
-        weight *= weight;
-#endif
+        const vfloat gx = slope_above + slope_below + 10.0f / 3 * slope, gy = smooth_below - smooth_above;
+        vfloat weight = row >= both.y && row <= both.w ? across : (vfloat)0;
+        if (finest) weight *= 1 - fall.y * square(row - reach.y);
         const vfloat dx = weight * gx, dy = weight * gy;
         const int i = PIECE(size, row);
         patch->value[i] = value, patch->dx[i] = dx, patch->dy[i] = dy;
         xx += dx * gx, xy += dx * gy, yy += dy * gy, xv += dx * value, yv += dy * value;
-        txx += gx * gx, txy += gx * gy, tyy += gy * gy;
+        if (finest && row >= own.y && row <= own.w)
+          txx += inside * gx * gx, txy += inside * gx * gy, tyy += inside * gy * gy;
       }
       value = centre, slope_above = slope, slope = slope_below, smooth_above = smooth, smooth = smooth_below;
     }
   }
-  const float4 first = group_sum(xx, xy, yy, xv, sums), second = group_sum(txx, txy, tyy, yv, sums);
-  const PatchSums result = {second.xyyz, first.xyyz, (float2)(first.w, second.w)};
+  const float4 matrix = group_sum(xx, xy, xy, yy, sums);
+  const PatchSums result = {finest ? group_sum(txx, txy, txy, tyy, sums) : matrix, matrix,
+                            group_sum2(xv, yv, sums)};
   return result;
 }
 
@@ -213,6 +224,12 @@ INLINE float patch_difference(const Layers* layers, float2 corner, int3 size, co
   return group_total(sum, sums) / (PIXEL_UNIT * size.x * size.y * size.z);
 }
 
+// `unit` turns sums over the window into means in (gray levels a pixel)².
+INLINE bool is_invertible(float4 matrix, float unit) {
+  const float4 mean = matrix * unit;
+  return determinant(mean) > FLT_EPSILON * MAX(1.0f, 4 * mean.x * mean.w);
+}
+
 // A point is its start and its guess, and a result is its position, its difference and its eigenvalue. The
 // difference is negative for a point that was not found. `step.ring` and `following` are the first pyramids
 // of the two pictures.
@@ -222,38 +239,32 @@ GROUP_KERNEL void follow_pair(constant Settings* settings, Step step, global con
   local float sums[SUM_SCRATCH];
   const int3 size = SIZE_OF(window, channels);
   const float2 reach = 0.5f * to_float2(size.xy - 1);
+  const float unit = 1 / (square(SCHARR_UNIT) * size.x * size.y);
   const Scene before = make_scene(settings, step, pyramids, sums);
   Scene after = before;
   after.ring = following;
   const float4 point = points[get_group_id(0)];
   float2 position = point.zw;
   float difference = -1, eigenvalue = 0;
-  const bool usable = within(step.picture, point.xy, -0.5f) && within(step.picture + (float4)(-reach, reach), position, -1);
-  for (int level = usable ? settings->lk_levels - 1 : -1; level >= 0; --level) {
+  // A guess will do if its window touches the picture. Neither test passes NaN.
+  bool gone = !within(step.picture + (float4)(-reach, reach), position, -1);
+  const int coarsest = within(step.picture, point.xy, -0.5f) ? settings->lk_levels - 1 : -1;
+  for (int level = coarsest; level >= 0; --level) {
     const Layers from = {image_at(&before, 0, level), settings->pyramid_size};
     const Layers to = {image_at(&after, 0, level), settings->pyramid_size};
     const float scale = from.image.scale;
-    Patch patch;
-    const float2 corner = point.xy * scale - reach;
-    float2 offset = 0;
-    PatchSums old;
-#ifndef EXACT
-    if (level > 0) {
-      const float2 whole = to_float2(cell_of(corner + 0.5f));
-      offset = whole - corner;
-      old = sample_patch(&from, whole, size, true, TAPER1, &patch, sums);
-    } else
-#endif
-      old = sample_patch(&from, corner, size, false, level ? TAPER1 : TAPER0, &patch, sums);
-    const float4 mean = old.texture * (1 / (square(SCHARR_UNIT) * size.x * size.y));
-    eigenvalue = MAX(eigenvalues(mean.x, mean.y, mean.w).y, 0.0f);
-    if (eigenvalue < settings->min_eigenvalue || !(determinant(mean) > FLT_EPSILON * MAX(1.0f, mean.x * mean.w))) continue;
+    const float2 exact = point.xy * scale - reach;
+    const float2 corner = level > 0 ? to_float2(cell_of(exact + 0.5f)) : exact, offset = corner - exact;
     const float2 start = CLAMP(position * scale + offset, (float2)-OVERHANG, to.image.last + OVERHANG);
+    Patch patch;
+    const PatchSums old = level > 0 ? sample_patch(&from, corner, start - reach, size, false, &patch, sums)
+                                    : sample_patch(&from, corner, start - reach, size, true, &patch, sums);
+    eigenvalue = MAX(unit * eigenvalues(old.texture.x, old.texture.y, old.texture.w).y, 0.0f);
+    if (gone || eigenvalue < settings->min_eigenvalue || !is_invertible(old.matrix, unit)) continue;
     const float2 end = descend(settings, &to, start, size, &patch, old, sums);
-#ifdef KEEP
-    if (level > 0 && !within((float4)(0, 0, to.image.last), end, -OVERHANG)) continue;
-#endif
     position = (end - offset) / scale;
+    // Pulled back once more, a point that has left the picture would settle on something else.
+    gone = level < coarsest && !within((float4)(0, 0, to.image.last), end, -OVERHANG);
     if (level == 0 && within(step.picture, position, -0.5f))
       difference = patch_difference(&to, position - reach, size, &patch, sums);
   }
