@@ -27,28 +27,49 @@
 #define OVERHANG 2.0f                         // How far outside a level the window's centre may go.
 #define SCHARR_UNIT (32.0f / 3 * PIXEL_UNIT)  // Of the gradients below, in a gray level a pixel.
 
-// VECTOR pixels of one channel.
-INLINE vint load_channel(global const uchar* p, int channels) {
 #if VECTOR == 8
+
+// Eight pixels of one channel. It reads up to the end of the ninth.
+INLINE vint load_channel(global const uchar* p, int channels) {
+  if (channels == 1) return load_bytes(p);
   if (channels == 3) {
-    const uchar8 a = *(global const loose_uchar8*)p, b = *(global const loose_uchar8*)(p + 8),
-                 c = *(global const loose_uchar8*)(p + 16);
-    return CONVERT((uchar8)(a.s036, b.s147, c.s25), int8);
+    global const loose_uchar8* bytes = (global const loose_uchar8*)p;
+    return CONVERT((uchar8)(bytes[0].s036, bytes[1].s147, bytes[2].s25), int8);
   }
-  if (channels > 1) {
-    const vint index = VECTOR_INDEX * channels;
-    return (int8)GATHER(uchar, p, index);
-  }
-#endif
-  return load_bytes(p);
+  const vint index = VECTOR_INDEX * channels;
+  return (int8)GATHER(uchar, p, index);
 }
 
-kernel void import_channel(constant Settings* settings, Step step, global ushort* restrict pyramids,
-                           global const uchar* restrict picture, int channels, int channel) {
+// The right-hand padding comes last, and covers what the last vector wrote there.
+INLINE void import_row(global ushort* out, global const uchar* line, int channels, Level shape, int padding) {
+  for (int x = -padding; x < 0; x += VECTOR) store_pixels(out + x, PIXEL_UNIT * line[0]);
+  for (int x = 0; x < shape.width; x += VECTOR)
+    store_pixels(out + x, PIXEL_UNIT * load_channel(line + x * channels, channels));
+  const ushort edge = PIXEL_UNIT * line[(shape.width - 1) * channels];
+  for (int x = shape.width; x < shape.stride - padding; ++x) out[x] = edge;
+}
+
+#else
+
+INLINE void import_row(global ushort* out, global const uchar* line, int channels, Level shape, int padding) {
+  const int x = (int)get_global_id(0) - padding;
+  if (x < shape.stride - padding) out[x] = PIXEL_UNIT * line[CLAMP(x, 0, shape.width - 1) * channels];
+}
+
+#endif
+
+// Writes the first level of every channel's pyramid.
+kernel void import_picture(constant Settings* settings, Step step, global ushort* restrict pyramids,
+                           global const uchar* restrict picture, int channels) {
   BEGIN_ROW(0);
-  global const uchar* line = picture + y * shape.width * channels + channel;
-#define IMPORT_CHANNEL(x) (PIXEL_UNIT * load_channel(line + (x)*channels, channels))
-  WRITE_ROW(IMPORT_CHANNEL)
+  global ushort* out = pyramid + shape.origin + row * shape.stride;
+  global const uchar* line = picture + y * shape.width * channels;
+  for (int channel = 0; channel < channels; ++channel, ++line, out += settings->pyramid_size) {
+    // A constant count gives the usual cases a loop without branches.
+    if (channels == 1) import_row(out, line, 1, shape, padding);
+    else if (channels == 3) import_row(out, line, 3, shape, padding);
+    else import_row(out, line, channels, shape, padding);
+  }
 }
 
 // One level of a picture.
@@ -88,6 +109,19 @@ INLINE global const ushort* strip_top(const Layers* layers, int2 cell, int3 size
 
 INLINE vfloat pixels_at(global const ushort* p) {
   return to_float(load_pixels(p));
+}
+
+// Asks a CPU for all the rows around a window at once. It would otherwise wait for them a few at a time.
+INLINE void fetch_window(const Layers* layers, float2 corner, int3 size) {
+#if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
+  for (int channel = 0; channel < size.z; ++channel) {
+    global const ushort* p = strip_top(layers, cell_of(corner) - 1, size, channel, 0);
+    for (int row = 0; row < size.y + 3; ++row, p += layers->image.stride) {
+      __builtin_prefetch((const void*)(size_t)p);
+      __builtin_prefetch((const void*)(size_t)(p + size.x + 4));
+    }
+  }
+#endif
 }
 
 // The window's columns and rows that lie in the picture, if its first pixel is at `corner`: the first of
@@ -256,6 +290,10 @@ GROUP_KERNEL void follow_pair(constant Settings* settings, Step step, global con
     const float2 exact = point.xy * scale - reach;
     const float2 corner = level > 0 ? to_float2(cell_of(exact + 0.5f)) : exact, offset = corner - exact;
     const float2 start = CLAMP(position * scale + offset, (float2)-OVERHANG, to.image.last + OVERHANG);
+    if (level < 2) {  // The coarser ones stay in the cache.
+      fetch_window(&from, corner, size);
+      fetch_window(&to, start - reach, size);
+    }
     Patch patch;
     const PatchSums old = level > 0 ? sample_patch(&from, corner, start - reach, size, false, &patch, sums)
                                     : sample_patch(&from, corner, start - reach, size, true, &patch, sums);

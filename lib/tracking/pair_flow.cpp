@@ -20,10 +20,11 @@ namespace {
 
 static_assert(sizeof(FlowQuery) == sizeof(cl_float4) && sizeof(FlowResult) == sizeof(cl_float4));
 
-/// What import_channel may read past the last pixel.
+/// What import_picture may read past the last pixel.
 constexpr std::size_t picture_guard = 64;
 
-void validate_pair(const PictureView& previous, const PictureView& following, const PairFlowOptions& options) {
+void validate_pair(const PictureView& previous, const PictureView& following,
+                   const PairFlowOptions& options) {
   validate_frame_size(previous.width, previous.height);
   if (previous.width != following.width || previous.height != following.height) {
     throw InputError(fmt::format("the two pictures must have one size, not {}x{} and {}x{}", previous.width,
@@ -31,8 +32,9 @@ void validate_pair(const PictureView& previous, const PictureView& following, co
   }
   if (previous.channels != following.channels || previous.channels < 1 ||
       previous.channels > PairFlowOptions::max_channels) {
-    throw InputError(fmt::format("the two pictures must have one number of channels, from 1 to {}, not {} and {}",
-                                 PairFlowOptions::max_channels, previous.channels, following.channels));
+    throw InputError(
+        fmt::format("the two pictures must have one number of channels, from 1 to {}, not {} and {}",
+                    PairFlowOptions::max_channels, previous.channels, following.channels));
   }
   const auto [shorter, longer] = std::minmax(options.window_width, options.window_height);
   if (shorter < PairFlowOptions::min_window || longer > PairFlowOptions::max_window) {
@@ -89,13 +91,14 @@ class PairFlow::OnDevice {
     build_levels(second, code);
 
     const std::size_t bytes = queries.size_bytes(), lanes = shape_.vector > 1 ? 1 : 32;
-    if (queries.size() > queries_.size()) {
+    if (points_() == nullptr || bytes > points_.getInfo<CL_MEM_SIZE>()) {
       points_ = {device_.context, CL_MEM_READ_ONLY, bytes};
       results_ = {device_.context, CL_MEM_WRITE_ONLY, bytes};
     }
     queries_.assign(queries.begin(), queries.end());
     queue_.enqueueWriteBuffer(points_, CL_FALSE, 0, bytes, queries_.data());
-    launch(code.follow, {queries.size() * lanes, lanes}, first * channels_, second * channels_, channels_, window, points_, results_);
+    launch(code.follow, {queries.size() * lanes, lanes}, first * channels_, second * channels_, channels_,
+           window, points_, results_);
     std::vector<FlowResult> results(queries.size());
     queue_.enqueueReadBuffer(results_, CL_TRUE, 0, bytes, results.data());
     return results;
@@ -119,7 +122,8 @@ class PairFlow::OnDevice {
     if (full.width != old.width || full.height != old.height || settings.padding != settings_.padding ||
         settings.pyramid_size != settings_.pyramid_size || channels != channels_) {
       places_ = {};
-      pyramids_ = {device_.context, CL_MEM_READ_WRITE, 2 * sizeof(cl_ushort) * channels * settings.pyramid_size};
+      pyramids_ = {device_.context, CL_MEM_READ_WRITE,
+                   2 * sizeof(cl_ushort) * channels * settings.pyramid_size};
     }
     settings_ = settings;
     channels_ = channels;
@@ -128,11 +132,12 @@ class PairFlow::OnDevice {
 
   void check_loops(cl_int2 window) const {
     const std::uint64_t pass = channels_ * (window.s[0] / shape_.vector + 1) * (window.s[1] + 4) + 1;
-    if (pass * (std::max(settings_.max_iterations, 0) + 2) * settings_.lk_levels <= device_.limits.loop_turns) return;
-    throw DeviceError(
-        fmt::format("OpenCL device {} cuts long loops short; use a smaller window, fewer iterations or another "
-                    "device",
-                    device_.info.name));
+    if (pass * (std::max(settings_.max_iterations, 0) + 2) * settings_.lk_levels <= device_.limits.loop_turns)
+      return;
+    throw DeviceError(fmt::format(
+        "OpenCL device {} cuts long loops short; use a smaller window, fewer iterations or another "
+        "device",
+        device_.info.name));
   }
 
   Code& code_for(cl_int2 window) {
@@ -141,12 +146,13 @@ class PairFlow::OnDevice {
       const bool usual = std::max(window.s[0], window.s[1]) <= tracker_limits::max_window;
       window.s[0] = window.s[1] = usual ? tracker_limits::max_window : PairFlowOptions::max_window;
     }
-    const std::string flags = fmt::format("-cl-std=CL1.2 -w -DVECTOR={} -DWINDOW_WIDTH={} -DWINDOW_HEIGHT={} -DCHANNELS={}{}",
-                                          shape_.vector, window.s[0], window.s[1], shape_.vector > 1 ? PairFlowOptions::max_channels : channels_,
-                                          device_.info.platform == "NVIDIA CUDA" ? " -DPTX_SHUFFLE" : "");
+    const std::string flags = fmt::format(
+        "-cl-std=CL1.2 -w -DVECTOR={} -DWINDOW_WIDTH={} -DWINDOW_HEIGHT={} -DCHANNELS={}{}", shape_.vector,
+        window.s[0], window.s[1], shape_.vector > 1 ? PairFlowOptions::max_channels : channels_,
+        device_.info.platform == "NVIDIA CUDA" ? " -DPTX_SHUFFLE" : "");
     if (const auto known = codes_.find(flags); known != codes_.end()) return known->second;
     const cl::Program program = build_cached(device_.context, device_.device, pair_flow_source(), flags);
-    Code code{{program, "import_channel"}, {program, "halve_level"}, {program, "follow_pair"}, 0};
+    Code code{{program, "import_picture"}, {program, "halve_level"}, {program, "follow_pair"}, 0};
     code.pyramid_group = std::bit_floor(
         std::min<std::size_t>({static_cast<std::size_t>(shape_.group),
                                code.import.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device_.device),
@@ -169,16 +175,15 @@ class PairFlow::OnDevice {
       // A CPU reads the copy where it is. The host may write there only while no buffer wraps it.
       place.frame = {};
       pack(picture, place.pixels.data());
-      place.frame = {device_.context, CL_MEM_READ_ONLY | CL_MEM_USE_HOST_PTR, place.pixels.size(), place.pixels.data()};
+      place.frame = {device_.context, CL_MEM_READ_ONLY | CL_MEM_USE_HOST_PTR, place.pixels.size(),
+                     place.pixels.data()};
     } else {
       if (place.frame() == nullptr) place.frame = {device_.context, CL_MEM_READ_ONLY, place.pixels.size()};
       pack(picture, place.pixels.data());
       queue_.enqueueWriteBuffer(place.frame, CL_FALSE, 0, place.pixels.size(), place.pixels.data());
     }
-    for (int channel = 0; channel < channels_; ++channel) {
-      launch(code.import, level_range(settings_, 0, shape_, code.pyramid_group), index * channels_ + channel,
-             place.frame, channels_, channel);
-    }
+    launch(code.import, level_range(settings_, 0, shape_, code.pyramid_group), index * channels_, place.frame,
+           channels_);
     place.levels = 1;
     build_levels(index, code);
     queue_.flush();  // The device works while the host copies the other picture.
@@ -230,7 +235,8 @@ std::vector<FlowResult> PairFlow::follow(const PictureView& previous, const Pict
   const std::lock_guard lock(mutex_);
   try {
     // It is put back only after a success, so that nothing half built is ever taken for a kept picture.
-    std::unique_ptr<OnDevice> state = on_device_ ? std::move(on_device_) : std::make_unique<OnDevice>(device_->impl());
+    std::unique_ptr<OnDevice> state =
+        on_device_ ? std::move(on_device_) : std::make_unique<OnDevice>(device_->impl());
     std::vector<FlowResult> results = state->follow(previous, following, queries, options);
     on_device_ = std::move(state);
     return results;
