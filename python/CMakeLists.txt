@@ -24,7 +24,8 @@ if(NOT nanobind_FOUND)
 endif()
 
 nanobind_add_module(lktrack_python NB_DOMAIN lktrack NB_SUPPRESS_WARNINGS NOMINSIZE PROTECT_STACK
-                    job_module.cpp module.cpp result_module.cpp rows.cpp stream_module.cpp table.cpp watch.cpp)
+                    job_module.cpp module.cpp optical_flow_module.cpp result_module.cpp rows.cpp stream_module.cpp
+                    table.cpp watch.cpp)
 target_link_libraries(lktrack_python PRIVATE lktrack_api_objects opencv_core opencv_imgproc)
 target_compile_options(lktrack_python PRIVATE -O1)
 # Only the entry point is visible, so that another package's FFmpeg or OpenCV cannot bind to ours.

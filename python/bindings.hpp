@@ -32,5 +32,6 @@ inline Options options_of(const Settings& settings) {
 void bind_result(nb::module_& module);
 void bind_jobs(nb::module_& module);
 void bind_stream(nb::module_& module);
+void bind_optical_flow(nb::module_& module);
 
 }  // namespace lktrack::python

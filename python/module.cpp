@@ -28,4 +28,5 @@ NB_MODULE(_core, module) {
   bind_result(module);
   bind_jobs(module);
   bind_stream(module);
+  bind_optical_flow(module);
 }

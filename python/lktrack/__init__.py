@@ -28,6 +28,14 @@ from .errors import (
     UsageError,
 )
 from .jobs import follow, plane, solve, stabilize, track
+from .optical_flow import (
+    OPTFLOW_LK_GET_MIN_EIGENVALS,
+    OPTFLOW_USE_INITIAL_FLOW,
+    TERM_CRITERIA_COUNT,
+    TERM_CRITERIA_EPS,
+    TERM_CRITERIA_MAX_ITER,
+    calcOpticalFlowPyrLK,
+)
 from .options import OptionInfo, describe_options
 from .results import FollowResult, PlaneResult, Report, Result
 from .session import Session
@@ -42,13 +50,19 @@ __all__ = [
     "InputError",
     "InternalError",
     "JobWarning",
+    "OPTFLOW_LK_GET_MIN_EIGENVALS",
+    "OPTFLOW_USE_INITIAL_FLOW",
     "OptionInfo",
     "OutputError",
     "PlaneResult",
     "Report",
     "Result",
     "Session",
+    "TERM_CRITERIA_COUNT",
+    "TERM_CRITERIA_EPS",
+    "TERM_CRITERIA_MAX_ITER",
     "UsageError",
+    "calcOpticalFlowPyrLK",
     "describe_options",
     "follow",
     "plane",

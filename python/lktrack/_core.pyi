@@ -29,3 +29,15 @@ def describe_options(job: str, /) -> list[tuple[str, str, str, str, bool, str, b
 def run_job(
     job: str, input: bytes, settings: Settings, progress: Progress | None
 ) -> tuple[Result, Rows | None, list[bytes]]: ...
+def follow_pair(
+    previous: NDArray[Any],
+    following: NDArray[Any],
+    rows: NDArray[Any],
+    window: tuple[int, int],
+    max_level: int,
+    max_iterations: int,
+    epsilon: float,
+    min_eigenvalue: float,
+    device: str,
+    /,
+) -> None: ...

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from . import _core
 from .errors import UsageError
+from .process import claim_process
 
 OPTFLOW_USE_INITIAL_FLOW = 4
 OPTFLOW_LK_GET_MIN_EIGENVALS = 8
@@ -61,16 +62,17 @@ def calcOpticalFlowPyrLK(
     starts = guesses = _points("prevPts", prevPts)
     shape = prevPts.shape if prevPts.ndim == 3 and prevPts.shape[2] == 2 else starts.shape
     flags = 0 if flags is None else _integer("flags", flags)
-    if flags & ~(OPTFLOW_USE_INITIAL_FLOW | OPTFLOW_LK_GET_MIN_EIGENVALS):
-        raise UsageError(f"flags may hold OPTFLOW_USE_INITIAL_FLOW and OPTFLOW_LK_GET_MIN_EIGENVALS, not {flags}")
     if flags & OPTFLOW_USE_INITIAL_FLOW and len(starts) > 0:
         guesses = _points("under OPTFLOW_USE_INITIAL_FLOW, nextPts", nextPts)
         if len(guesses) != len(starts):
-            raise UsageError(f"nextPts must have a guess for each of {len(starts)} points, not {len(guesses)}")
+            raise UsageError(
+                f"nextPts must have a guess for each of {len(starts)} points, not {len(guesses)}"
+            )
         shape = np.shape(nextPts)
 
     rows = np.empty((len(starts), 4), np.float32)
     rows[:, :2], rows[:, 2:] = starts, guesses
+    claim_process()
     _core.follow_pair(
         *pictures,
         rows,
@@ -84,7 +86,9 @@ def calcOpticalFlowPyrLK(
         return None, None, None  # type: ignore[return-value]  # cv2's stubs leave this case out too.
 
     difference, eigenvalue = rows[:, 2:3], rows[:, 3:]
-    errors = eigenvalue / _EIGENVALUE_UNIT if flags & OPTFLOW_LK_GET_MIN_EIGENVALS else np.maximum(difference, 0)
+    errors = (
+        eigenvalue / _EIGENVALUE_UNIT if flags & OPTFLOW_LK_GET_MIN_EIGENVALS else np.maximum(difference, 0)
+    )
     columns = (len(rows), 1), (1, len(rows)), (len(rows),)
     return (
         _deliver(rows[:, :2].copy().reshape(shape), nextPts, [shape]),

@@ -1,6 +1,7 @@
 lktrack_add_tests(tracking
   SOURCES accuracy_test.cpp descriptor_test.cpp device_test.cpp inputs_test.cpp kernels_test.cpp limits_test.cpp
-          reference_lk.cpp patterns_test.cpp renderer_test.cpp seeds_test.cpp tracking_support.cpp transitions_test.cpp
+          reference_lk.cpp pair_flow_test.cpp patterns_test.cpp renderer_test.cpp seeds_test.cpp tracking_support.cpp
+          transitions_test.cpp
   LINK lktrack_tracking test_renderer OpenCL::OpenCL opencv_video opencv_imgproc)
 
 # Drivers read their environment once in a process, so these tests run a small program.
@@ -23,7 +24,11 @@ find_program(OCLGRIND oclgrind)
 if(OCLGRIND AND NOT LKTRACK_SANITIZE)
   add_test(NAME "tracking: Oclgrind finds no race or overrun"
            COMMAND "${OCLGRIND}" --check-api --data-races --max-errors 20 $<TARGET_FILE:track_tiny_clip>)
-  set_tests_properties("tracking: Oclgrind finds no race or overrun" PROPERTIES
+  add_test(NAME "tracking: Oclgrind finds no race or overrun in a pair's flow"
+           COMMAND "${OCLGRIND}" --check-api --data-races --max-errors 20 $<TARGET_FILE:tracking_tests>
+                   "a pair's flow holds in the corners of a tiny picture on the GPU")
+  set_tests_properties("tracking: Oclgrind finds no race or overrun"
+                       "tracking: Oclgrind finds no race or overrun in a pair's flow" PROPERTIES
     LABELS tracking TIMEOUT 900 ENVIRONMENT "LKTRACK_CACHE_DIR=${CMAKE_CURRENT_SOURCE_DIR}/CMakeLists.txt/cache"
     FAIL_REGULAR_EXPRESSION "Kernel:|OCLGRIND|Oclgrind -|divergence")
 endif()
