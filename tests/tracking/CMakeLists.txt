@@ -25,7 +25,7 @@ if(OCLGRIND AND NOT LKTRACK_SANITIZE)
   add_test(NAME "tracking: Oclgrind finds no race or overrun"
            COMMAND "${OCLGRIND}" --check-api --data-races --max-errors 20 $<TARGET_FILE:track_tiny_clip>)
   add_test(NAME "tracking: Oclgrind finds no race or overrun in a pair's flow"
-           COMMAND "${OCLGRIND}" --check-api --data-races --max-errors 20 $<TARGET_FILE:tracking_tests>
+           COMMAND "${OCLGRIND}" --check-api --data-races --max-errors 20 $<TARGET_FILE:test_tracking>
                    "a pair's flow holds in the corners of a tiny picture on the GPU")
   set_tests_properties("tracking: Oclgrind finds no race or overrun"
                        "tracking: Oclgrind finds no race or overrun in a pair's flow" PROPERTIES
