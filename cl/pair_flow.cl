@@ -134,7 +134,8 @@ INLINE float4 part_inside(const Layers* layers, float2 corner, int3 size) {
 // also in the second picture, around `target`, has weight.
 //
 // A coarse level only has to come near, so its `corner` is a whole pixel and its weights are even, which reach
-// furthest. On the `finest`, they fall as a parabola, since the window's rim most often moves differently.
+// furthest. On the `finest`, they fall to a half as a parabola, since the window's rim most often moves
+// differently. A steeper fall loses more to noise than it gains.
 INLINE PatchSums sample_patch(const Layers* layers, float2 corner, float2 target, int3 size, bool finest,
                               Patch* patch, local float* sums) {
   const int2 cell = cell_of(corner);
@@ -142,7 +143,7 @@ INLINE PatchSums sample_patch(const Layers* layers, float2 corner, float2 target
   const float2 part = corner - to_float2(cell), reach = 0.5f * to_float2(size.xy - 1);
   const float4 own = part_inside(layers, corner, size), other = part_inside(layers, target, size);
   const float4 both = (float4)(MAX(own.xy, other.xy), MIN(own.zw, other.zw));
-  const float2 fall = 1 / ((reach + 1) * (reach + 1));
+  const float2 fall = 0.5f / ((reach + 1) * (reach + 1));
   vfloat xx = 0, xy = 0, yy = 0, xv = 0, yv = 0, txx = 0, txy = 0, tyy = 0;
   FOR_STRIPS(size) {
     global const ushort* p = strip_top(layers, cell, size, channel, strip) - stride;
