@@ -133,9 +133,9 @@ INLINE float4 part_inside(const Layers* layers, float2 corner, int3 size) {
 // Samples the window whose first pixel is at `corner`, and takes its Scharr gradients. Only the part that is
 // also in the second picture, around `target`, has weight.
 //
-// A coarse level only has to come near, so its `corner` is a whole pixel and its weights are even, which reach
-// furthest. On the `finest`, they fall to a half as a parabola, since the window's rim most often moves
-// differently. A steeper fall loses more to noise than it gains.
+// A coarse level only has to come near, so its `corner` is a whole pixel and its weights are even, which
+// reach furthest. On the `finest`, they fall to a half along each axis, since the window's rim most often
+// moves differently. A steeper fall would let more noise in.
 INLINE PatchSums sample_patch(const Layers* layers, float2 corner, float2 target, int3 size, bool finest,
                               Patch* patch, local float* sums) {
   const int2 cell = cell_of(corner);

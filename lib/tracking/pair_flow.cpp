@@ -121,7 +121,10 @@ class PairFlow::OnDevice {
     const Level &full = settings.levels[0], &old = settings_.levels[0];
     if (full.width != old.width || full.height != old.height || settings.padding != settings_.padding ||
         settings.pyramid_size != settings_.pyramid_size || channels != channels_) {
-      places_ = {};
+      for (Place& place : places_) {
+        place.frame = {};
+        place.pixels = std::vector<std::uint8_t>();
+      }
       pyramids_ = {device_.context, CL_MEM_READ_WRITE,
                    2 * sizeof(cl_ushort) * channels * settings.pyramid_size};
     }

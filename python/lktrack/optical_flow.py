@@ -68,7 +68,7 @@ def calcOpticalFlowPyrLK(
             raise UsageError(
                 f"nextPts must have a guess for each of {len(starts)} points, not {len(guesses)}"
             )
-        shape = np.shape(nextPts)
+        shape = np.asarray(nextPts).shape
 
     rows = np.empty((len(starts), 4), np.float32)
     rows[:, :2], rows[:, 2:] = starts, guesses
@@ -156,8 +156,9 @@ def _limits(criteria: Any) -> tuple[int, float]:
 
 def _deliver(result: NDArray[Any], given: object, shapes: Sequence[tuple[int, ...]]) -> NDArray[Any]:
     """The caller's own array with the result in it, if it fits."""
-    fits = isinstance(given, np.ndarray) and given.dtype == result.dtype and given.shape in shapes
-    if not isinstance(given, np.ndarray) or not fits or not given.flags.writeable:
+    if not isinstance(given, np.ndarray) or not given.flags.writeable:
+        return result
+    if given.dtype != result.dtype or given.shape not in shapes:
         return result
     given[...] = result.reshape(given.shape)
     return given

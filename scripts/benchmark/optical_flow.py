@@ -19,7 +19,7 @@ FLOWS: dict[str, Flow] = {"lktrack": lktrack.calcOpticalFlowPyrLK, "cv2": cv2.ca
 
 
 def score(flow: Flow, pair: Path, **options: Any) -> tuple[float, float, float]:
-    """The percentage within 1 px, the median error of the points kept, and the percentage of those over 3 px."""
+    """The percentage within 1 px, and of the points kept, the median error and the percentage over 3 px."""
     table = np.genfromtxt(pair / "points.csv", delimiter=",", names=True)
     before, after = (cv2.imread(str(pair / f"frame{i}.png"), cv2.IMREAD_GRAYSCALE) for i in (0, 1))
     starts = np.column_stack([table["x"], table["y"]]).astype(np.float32)
@@ -50,7 +50,7 @@ def read_frames(video: Path, count: int) -> list[Any]:
 
 
 def time_calls(frames: list[Any], points: list[Any], order: list[int], rounds: int) -> dict[str, Any]:
-    """Wall and CPU milliseconds of each call from frame i to i + 1. The two functions take turns by rounds."""
+    """Wall and CPU milliseconds of each call from frame i to i + 1. The two functions take turns."""
     times: dict[str, list[tuple[float, float]]] = {name: [] for name in FLOWS}
     for _ in range(rounds):
         for name, flow in FLOWS.items():
