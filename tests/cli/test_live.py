@@ -48,7 +48,9 @@ def test_provisional_poses_follow_the_truth_and_the_files_are_the_offline_ones()
     np.savetxt(
         "live.tum", [[pose[key] for key in "time tx ty tz qx qy qz qw".split()] for pose in poses[waiting:]]
     )
-    lktrack("compare", SAMPLES / "walk/groundtruth.tum", "live.tum", "--max-ate", "0.2%")
+    lktrack(
+        "compare", SAMPLES / "walk/groundtruth.tum", "live.tum", "--max-ate", "0.2%", "--min-posed", "20%"
+    )
 
 
 def test_a_frame_is_answered_before_the_next_is_sent():

@@ -96,7 +96,7 @@ def test_completion_offers_commands_options_and_choices():
     assert complete("so") == ["solve"]
     assert complete("batch", "--sk") == ["--skip-existing"]
     assert complete("clip.mp4", "--solver", "c") == ["cuda", "cpu"]
-    assert complete("clip.mp4", "--export", "n") == ["nerfstudio="]
+    assert complete("clip.mp4", "--export", "n") == ["nerfstudio=", "nuke="]
     assert complete("plane", "clip.mp4", "--export", "n") == ["nuke="]
 
 

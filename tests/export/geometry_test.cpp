@@ -11,6 +11,7 @@ namespace {
 /// A camera 1.5 above the floor y = 0, tilted down and rolled, that moves along x before a wall.
 struct Corridor {
   explicit Corridor(bool with_floor) {
+    solution.segments.emplace_back();
     std::mt19937 random(2);
     std::uniform_real_distribution<double> unit_range(0, 1);
     for (int i = 0; i < 900; ++i) {
