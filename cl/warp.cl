@@ -57,9 +57,14 @@ INLINE Four runs_at(global const SAMPLE* plane, int8 at) {
   return runs;
 }
 
+// Oclgrind misreads the scalar bounds of an integer clamp.
+INLINE int8 up_to(int8 values, int most) {
+  return clamp(values, (int8)0, (int8)most);
+}
+
 // At the rim, the outermost samples stand in for those beyond.
 INLINE float8 rim_samples(global const SAMPLE* plane, int4 layout, int8 xs, int8 ys) {
-  const int8 at = clamp(ys, 0, layout.y - 1) * layout.z + clamp(xs, 0, layout.x - 1);
+  const int8 at = up_to(ys, layout.y - 1) * layout.z + up_to(xs, layout.x - 1);
   return CONVERT(GATHER(*, plane, at), float8);
 }
 
@@ -108,6 +113,6 @@ kernel void warp_plane(global const SAMPLE* source, global SAMPLE* result, globa
   for (int i = 0; i < min(8, size.y - top); ++i) {
     const float t = place.y - row + step * i;
     const int8 value = CONVERT(interpolate(source, layout, u + t * u_down, v + t * v_down) + 0.5f, int8);
-    *(global SAMPLES*)(result + (top + i) * layout.w + x) = CONVERT(clamp(value, 0, (1 << BITS) - 1), SAMPLES);
+    *(global SAMPLES*)(result + (top + i) * layout.w + x) = CONVERT(up_to(value, (1 << BITS) - 1), SAMPLES);
   }
 }
