@@ -23,6 +23,7 @@ new_environment() {
 
 try_package() {
   [[ $(command -v lktrack) == "$work/venv/bin/lktrack" ]]
+  lktrack-bag --help >/dev/null
   lktrack "$walk/video.mp4" --camera "$walk/camera.yaml" --trajectory program.tum --quiet
   python - "$walk" <<'SCRIPT'
 import sys
