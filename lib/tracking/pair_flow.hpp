@@ -37,9 +37,9 @@ struct FlowResult {
   bool found() const { return difference >= 0; }
 };
 
-/// Follows points from one picture to another with pyramidal Lucas-Kanade, on all their channels. It keeps the
-/// last two pictures and their pyramids, and knows them again by their pixels. Calls from several threads take
-/// turns.
+/// Follows points from one picture to another with pyramidal Lucas-Kanade, on all their channels. It keeps
+/// the last two pictures and their pyramids, and knows them again by their pixels. Calls from several threads
+/// take turns.
 class PairFlow {
  public:
   explicit PairFlow(std::shared_ptr<TrackerDevice> device);

@@ -14,7 +14,8 @@ const std::uint8_t* row_without_gaps(PictureView picture, int y, std::uint8_t* s
     return row;
   for (int channel = 0; channel < picture.channels; ++channel) {
     for (int x = 0; x < picture.width; ++x)
-      spare[x * picture.channels + channel] = row[x * picture.column_stride + channel * picture.channel_stride];
+      spare[x * picture.channels + channel] =
+          row[x * picture.column_stride + channel * picture.channel_stride];
   }
   return spare;
 }
