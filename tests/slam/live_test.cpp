@@ -1,4 +1,5 @@
 #include <catch2/catch.hpp>
+#include <utility>
 
 #include "slam/live/provisional_tracker.hpp"
 #include "solving.hpp"

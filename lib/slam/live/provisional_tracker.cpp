@@ -1,6 +1,7 @@
 #include "slam/live/provisional_tracker.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace lktrack::slam {
 
