@@ -7,5 +7,6 @@ target_link_libraries(test_renderer PUBLIC lktrack_core PRIVATE fmt::fmt)
 add_executable(render_clip main.cpp)
 target_link_libraries(render_clip PRIVATE test_renderer CLI11::CLI11)
 set_target_properties(render_clip PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
+add_dependencies(all_tests render_clip)
 
 lktrack_add_tests(conditions SOURCES conditions_test.cpp LINK test_renderer)
