@@ -4,7 +4,7 @@
 
 #include "api/controlled_job.hpp"
 #include "options/schema.hpp"
-#include "pipeline/choice_job.hpp"
+#include "pipeline/job.hpp"
 #include "rows.hpp"
 #include "watch.hpp"
 
@@ -70,14 +70,14 @@ nb::tuple run_job(std::string_view job_name, const nb::bytes& input, const Setti
 
   std::optional<Table> rows;
   std::vector<Query> queries;
-  const auto keep_rows = [&](const exports::Choice& choice, const io::FollowedSpool& frames) {
+  job.hooks.followed = [&](const exports::Choice& choice, const io::FollowedSpool& frames) {
     rows = choice.is_plane ? plane_rows(frames)
                            : followed_rows(choice, frames, job.options.choice.is_measured());
     queries = choice.queries;
   };
   const auto work = [&] {
     job.prepare(kind, path, given);
-    if (options::follows_choice(kind)) return pipeline::run_choice_job(job.options, job.hooks, keep_rows);
+    if (options::follows_choice(kind)) return pipeline::run_choice_job(job.options, job.hooks);
     if (kind == JobKind::stabilize) return pipeline::run_stabilize_job(job.options, job.hooks);
     if (kind == JobKind::solve) return pipeline::run_solve_job(job.options, job.hooks);
     return pipeline::run_clip_job(job.options, job.hooks);

@@ -1,7 +1,5 @@
 // The jobs `follow` and `plane`: from what the user chose to the method's terms, and its results back.
 
-#include "pipeline/choice_job.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -119,10 +117,6 @@ void follow_corners(ChoiceRun& run, const Quad& corners) {
 }  // namespace
 
 JobReport run_choice_job(const JobOptions& options, const JobHooks& hooks) {
-  return run_choice_job(options, hooks, nullptr);
-}
-
-JobReport run_choice_job(const JobOptions& options, const JobHooks& hooks, const OnFollowed& on_followed) {
   JobReport report;
   report.kind = options.kind;
   report.only_picks = options.only_picks();
@@ -131,7 +125,7 @@ JobReport run_choice_job(const JobOptions& options, const JobHooks& hooks, const
     ChoiceRun run(options, hooks, report);
     if (options.choice.corners) follow_corners(run, *options.choice.corners);
     if (!options.points.empty()) follow_queries(run);
-    run.conclude(on_followed);
+    run.conclude();
   } catch (...) {
     record_failure(report, hooks);
   }

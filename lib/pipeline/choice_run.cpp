@@ -153,7 +153,7 @@ void ChoiceRun::gather_warnings() {
   if (!clip_.damage().empty()) choice.warnings.push_back(clip_.damage());
 }
 
-void ChoiceRun::conclude(const OnFollowed& on_followed) {
+void ChoiceRun::conclude() {
   if (hooks.interrupted()) {
     report.failures = {{Outcome::interrupted, "interrupted"}};
     return outputs_.write_table(choice, frames_, false, report);
@@ -164,7 +164,7 @@ void ChoiceRun::conclude(const OnFollowed& on_followed) {
                                           report.frames - report.solved_frames, report.frames));
   }
   gather_warnings();
-  if (on_followed) on_followed(choice, frames_);
+  if (hooks.followed) hooks.followed(choice, frames_);
   outputs_.write_table(choice, frames_, true, report);
   try {
     outputs_.write_exports(choice, frames_, clip_, hooks, report);

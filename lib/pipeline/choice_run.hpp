@@ -1,6 +1,5 @@
 #pragma once
 
-#include "pipeline/choice_job.hpp"
 #include "pipeline/choice_outputs.hpp"
 #include "pipeline/memory_claim.hpp"
 #include "pipeline/stopwatch.hpp"
@@ -34,7 +33,7 @@ class ChoiceRun {
   void add(const FollowedFrame& frame);
 
   /// Writes the files; if the job was interrupted, it saves what there is.
-  void conclude(const OnFollowed& on_followed);
+  void conclude();
 
   const JobOptions& options;
   const JobHooks& hooks;

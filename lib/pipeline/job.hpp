@@ -14,6 +14,13 @@
 #include "tracking/device.hpp"
 #include "video/source.hpp"
 
+namespace lktrack::exports {
+struct Choice;
+}
+namespace lktrack::io {
+class FollowedSpool;
+}
+
 namespace lktrack::pipeline {
 
 using options::JobOptions;
@@ -41,6 +48,8 @@ struct JobHooks {
   std::function<void(const FrameTracks&)> tracked = [](const FrameTracks&) {};
   /// Gets each frame's provisional pose, on the tracker's thread. Setting it makes the job live.
   std::function<void(const ProvisionalPose&)> posed{};
+  /// Gets the results of `follow` or `plane`, before their files are written.
+  std::function<void(const exports::Choice&, const io::FollowedSpool&)> followed{};
   /// The process ends after an interruption, so the job need not wait for the solver's thread.
   bool process_ends = false;
 };

@@ -112,10 +112,6 @@ int preference(const OpenClDeviceInfo& device) {
   return device.type == DeviceType::cpu ? 1 : 0;
 }
 
-bool is_nvidia(const OpenClDeviceInfo& info) {
-  return info.platform == "NVIDIA CUDA";
-}
-
 DeviceLimits limits_of(const OpenClDeviceInfo& info, const cl::Device& device) {
   return {.group = std::min(device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>(),
                             device.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>().at(0)),

@@ -15,6 +15,10 @@
 
 namespace lktrack::tracking {
 
+inline bool is_nvidia(const OpenClDeviceInfo& info) {
+  return info.platform == "NVIDIA CUDA";
+}
+
 struct Program {
   cl::Program code;
   KernelShape shape;

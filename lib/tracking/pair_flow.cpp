@@ -152,7 +152,7 @@ class PairFlow::OnDevice {
     const std::string flags = fmt::format(
         "-cl-std=CL1.2 -w -DVECTOR={} -DWINDOW_WIDTH={} -DWINDOW_HEIGHT={} -DCHANNELS={}{}", shape_.vector,
         window.s[0], window.s[1], shape_.vector > 1 ? PairFlowOptions::max_channels : channels_,
-        device_.info.platform == "NVIDIA CUDA" ? " -DPTX_SHUFFLE" : "");
+        is_nvidia(device_.info) ? " -DPTX_SHUFFLE" : "");
     if (const auto known = codes_.find(flags); known != codes_.end()) return known->second;
     const cl::Program program = build_cached(device_.context, device_.device, pair_flow_source(), flags);
     Code code{{program, "import_picture"}, {program, "halve_level"}, {program, "follow_pair"}, 0};

@@ -89,6 +89,11 @@ def settings_of(job: str, keywords: Mapping[str, Any]) -> Settings:
     return settings
 
 
+def needs_pictures(keywords: Mapping[str, Any]) -> bool:
+    """These outputs read the frames again after the solve."""
+    return any(keywords.get(keyword) for keyword in ("export", "overlay", "report"))
+
+
 def _unknown(job: str, keyword: str) -> str:
     if job == "stream" and keyword in options_by_keyword("track"):
         return f"{keyword} is an option for files, and not for frames in memory"

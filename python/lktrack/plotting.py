@@ -30,6 +30,12 @@ def up_axis(result: Result, segment: int) -> str:
     return str(world.get("up") or "-y")
 
 
+def drawable_points(result: Result, segment: int) -> Rows:
+    points = result.points
+    drawable: Rows = points[(points["segment"] == segment) & (points["parallax"] >= LEAST_PARALLAX)]
+    return drawable
+
+
 def plot_solve(result: Result, segment: int) -> Figure:
     figure = _figure(11, 5)
     above, errors = figure.subplots(1, 2)
@@ -52,8 +58,7 @@ def _draw_from_above(axes: Any, result: Result, segment: int) -> None:
     up = up_axis(result, segment)
     ahead = "y" if up == "z" else "z"
     path = result.trajectory[result.trajectory["segment"] == segment]
-    points = result.points
-    points = points[(points["segment"] == segment) & (points["parallax"] >= LEAST_PARALLAX)]
+    points = drawable_points(result, segment)
     axes.scatter(points["x"], points[ahead], s=3, color="0.6", linewidths=0, label="points")
     axes.plot(path["tx"], path["t" + ahead], label="camera")
     axes.plot(path["tx"][0], path["t" + ahead][0], "o", color="tab:green", label="start")

@@ -8,7 +8,7 @@ import numpy as np
 
 from .errors import UsageError
 from .extras import import_extra
-from .plotting import LEAST_PARALLAX, up_axis
+from .plotting import drawable_points, up_axis
 
 if TYPE_CHECKING:
     from .results import Result
@@ -21,8 +21,7 @@ def log_solve(result: Result, segment: int, entity: str, recording: Any) -> None
         raise UsageError("Rerun has no active recording; call rerun.init() first, or give one as recording")
     path = result.trajectory[result.trajectory["segment"] == segment]
     positions = np.column_stack([path["tx"], path["ty"], path["tz"]])
-    points = result.points
-    points = points[(points["segment"] == segment) & (points["parallax"] >= LEAST_PARALLAX)]
+    points = drawable_points(result, segment)
     axes = {"-y": "RIGHT_HAND_Y_DOWN", "y": "RIGHT_HAND_Y_UP", "z": "RIGHT_HAND_Z_UP"}
     recording.log(entity, getattr(rr.ViewCoordinates, axes[up_axis(result, segment)]), static=True)
     cloud = np.column_stack([points["x"], points["y"], points["z"]])

@@ -14,7 +14,7 @@ import numpy as np
 from . import _core, plotting, rerun_log
 from ._types import FileName, Progress, Rows
 from .errors import JobWarning, UsageError, error_for
-from .options import options_by_keyword, settings_of
+from .options import needs_pictures, options_by_keyword, settings_of
 from .process import claim_process
 from .tables import TableFiles
 
@@ -131,8 +131,7 @@ class Result(Report):
         for keyword in options:
             if not options_by_keyword(self._job)[keyword.replace("-", "_")].is_rewritable:
                 raise UsageError(f"{keyword} changes the solve, so give it to the job itself")
-        reads_clip = any(options.get(keyword) for keyword in ("export", "overlay", "report"))
-        if reads_clip and self._folder not in (None, os.getcwd()):
+        if needs_pictures(options) and self._folder not in (None, os.getcwd()):
             raise UsageError(
                 f"the clip was named from {self._folder}, and the working directory has changed since; "
                 "change back, or give the job an absolute path"

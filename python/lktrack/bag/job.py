@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import Error, InputError, OutputError, UsageError
+from ..options import needs_pictures
 from ..results import Result
 from .arguments import Request
 from .calibration import is_rectified
@@ -27,7 +28,7 @@ from .problems import Notes
 from .recording import Recording
 from .records import Topic
 from .topics import choose_images, first_message, matching_camera_info, named_camera_info
-from .tracking import needs_pictures, track_from_files, track_in_memory
+from .tracking import track_from_files, track_in_memory
 
 _CAMERA_OPTIONS = ("camera", "focal", "fov", "focal_mm")
 _STILL_MASK = r"(?i)[^%#]*\.(png|jpe?g|tiff?|bmp|p[bgpn]m|webp|tga|exr|dpx)"

@@ -1,6 +1,6 @@
 """Hands frames to the library: straight from memory, or as files where an output needs the pictures."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -14,11 +14,6 @@ from ..session import Session
 from .frames import Frame
 from .problems import Notes, cause_of
 from .stamps import SECOND
-
-
-def needs_pictures(options: Mapping[str, Any]) -> bool:
-    """These outputs read the frames again after the solve."""
-    return not options.keys().isdisjoint(("export", "overlay", "report"))
 
 
 def track_in_memory(
