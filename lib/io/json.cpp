@@ -88,7 +88,8 @@ Json solution_json(const Solution& solution) {
                         {"median_parallax_deg", segment.median_parallax_deg},
                         {"camera", calibration_json(segment.calibration)},
                         {"verdict", name_of(verdict_names, segment.verdict)},
-                        {"reasons", reasons_json(segment.reasons)}});
+                        {"reasons", reasons_json(segment.reasons)},
+                        {"units", segment.is_metric ? "metres" : "arbitrary"}});
     if (segment.world) {
       segments.back()["world"] = {{"up", name_of(up_axis_names, segment.world->up)},
                                   {"ground", segment.world->has_ground}};

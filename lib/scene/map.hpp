@@ -85,6 +85,7 @@ double pixel_unit(const Camera& camera);
 /// Keyframes and landmarks in one coordinate frame: a segment in the making.
 struct Map {
   bool translates = true;  ///< If not, all cameras stand at the origin, and no depth is known.
+  bool is_metric = false;  ///< Its unit of length is the metre.
   Camera camera;           ///< Camera 0 of the rig, and the only one that is calibrated with the map.
   double readout = 0;
   /// Cameras 1, 2, …: those fixed to camera 0, and those of other sequences.

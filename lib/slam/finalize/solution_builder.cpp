@@ -89,8 +89,8 @@ void add_warnings(const Reconstruction& shot, Solution& solution) {
 Vec3d in_segment(const FinishedMap& finished, const Vec3d& point) {
   const FinalPose& origin = finished.poses.front();
   const Vec3d offset = point - origin.world_from_cam.translation;
-  return origin.typical_rho * rotate_unit(conjugate(origin.world_from_cam.rotation), offset) +
-         Vec3d{};  // Never −0.
+  const double scale = finished.map.is_metric ? 1 : origin.typical_rho;
+  return scale * rotate_unit(conjugate(origin.world_from_cam.rotation), offset) + Vec3d{};  // Never −0.
 }
 
 /// Call it before the shot's segments are added.
@@ -128,6 +128,7 @@ void add_segment(const Context& context, const Reconstruction& shot, const Finis
                   static_cast<int>(finished.map.keyframes.size()),
                   Motion::stationary,
                   finished.calibration};
+  segment.is_metric = finished.map.is_metric;
   double squares = 0, inliers = 0;
   for (const FinalPose& pose : finished.poses) {
     FramePose& row = solution.frames[pose.frame];
