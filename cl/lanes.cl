@@ -57,10 +57,11 @@ INLINE uint bit_mask(vint condition) {
   return b.x | b.y;
 }
 
-#define GATHER(type, p, i)                                                                            \
-  (*(global const type*)(p + i.s0), *(global const type*)(p + i.s1), *(global const type*)(p + i.s2), \
-   *(global const type*)(p + i.s3), *(global const type*)(p + i.s4), *(global const type*)(p + i.s5), \
-   *(global const type*)(p + i.s6), *(global const type*)(p + i.s7))
+// Volatile keeps the compiler from using gather instructions, which many processors run slower than loads.
+#define FETCH(type, p) (*(global const volatile type*)(p))
+#define GATHER(type, p, i)                                                                     \
+  (FETCH(type, p + i.s0), FETCH(type, p + i.s1), FETCH(type, p + i.s2), FETCH(type, p + i.s3), \
+   FETCH(type, p + i.s4), FETCH(type, p + i.s5), FETCH(type, p + i.s6), FETCH(type, p + i.s7))
 
 INLINE vfloat gather_floats(global const float* p, vint index) {
   return (float8)GATHER(float, p, index);
@@ -73,6 +74,21 @@ INLINE void gather_pairs(global const ushort* p, vint index, vfloat* left, vfloa
   *left = to_float(pairs & 0xffff);
   *right = to_float(pairs >> 16);
 }
+
+#if defined(__clang__) && defined(__AVX512BW__)
+#if __has_builtin(__builtin_ia32_vpermi2varhi512)
+#define PERMUTE_ROWS
+typedef short __attribute__((vector_size(64), aligned(2))) loose_row;
+
+// Each half of a word of `places` counts, modulo 64, through the 32 pixels at `p` and the 32 below them.
+INLINE vint permute_rows(global const ushort* p, int stride, vint places) {
+  const loose_row picked = __builtin_ia32_vpermi2varhi512(*(global const loose_row*)p,
+                                                          __builtin_astype((int16)(places, places), loose_row),
+                                                          *(global const loose_row*)(p + stride));
+  return __builtin_astype(picked, int16).lo;
+}
+#endif
+#endif
 
 INLINE float4 group_sum(vfloat a, vfloat b, vfloat c, vfloat d, local float* scratch) {
   const float8 ab = (float8)(a.s02, b.s02, a.s46, b.s46) + (float8)(a.s13, b.s13, a.s57, b.s57);
@@ -186,6 +202,13 @@ INLINE float group_min(vfloat v, local float* scratch) {
 }
 
 #endif
+
+// Asks a CPU for memory that will soon be needed. It may lie outside any buffer.
+INLINE void fetch_ahead(global const void* p, int bytes) {
+#if VECTOR == 8 && (defined(__x86_64__) || defined(__aarch64__))
+  for (int i = 0; i < bytes; i += 64) __builtin_prefetch((const char*)(size_t)p + i);
+#endif
+}
 
 #define SUM_SCRATCH LANES
 #define GROUP_KERNEL kernel __attribute__((reqd_work_group_size(LANES, 1, 1)))

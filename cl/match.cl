@@ -61,6 +61,7 @@ INLINE int near_level(constant Settings* settings) {
 INLINE Match attempt(const Scene* scene, global const Track* track, global const Reference* reference,
                      float2 flow, float4 rate, int top, local float* scratch) {
   float2 position = track->position + flow;
+  fetch_patches_ahead(scene, reference, position);
   // A corner's wide patch reaches as far as LK on the finest levels would.
   const int bottom = get_group_id(0) < scene->settings->seeds ? 0 : MIN(near_level(scene->settings), top);
   const int failure =

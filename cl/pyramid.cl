@@ -1,8 +1,9 @@
 // Building a pyramid. Each kernel writes a whole level with its padding: a GPU gives each pixel a work-item,
 // a CPU each row.
 
-// Writes `row` of the padded level from FILTER(x), the VECTOR pixels that start at x.
-#define WRITE_ROW(FILTER)                                                            \
+// Writes `row` of the padded level from FILTER(x), the VECTOR pixels that start at x. AHEAD(x) fetches what
+// the next row will read there.
+#define WRITE_ROW(FILTER, AHEAD)                                                     \
   global ushort* out = pyramid + shape.origin + row * shape.stride;                  \
   const int last = shape.width - 1;                                                  \
   for (int x = (int)get_global_id(0) * VECTOR - padding; x < shape.stride - padding; \
@@ -13,6 +14,8 @@
       pixels = x + VECTOR_INDEX < 0 || x + VECTOR_INDEX > last ? edge : pixels;      \
     }                                                                                \
     store_pixels(out + x, pixels);                                                   \
+    fetch_ahead(out + x + shape.stride, 1);                                          \
+    AHEAD(x);                                                                        \
   }
 
 #define BEGIN_ROW(level)                                                          \
@@ -43,7 +46,8 @@ kernel void import_frame(constant Settings* settings, Step step, global ushort* 
   const int up = y > 0 ? -shape.width : 0, down = y < shape.height - 1 ? shape.width : 0;
   const bool smooth = settings->affine;
 #define IMPORT(x) (smooth ? blur_frame(line, x, last, up, down) : PIXEL_UNIT * load_bytes(line + (x)))
-  WRITE_ROW(IMPORT)
+#define NEXT_LINE(x) fetch_ahead(line + 3 * shape.width + (x), 1)
+  WRITE_ROW(IMPORT, NEXT_LINE)
 }
 
 // [1 4 6 4 1] down two columns at once, one in each half of a word. 12-bit pixels leave room for the sum.
@@ -69,7 +73,9 @@ kernel void halve_level(constant Settings* settings, Step step, global ushort* p
   const Level finer = settings->levels[level - 1];
   global const ushort* line = pyramid + finer.origin + 2 * y * finer.stride;
 #define HALVE(x) halve_at(line + 2 * (x), finer.stride)
-  WRITE_ROW(HALVE)
+#define NEXT_LINES(x) \
+  for (int i = 3; i <= 4; ++i) fetch_ahead(line + i * finer.stride + 2 * (x), 1)
+  WRITE_ROW(HALVE, NEXT_LINES)
 }
 
 // Four bilinear samples, `reach` to each side of the pixel's centre.
@@ -89,5 +95,5 @@ kernel void shrink_level(constant Settings* settings, Step step, global ushort* 
   // The blur that keeps a level's own at that of halving, less the 1/6 that interpolation adds.
   const float ratio = finer.scale / shape.scale, reach = sqrt(MAX((ratio * ratio - 1) / 3 - 1.0f / 6, 0.0f));
 #define SHRINK(x) shrink_at(&finer, x, y, ratio, reach)
-  WRITE_ROW(SHRINK)
+  WRITE_ROW(SHRINK, (void))
 }

@@ -65,6 +65,16 @@ INLINE float patch_spacing(constant Settings* settings, bool seed) {
   return seed ? settings->spacing : 2 * settings->spacing;
 }
 
+// The reference, and the part of the current frame that a corner's upright patch covers.
+INLINE void fetch_patches_ahead(const Scene* scene, global const Reference* reference, float2 position) {
+  const Image image = image_at(scene, 0, scene->settings->patch_level);
+  const int reach = (int)(PATCH_RADIUS * patch_spacing(scene->settings, false) * image.scale) + 1;
+  const float2 centre = CLAMP(position * image.scale, (float2)0, image.last);
+  global const ushort* middle = image.origin + (int)centre.y * image.stride + (int)centre.x - reach;
+  for (int row = -reach; row <= reach; ++row) fetch_ahead(middle + row * image.stride, 4 * reach + 64);
+  fetch_ahead(reference, sizeof(Reference));
+}
+
 // Compression displaces edges, so strong ones get less than their quadratic share. A seed may lie on an
 // object's outline: its weight stays near its own place and brightness.
 INLINE vfloat sample_weight(vfloat u, vfloat v, vfloat contrast, vfloat slope, bool seed) {
