@@ -39,7 +39,9 @@ void DeviceMemory::reserve() {
                        cudaError_t (*allocate)(void**, size_t)) {
     if (buffer && needed <= bytes) return;
     buffer.reset();
-    bytes = std::max<std::size_t>(needed + needed / 4, 4 << 20);
+    // Windows grow a little at a time, and need room to spare. Whole maps seldom come, and have doubled.
+    constexpr std::size_t least = 4 << 20;
+    bytes = std::max(needed + std::min(needed / 4, least), least);
     void* memory = nullptr;
     check(allocate(&memory, bytes), "allocating memory");
     buffer.reset(static_cast<std::byte*>(memory));
