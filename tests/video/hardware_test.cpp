@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <catch2/catch.hpp>
+#include <fstream>
 #include <random>
 #include <utility>
 
@@ -52,6 +53,7 @@ struct Decoding {
   std::vector<std::tuple<Picture::Kind, double, std::size_t>> pictures;  ///< With time and checksum.
   std::string makers;  ///< For each picture `s` for software, `h` for hardware, or `?` if that doubted it.
   int openings = 0;
+  int decoders = 0;
 };
 
 Decoding decode_with(const std::filesystem::path& clip, const Trial& trial) {
@@ -61,11 +63,14 @@ Decoding decode_with(const std::filesystem::path& clip, const Trial& trial) {
   sample->width = clip_width;
   sample->height = clip_height;
   const video::FrameLayout layout{clip_width, clip_height, {}, false};
-  std::atomic<int> openings = 0;
+  std::atomic<int> openings = 0, decoders = 0;
   const auto open = [&]() -> video::Hardware {
     ++openings;
     return {trial.engines,
-            [&] { return std::make_unique<StandInEngine>(packets.source().info(), trial.quirk); },
+            [&] {
+              ++decoders;
+              return std::make_unique<StandInEngine>(packets.source().info(), trial.quirk);
+            },
             trial.software_share};
   };
   Decoding decoding;
@@ -83,6 +88,7 @@ Decoding decode_with(const std::filesystem::path& clip, const Trial& trial) {
   }
   stream.reset();
   decoding.openings = openings;
+  decoding.decoders = decoders;
   return decoding;
 }
 
@@ -133,6 +139,24 @@ TEST_CASE("the cores help a GPU with few video engines, if there are cores to sp
   CHECK(video::software_share(16, 7) == 0);
   CHECK(video::software_share(13, 1) == 0.5);
   CHECK(video::software_share(13, 2) == Approx(1.0 / 3));
+}
+
+TEST_CASE("a long clip gets more of a GPU's video engines, and never more than there are") {
+  const video::LanePlan plan{.lanes = 6, .frames_ahead = 300};
+  CHECK(plan.hardware_lanes(7, 30, 0) == 4);
+  CHECK(plan.hardware_lanes(7, 30, 10'000) == 6);
+  CHECK(plan.hardware_lanes(2, 30, 10'000) == 2);
+}
+
+TEST_CASE("lanes that join a long clip lose and repeat no frame") {
+  const ClipFolder folder;
+  const std::filesystem::path once = folder.encode("a.h264", gops_of_30, 30), clip = folder / "long.h264";
+  std::ofstream file(clip, std::ios::binary);
+  for (int i = 0; i < 150; ++i) file << std::ifstream(once, std::ios::binary).rdbuf();
+  file.close();
+  const Decoding mixed = decode_with(clip, {{16, 100'000'000}, 7});
+  CHECK(mixed.decoders == 6);
+  CHECK(mixed.pictures == decode_with(clip, {}).pictures);
 }
 
 TEST_CASE("software goes on where hardware fails, and no frame is lost or repeated") {

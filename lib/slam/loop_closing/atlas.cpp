@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/thread_pool.hpp"
 #include "math/statistics.hpp"
 #include "slam/loop_closing/loop_correction.hpp"
 #include "slam/loop_closing/reobservations.hpp"
@@ -31,14 +32,13 @@ std::vector<LandmarkMatch> matches_in(const Map& map,
   return matches;
 }
 
-/// Joins corners that were lost for a moment to the tracks that found them again.
-void reobserve_nearby(const Context& context, Map& map, int keyframe, const Query& query,
-                      const std::vector<int>& near, const std::vector<bool>& is_distant) {
+/// Corners that were lost for a moment, with the tracks that found them again.
+std::vector<TrackPair> match_nearby(const Context& context, const Map& map, int keyframe, const Query& query,
+                                    const std::vector<int>& near, const std::vector<bool>& is_distant) {
   std::vector<int> neighbours = near;
   std::erase_if(neighbours, [&](int k) { return is_distant[k] || std::abs(k - keyframe) < 3; });
-  add_reobservations(context, map,
-                     track_pairs(match_by_projection(context, map, evenly_sampled(neighbours, 3), query,
-                                                     map.camera_state(keyframe), map.inlier_distance())));
+  return track_pairs(match_by_projection(context, map, evenly_sampled(neighbours, 3), query,
+                                         map.camera_state(keyframe), map.inlier_distance()));
 }
 
 /// How far the recognised landmarks typically are from where the keyframe's pose puts them, in pixels.
@@ -126,6 +126,7 @@ bool Atlas::correct_drift(Map& map, int keyframe, const Recognition& found, doub
 bool Atlas::join_loop(Map& map, int keyframe, const Recognition& found) {
   const double most = context_.options.loop_closing.max_drift_without_closing * map.pixel_unit();
   double drift = drift_of(map, keyframe, found);
+  if (drift >= most) ++drifts_met_;
   if (drift >= most && adjuster_.is_busy()) {
     adjuster_.settle();
     drift = drift_of(map, keyframe, found);
@@ -143,19 +144,33 @@ bool Atlas::join_loop(Map& map, int keyframe, const Recognition& found) {
 std::size_t Atlas::connect_by_position(Map& map, int keyframe, const Query& query,
                                        const std::vector<bool>& is_distant) {
   const std::vector<int> near = keyframes_near(context_, map, map.keyframes[keyframe].cam_from_world);
-  std::size_t matches = 0;
+  const auto recognise = [&](int other) {
+    return recognise_near(context_, map, other, query, map.camera_state(keyframe),
+                          context_.options.loop_closing.search_radius * map.pixel_unit());
+  };
   // The nearest view from long ago, and failing that the nearest from another time.
-  auto distant = std::find_if(near.begin(), near.end(), [&](int k) { return is_distant[k]; });
-  for (int attempt = 0; attempt < 2 && distant != near.end() && matches == 0; ++attempt) {
-    const int tried = *distant;
-    const auto found = recognise_near(context_, map, tried, query, map.camera_state(keyframe),
-                                      context_.options.loop_closing.search_radius * map.pixel_unit());
-    if (found && join_loop(map, keyframe, *found)) matches = found->matches.size();
-    distant =
-        std::find_if(distant, near.end(), [&](int k) { return is_distant[k] && std::abs(k - tried) > 10; });
+  const auto first = std::ranges::find_if(near, [&](int k) { return is_distant[k]; });
+  const auto second =
+      std::find_if(first, near.end(), [&](int k) { return is_distant[k] && std::abs(k - *first) > 10; });
+  // Both searches only read the map, so they run side by side.
+  std::optional<Recognition> found;
+  std::vector<TrackPair> nearby;
+  ThreadPool::shared().for_each_range(first == near.end() ? 1 : 2, 1, 2, [&](int search, int /*end*/) {
+    if (search == 0) {
+      nearby = match_nearby(context_, map, keyframe, query, near, is_distant);
+    } else {
+      found = recognise(*first);
+    }
+  });
+  const int drifts_before = drifts_met_;
+  bool is_joined = found && join_loop(map, keyframe, *found);
+  if (!is_joined && second != near.end()) {
+    found = recognise(*second);
+    is_joined = found && join_loop(map, keyframe, *found);
   }
-  reobserve_nearby(context_, map, keyframe, query, near, is_distant);
-  return matches;
+  if (drifts_met_ != drifts_before) nearby = match_nearby(context_, map, keyframe, query, near, is_distant);
+  add_reobservations(context_, map, nearby);
+  return is_joined ? found->matches.size() : 0;
 }
 
 void Atlas::connect_by_descriptors(Map& map, int keyframe, const Query& query,

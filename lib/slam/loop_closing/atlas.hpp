@@ -57,6 +57,7 @@ class Atlas {
   int keyframes_since_revisit_ = 1 << 20;
   int keyframes_to_wait_ = 0;  ///< After a closure or merge that failed, which is costly.
   int failures_ = 0;
+  int drifts_met_ = 0;  ///< Each may have moved the map.
 };
 
 }  // namespace lktrack::slam

@@ -31,9 +31,11 @@ int LanePlan::threads_for(std::size_t run) const {
   return std::min((threads + busy - 1) / busy, max_codec_threads);
 }
 
-int LanePlan::hardware_lanes(int engines, std::size_t run) const {
-  // More would outrun the solver, and each takes 45 ms to open and holds memory on the GPU.
-  constexpr int most_useful = 4;
+int LanePlan::hardware_lanes(int engines, std::size_t run, std::int64_t packets) const {
+  // Each takes 45 ms to open and holds memory on the GPU. More would outrun the solver, which is slowest
+  // while its map is young.
+  constexpr std::int64_t long_clip = 4000;
+  const int most_useful = packets < long_clip ? 4 : 6;
   return busy_lanes(std::min(engines, most_useful), frames_ahead, run);
 }
 

@@ -18,7 +18,8 @@ struct LanePlan {
 
   /// The threads of a software decoder for a run of this length.
   int threads_for(std::size_t run) const;
-  int hardware_lanes(int engines, std::size_t run) const;
+  /// The decoders to have on a device once so many packets have been read.
+  int hardware_lanes(int engines, std::size_t run, std::int64_t packets) const;
 };
 
 /// The share of a clip that the cores should decode beside so many video engines, to end when those do. It

@@ -103,14 +103,14 @@ class ParallelDecoder : public PictureStream {
     if (!at_cut()) return plan_.threads_for(SIZE_MAX);
     // Beside hardware, fewer runs are in software at a time, and the reader is soon at each.
     const int threads =
-        claim.packets.empty() ? 0 : plan_.threads_for(claim.packets.size() * (on_hardware_ ? 3 : 1));
+        claim.packets.empty() ? 0 : plan_.threads_for(claim.packets.size() * (on_hardware() ? 3 : 1));
     claim.reading.unlock();
     return threads;
   }
 
   bool at_cut() {
     const Packet* following = packets_.peek(0);
-    const bool has_successor = plan_.lanes > 1 || offer_.open || on_hardware_;
+    const bool has_successor = plan_.lanes > 1 || offer_.open || on_hardware();
     return following == nullptr || (following->clean_start && has_successor);
   }
 
@@ -175,18 +175,27 @@ class ParallelDecoder : public PictureStream {
   /// Starts the hardware's lanes if their time has come, and says so. Needs the right to read.
   bool accept_offer() {
     if (!offer_.open || packets_.popped() < offer_.after_packets || packets_.peek(0) == nullptr) return false;
-    const Hardware hardware = std::exchange(offer_.open, nullptr)();
-    const std::size_t run = packets_.run_length(plan_.shortest_run).value_or(SIZE_MAX);
+    hardware_ = std::exchange(offer_.open, nullptr)();
+    hardware_run_ = packets_.run_length(plan_.shortest_run).value_or(SIZE_MAX);
+    add_hardware_lanes();
+    if (!on_hardware()) return false;
     const std::lock_guard lock(mutex_);
-    if (stopped_ || hardware.engines == 0) return false;
-    on_hardware_ = true;
-    turns_.share_with_hardware(hardware.software_share);
-    for (int i = plan_.hardware_lanes(hardware.engines, run); i > 0; --i) {
-      lanes_.emplace_back(
-          [this, decoder = hardware.make_decoder()]() mutable { run_lane(std::move(decoder)); });
-    }
+    turns_.share_with_hardware(hardware_.software_share);
     return true;
   }
+
+  /// Needs the right to read.
+  void add_hardware_lanes() {
+    const std::lock_guard lock(mutex_);
+    if (stopped_ || hardware_.engines == 0) return;
+    for (const int wanted = plan_.hardware_lanes(hardware_.engines, hardware_run_, packets_.popped());
+         hardware_lanes_ < wanted; ++hardware_lanes_) {
+      lanes_.emplace_back(
+          [this, decoder = hardware_.make_decoder()]() mutable { run_lane(std::move(decoder)); });
+    }
+  }
+
+  bool on_hardware() const { return hardware_lanes_ > 0; }
 
   /// False at the end of the packets, and once the reader has gone.
   bool decode_run(Run& run, Claim& claim, StreamDecoder& decoder, Converter& converter) {
@@ -215,6 +224,7 @@ class ParallelDecoder : public PictureStream {
       std::exception_ptr failure;
       bool goes_on = false;
       try {
+        add_hardware_lanes();
         goes_on = accept_offer() || decode_run(*run, claim, decoder, converter);
       } catch (...) {
         failure = std::current_exception();
@@ -233,9 +243,11 @@ class ParallelDecoder : public PictureStream {
   const FrameLayout layout_;
   const LanePlan plan_;
   HardwareOffer offer_;  ///< Until it is taken up.
-  bool on_hardware_ = false;
+  Hardware hardware_;
+  std::size_t hardware_run_ = 0;  ///< The length of its first run.
+  int hardware_lanes_ = 0;
   ImagePool pool_;
-  std::mutex read_mutex_;  ///< Guards packets_, offer_ and on_hardware_.
+  std::mutex read_mutex_;  ///< Guards packets_, offer_ and the hardware's three members.
   std::mutex mutex_;       ///< Guards the rest.
   std::condition_variable ready_;
   std::condition_variable room_;
