@@ -123,7 +123,7 @@ def read(path, start=None, end=None, **options):
         frames = Frames(
             bag, choose_images(bag, None), FrameOptions(FrameRange(start, end, 0), **options), notes
         )
-        found = list(frames.read(None, print))
+        found = list(frames.read({}))
         frames.conclude()
     return found, notes
 

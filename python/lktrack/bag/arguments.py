@@ -23,6 +23,11 @@ _REFUSED = {
     "threads": _FOR_VIDEO,
     "video-engines": _FOR_VIDEO,
 }
+_FROM_TOPICS = {
+    "right": ("TOPIC", "The second images of a stereo pair; the path is then in metres"),
+    "imu": ("TOPIC|auto|FILE", "Imu messages, those of the only such topic, or a log"),
+    "gps": ("TOPIC|auto|FILE", "NavSatFix messages, those of the only such topic, or a log"),
+}
 _EXAMPLES = """Examples:
   lktrack-bag walk.bag                     writes walk.tracks.csv and walk.tracks.trajectory.csv
   lktrack-bag rosbag2_walk/ --topic /left/image_raw --no-tracks --trajectory path.tum
@@ -105,14 +110,15 @@ def _make_parser() -> _Parser:
     groups: dict[str, Any] = {}
     for option in describe_options("track"):
         names = ["-o", "--out"] if option.name == "out" else [f"--{option.name}"]
-        text = argparse.SUPPRESS if option.name in _REFUSED else option.help.replace("%", "%%")
+        value, meaning = _FROM_TOPICS.get(option.name, (option.value, option.help))
+        text = argparse.SUPPRESS if option.name in _REFUSED else meaning.replace("%", "%%")
         if option.group not in groups:
             groups[option.group] = parser.add_argument_group(option.group)
         if option.is_flag:
             groups[option.group].add_argument(*names, action="store_true", help=text)
         else:
             action = "append" if option.is_repeatable else "store"
-            groups[option.group].add_argument(*names, action=action, metavar=option.value, help=text)
+            groups[option.group].add_argument(*names, action=action, metavar=value, help=text)
     return parser
 
 

@@ -39,6 +39,18 @@ def is_rectified(topic: str) -> bool:
     return not {"rect", "rectified", "undistorted"}.isdisjoint(re.split(r"[/_]", topic.lower()))
 
 
+def mounting_of(info: Any, rectified: bool) -> dict[str, Any]:
+    """The lines of a ROS calibration file that place a camera in its stereo pair: the turn R, and P."""
+    r, p = (getattr(info, name if hasattr(info, name) else name.upper()) for name in "rp")
+    if not (r.any() and p.any() and np.isfinite(r).all() and np.isfinite(p).all()):
+        return {}
+    turn = np.eye(3).ravel() if rectified else r
+    return {
+        "rectification_matrix": {"rows": 3, "cols": 3, "data": turn.tolist()},
+        "projection_matrix": {"rows": 3, "cols": 4, "data": p.tolist()},
+    }
+
+
 def calibration_of(info: Any, rectified: bool) -> Calibration | None:
     """None means that the camera is not calibrated."""
     d, k, p = (getattr(info, name if hasattr(info, name) else name.upper()) for name in "dkp")

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
-from .calibration import Calibration, calibration_of
+from .calibration import Calibration, calibration_of, mounting_of
 from .problems import Notes, Unreadable
 from .recording import Recording
 from .records import Message, Topic
@@ -44,7 +44,7 @@ class Camera:
                 "track each part with --start and --end, or give --zoom"
             )
 
-    def write(self, file: Path, width: int, height: int) -> bool:
+    def write(self, file: Path, width: int, height: int, with_mounting: bool) -> bool:
         """Fixes the calibration for frames of this size. Without one, it writes nothing and gives False."""
         self._is_fixed = True
         try:
@@ -60,7 +60,8 @@ class Camera:
                 raise Unreadable(f"it is for {size} but the images are {width}x{height}, another shape")
         except Unreadable as error:
             raise InputError(f"cannot use {self.name}: {error}; {_WAY_OUT}") from error
-        file.write_text(json.dumps(calibration.document()))
+        mounting = mounting_of(self._info, self.is_rectified) if with_mounting else {}
+        file.write_text(json.dumps(calibration.document() | mounting))
         return True
 
     def _differs(self, info: Any) -> bool:

@@ -1,16 +1,17 @@
 """The images of one topic as numbered, timed and decoded frames of one size."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from ..errors import Error, InputError, UsageError
 from . import pixels
+from .pixels import Pixels
 from .positions import FrameRange
 from .problems import Notes, Unreadable, counted
 from .recording import Recording
 from .records import Message, Topic
-from .stamps import SECOND, Clock
+from .stamps import SECOND, Clock, stamp_of
 
 _MOST_FAILURES_AT_START = 20
 
@@ -18,8 +19,10 @@ _MOST_FAILURES_AT_START = 20
 class Frame(NamedTuple):
     number: int
     time: int  # In nanoseconds.
-    pixels: pixels.Pixels
+    pixels: Pixels
     jpeg: bytes | None  # The same picture as a file, where the message holds one.
+    stamp: int = 0  # As its header has it.
+    right: Pixels | None = None  # The other side of a stereo pair.
 
 
 @dataclass
@@ -42,13 +45,13 @@ class Frames:
         self.expected = options.range.count(recording.counts[topic], options.first_frame)
         self._first_fault = ""
 
-    def read(self, side_topic: Topic | None, on_side_message: Callable[[Message], None]) -> Iterator[Frame]:
-        """Gives at least one frame. Messages of `side_topic` are passed on as they come."""
+    def read(self, listeners: Mapping[Topic, Callable[[Message], None]]) -> Iterator[Frame]:
+        """Gives at least one frame. The listeners get the messages of their topics as these come."""
         options = self._options
         number, origin = options.first_frame, None
-        for message in self._recording.messages([self._topic, side_topic] if side_topic else [self._topic]):
+        for message in self._recording.messages([self._topic, *listeners]):
             if message.topic != self._topic:
-                on_side_message(message)
+                listeners[message.topic](message)
                 continue
             self._seen += 1
             try:
@@ -88,8 +91,8 @@ class Frames:
     def _time(self, number: int, image: Any, message: Message) -> int:
         if self._options.fps:
             return round((self._seen - 1) / self._options.fps * SECOND)
-        stamp = image.header.stamp.sec * SECOND + image.header.stamp.nanosec
-        return self._clock.time(number, stamp if self._options.uses_headers else None, message.received)
+        stamp = stamp_of(image) if self._options.uses_headers else None
+        return self._clock.time(number, stamp, message.received)
 
     def _frame(self, number: int, time: int, image: Any) -> Frame:
         jpeg = pixels.plain_jpeg(image) if self._options.colour else None
@@ -104,7 +107,7 @@ class Frames:
                 f"{self._topic.name} changes its size; all frames are scaled to {width}x{height}"
             )
             picture, jpeg = pixels.resized(pixels.decode(image, self._options.colour), width, height), None
-        return Frame(number, time, picture, jpeg)
+        return Frame(number, time, picture, jpeg, stamp_of(image))
 
     def _lack_of_frames(self) -> Error:
         name = f"{self._topic.name} in {self._recording.path}"

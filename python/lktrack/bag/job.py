@@ -7,7 +7,7 @@ import re
 import tempfile
 import time
 from array import array
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,15 +22,25 @@ from .camera import Camera
 from .console import Console
 from .frames import Frame, FrameOptions, Frames
 from .outputs import Output, check_names
+from .pairs import RightImages
 from .pose_bag import write_pose_bag
 from .positions import FrameRange
 from .problems import Notes
 from .recording import Recording
-from .records import Topic
-from .topics import choose_images, first_message, matching_camera_info, named_camera_info
+from .records import CAMERA_TYPES, Message, Topic
+from .sensor_logs import SENSORS, write_log
+from .topics import (
+    choose_images,
+    choose_sensor,
+    first_message,
+    matching_camera_info,
+    named_camera_info,
+    named_right_images,
+)
 from .tracking import track_from_files, track_in_memory
 
 _CAMERA_OPTIONS = ("camera", "focal", "fov", "focal_mm")
+_REPLACED_BY_FILES = ("camera", "right", "right_camera", *SENSORS)
 _STILL_MASK = r"(?i)[^%#]*\.(png|jpe?g|tiff?|bmp|p[bgpn]m|webp|tga|exr|dpx)"
 
 
@@ -66,7 +76,8 @@ class Job:
             )
             pose_file = Output(request.pose_bag, cleanup) if request.pose_bag else None
             scratch = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="lktrack-bag-")))
-            recording = cleanup.enter_context(closing(Recording(request.bag, scratch, self.notes)))
+            types = [*CAMERA_TYPES, *(SENSORS[keyword].message_type for keyword in self._sensor_topics())]
+            recording = cleanup.enter_context(closing(Recording(request.bag, scratch, self.notes, types)))
             result = self._track(recording, frame_options, scratch)
             outcome = self._outcome(result)
             if outcome.summary is None:
@@ -95,28 +106,40 @@ class Job:
         )
 
     def _track(self, recording: Recording, frame_options: FrameOptions, scratch: Path) -> Result:
-        topic = choose_images(recording, self._request.topic)
-        camera = self._choose_camera(recording, topic)
+        right = named_right_images(recording, self._options["right"]) if "right" in self._options else None
+        topic = choose_images(recording, self._request.topic, right)
+        camera = self._choose_camera(recording, topic, self._request.camera_info)
+        cameras = {"camera": camera} if camera else {}
+        if camera and right and "right_camera" not in self._options:
+            cameras["right_camera"] = self._choose_right_camera(recording, right)
+        listeners: dict[Topic, Callable[[Message], None]] = {
+            each.topic: each.observe for each in cameras.values()
+        }
+        self._source = {"topic": topic.name, "camera_info": None, "rectified": None}
+        options = {**self._options, **self._write_logs(recording, frame_options, scratch)}
         reader = Frames(recording, topic, frame_options, self.notes)
-        frames = reader.read(camera.topic, camera.observe) if camera else reader.read(None, lambda _: None)
+        if right:
+            partners = RightImages(recording, topic, right, self.notes)
+            frames = partners.pair(reader.read(listeners | {right: partners.observe}))
+            options["right"] = self._temporary(scratch / "partners", right, recording)
+        else:
+            frames = reader.read(listeners)
         first = next(frames)
         self._check_mask(first.number - frame_options.first_frame)
-        options = {**self._options, "first_frame": first.number}
-        self._source = {"topic": topic.name, "camera_info": None, "rectified": None}
-        calibration = scratch / "camera.json"
-        if camera and camera.write(calibration, first.pixels.shape[1], first.pixels.shape[0]):
-            options["camera"] = calibration
-            self._names[str(calibration)] = camera.name
+        options["first_frame"] = first.number
+        for keyword, each in cameras.items():
+            file = self._temporary(scratch / f"{keyword}.json", each.topic, recording)
+            if each.write(file, first.pixels.shape[1], first.pixels.shape[0], right is not None):
+                options[keyword] = file
+        line = f"tracking {topic.name}" + (f" and {right.name}" if right else "")
+        if camera and "camera" in options:
             self._source.update(camera_info=camera.topic.name, rectified=camera.is_rectified)
-            kind = "rectified" if camera.is_rectified else "raw"
-            self._console.say(f"tracking {topic.name} with the {kind} camera of {camera.topic.name}")
-        else:
-            self._console.say(f"tracking {topic.name}")
+            line += f" with the {'rectified' if camera.is_rectified else 'raw'} camera of {camera.topic.name}"
+        self._console.say(line)
         stamped = self._keeping_stamps(itertools.chain([first], frames))
         try:
             if frame_options.colour:
-                folder = scratch / "pictures" / self._name
-                self._names[str(folder)] = f"{topic.name} in {recording.path}"
+                folder = self._temporary(scratch / "pictures" / self._name, topic, recording)
                 return track_from_files(stamped, reader.expected, options, self._console.progress, folder)
             return track_in_memory(stamped, reader.expected, options, self._console.progress, self.notes)
         finally:
@@ -126,17 +149,49 @@ class Job:
                     "after a lost image, the masks belong to earlier frames; stop before it with --end"
                 )
 
-    def _choose_camera(self, recording: Recording, images: Topic) -> Camera | None:
+    def _temporary(self, path: Path, topic: Topic, recording: Recording) -> Path:
+        self._names[str(path)] = f"{topic.name} in {recording.path}"
+        return path
+
+    def _sensor_topics(self) -> list[str]:
+        """Those of `imu` and `gps` that are given, and name no file."""
+        given = ((keyword, self._options[keyword]) for keyword in SENSORS if keyword in self._options)
+        return [keyword for keyword, name in given if name.lower() == "auto" or not Path(name).is_file()]
+
+    def _write_logs(self, recording: Recording, frames: FrameOptions, scratch: Path) -> dict[str, Any]:
+        """Gives the options that name the logs."""
+        options: dict[str, Any] = {}
+        for keyword in self._sensor_topics():
+            sensor = SENSORS[keyword]
+            topic = choose_sensor(recording, sensor.message_type, self._options[keyword], f"--{keyword}")
+            if frames.fps:
+                raise UsageError(f"--fps would take the images off the clock of {topic.name}; leave it out")
+            options[keyword] = self._temporary(scratch / f"{keyword}.csv", topic, recording)
+            write_log(recording, topic, sensor, frames.uses_headers, options[keyword], self.notes)
+            self._source[keyword] = topic.name
+        if "gps" in options and "gps_offset" not in self._options:
+            options["gps_offset"] = 0  # Stamps in one recording agree better than a path can tell.
+        return options
+
+    def _choose_right_camera(self, recording: Recording, images: Topic) -> Camera:
+        camera = self._choose_camera(recording, images, None)
+        if camera is None:
+            raise InputError(
+                f"no CameraInfo in {recording.path} belongs to {images.name}; give the pair's --camera"
+            )
+        return camera
+
+    def _choose_camera(self, recording: Recording, images: Topic, info: str | None) -> Camera | None:
         request = self._request
         given = [keyword for keyword in _CAMERA_OPTIONS if keyword in self._options]
-        if given and request.camera_info not in (None, "none"):
+        if given and info not in (None, "none"):
             raise UsageError(f"give --camera-info or --{given[0].replace('_', '-')}, but not both")
-        if given or request.camera_info == "none":
+        if given or info == "none":
             return None
         image = first_message(recording, images)
         frame_id = image.header.frame_id if image else ""
-        if request.camera_info:
-            topic: Topic | None = named_camera_info(recording, request.camera_info)
+        if info:
+            topic: Topic | None = named_camera_info(recording, info)
         else:
             topic = matching_camera_info(recording, images, frame_id, self.notes)
         if topic is None:
@@ -195,7 +250,7 @@ class Job:
         }
         # These name temporary files, or are not what the user gave.
         summary["parameters"].update(
-            camera=self._request.options.get("camera"),
+            {keyword: self._request.options.get(keyword) for keyword in _REPLACED_BY_FILES},
             timestamps=None,
             start=frames.range.start and frames.range.start.described(),
             end=frames.range.end and frames.range.end.described(),

@@ -13,7 +13,7 @@ from ruamel.yaml import YAML
 
 from ..errors import InputError, UsageError
 from .problems import Notes, Unreadable, cause_of
-from .records import MAX_RECORD, USEFUL_TYPES, ZSTD_MAGIC, Message, Topic, expand
+from .records import CAMERA_TYPES, MAX_RECORD, ZSTD_MAGIC, Message, Topic, expand
 from .storage import Storage
 
 METADATA = "metadata.yaml"
@@ -35,24 +35,26 @@ def storage_files(folder: Path) -> list[Path]:
 
 
 class Recording:
-    """`counts` has the number of messages of each image or CameraInfo topic that has any."""
+    """`counts` has the number of messages of each topic that has any, if its type is one of `types`."""
 
-    def __init__(self, path: Path, scratch: Path, notes: Notes) -> None:
+    def __init__(
+        self, path: Path, scratch: Path, notes: Notes, types: Collection[str] = CAMERA_TYPES
+    ) -> None:
         self.path = path
-        self._notes = notes
+        self._notes, self._types = notes, types
         self._parts: list[Storage] = []
         listed: Counter[Topic] = Counter()
         if path.is_dir():
             for file in self._list_files(listed):
                 try:
-                    self._parts.append(Storage(file, scratch, notes))
+                    self._parts.append(Storage(file, scratch, notes, types))
                     self._parts[-1].close()
                 except InputError as error:
                     notes.damaged(file, f"is left out ({error})")
         elif str(path) == "-" or (path.exists() and not path.is_file()):
             raise UsageError(f"{path} is a pipe or a device, but a recording is read more than once")
         else:
-            self._parts.append(Storage(path, scratch, notes))
+            self._parts.append(Storage(path, scratch, notes, types))
         self.counts: Counter[Topic] = sum((part.counts for part in self._parts), Counter())
         self._is_ros1 = any(part.is_ros1 for part in self._parts)
         for topic, count in listed.items():
@@ -102,7 +104,7 @@ class Recording:
             files = [self.path / Path(name).name for name in contents["relative_file_paths"]]
             for entry in contents["topics_with_message_count"]:
                 topic = Topic(entry["topic_metadata"]["name"], entry["topic_metadata"]["type"])
-                if topic.type in USEFUL_TYPES:
+                if topic.type in self._types:
                     counts[topic] += int(entry["message_count"])
         except Exception as error:  # Any value may be missing or of another type.
             self._notes.damaged(metadata, f"cannot be read ({cause_of(error)})")

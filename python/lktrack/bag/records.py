@@ -20,7 +20,10 @@ __all__ = ["zstd"]
 IMAGE = "sensor_msgs/msg/Image"
 COMPRESSED_IMAGE = "sensor_msgs/msg/CompressedImage"
 CAMERA_INFO = "sensor_msgs/msg/CameraInfo"
-USEFUL_TYPES = (IMAGE, COMPRESSED_IMAGE, CAMERA_INFO)
+CAMERA_TYPES = (IMAGE, COMPRESSED_IMAGE, CAMERA_INFO)
+IMU = "sensor_msgs/msg/Imu"
+NAV_SAT_FIX = "sensor_msgs/msg/NavSatFix"
+USEFUL_TYPES = (*CAMERA_TYPES, IMU, NAV_SAT_FIX)
 
 ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 MAX_RECORD = 1 << 30

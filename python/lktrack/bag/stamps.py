@@ -1,9 +1,16 @@
 """Gives each image a time that is later than the one before."""
 
+from typing import Any
+
 from .problems import counted
 
 SECOND = 10**9
 _LEAST_STEP = 2000  # Outputs have microseconds, and no two frames may round to the same one.
+
+
+def stamp_of(message: Any) -> int:
+    """That of its header, in nanoseconds."""
+    return int(message.header.stamp.sec * SECOND + message.header.stamp.nanosec)
 
 
 class Clock:

@@ -13,7 +13,7 @@ from rosbags.rosbag1.reader import IndexData
 from ..errors import InputError
 from . import salvage_mcap, salvage_ros1, salvage_sqlite
 from .problems import Notes, cause_of
-from .records import USEFUL_TYPES, ZSTD_MAGIC, Message, Topic, zstd
+from .records import ZSTD_MAGIC, Message, Topic, zstd
 
 _MAGICS = {".bag": salvage_ros1.MAGIC, ".mcap": salvage_mcap.MAGIC, ".db3": salvage_sqlite.MAGIC}
 _SALVAGERS = {".bag": salvage_ros1.salvage, ".mcap": salvage_mcap.salvage, ".db3": salvage_sqlite.salvage}
@@ -22,10 +22,14 @@ _SALVAGERS = {".bag": salvage_ros1.salvage, ".mcap": salvage_mcap.salvage, ".db3
 class _LeanReader(rosbag1.Reader):
     """Forgets the index of other topics, which would take far more memory than that of the images."""
 
+    def __init__(self, path: Path, types: Collection[str]) -> None:
+        super().__init__(path)
+        self._types = types
+
     def read_index_data(self, pos: int, indexes: dict[int, list[IndexData]]) -> None:
         super().read_index_data(pos, indexes)
         for connection in self.connections:
-            if connection.msgtype not in USEFUL_TYPES:
+            if connection.msgtype not in self._types:
                 indexes.pop(connection.id, None)
 
     def open(self) -> None:
@@ -34,17 +38,17 @@ class _LeanReader(rosbag1.Reader):
         listed: Counter[int] = Counter()
         for chunk in self.chunk_infos:
             listed.update(chunk.connection_counts)
-        if any(one.msgcount != listed[one.id] for one in self.connections if one.msgtype in USEFUL_TYPES):
+        if any(one.msgcount != listed[one.id] for one in self.connections if one.msgtype in self._types):
             self.close()
             raise rosbag1.ReaderError("its counts of messages disagree")
 
 
 class Storage:
-    """`counts` has the number of messages of each image or CameraInfo topic."""
+    """`counts` has the number of messages of each topic whose type is one of `types`."""
 
-    def __init__(self, path: Path, scratch: Path, notes: Notes) -> None:
+    def __init__(self, path: Path, scratch: Path, notes: Notes, types: Collection[str]) -> None:
         self.name = path
-        self._notes = notes
+        self._notes, self._types = notes, types
         self._file = self._prepare(Path(tempfile.mkdtemp(dir=scratch)))
         self.is_ros1 = self._file.suffix == ".bag"
         self.counts: Counter[Topic] = Counter()
@@ -56,7 +60,7 @@ class Storage:
             fault = cause_of(error).replace(str(self._file), "it")
         if not self._is_indexed:
             found = (message.topic for message in self._salvage())
-            self.counts = Counter(topic for topic in found if topic.type in USEFUL_TYPES)
+            self.counts = Counter(topic for topic in found if topic.type in self._types)
         if fault:
             self._report(f"its index cannot be used: {fault}")
 
@@ -126,7 +130,7 @@ class Storage:
 
     def _open(self) -> rosbag1.Reader | rosbag2.Reader:
         if self._reader is None:
-            reader = _LeanReader(self._file) if self.is_ros1 else rosbag2.Reader(self._file)
+            reader = _LeanReader(self._file, self._types) if self.is_ros1 else rosbag2.Reader(self._file)
             reader.open()
             self._reader = reader
         return self._reader
@@ -137,7 +141,7 @@ class Storage:
             raise EOFError("the file ends inside a page")
         connections = self._open().connections
         for connection in connections:
-            if connection.msgtype in USEFUL_TYPES:
+            if connection.msgtype in self._types:
                 self.counts[Topic(str(connection.topic), connection.msgtype)] += connection.msgcount
         return any(connection.msgcount for connection in connections)
 

@@ -1,4 +1,4 @@
-"""Chooses the topic to track, and the CameraInfo that belongs to it."""
+"""Chooses the topics to track, the CameraInfo that belongs to each, and those of other sensors."""
 
 from typing import Any
 
@@ -21,8 +21,10 @@ class TopicNeeded(UsageError):
         ]
 
 
-def choose_images(recording: Recording, name: str | None) -> Topic:
-    topics = sorted(topic for topic in recording.counts if topic.type in (IMAGE, COMPRESSED_IMAGE))
+def choose_images(recording: Recording, name: str | None, right: Topic | None = None) -> Topic:
+    topics = [topic for topic in _of_types(recording, IMAGE, COMPRESSED_IMAGE) if topic != right]
+    if right and (not topics or right.name.strip("/") == (name or "").strip("/")):
+        raise UsageError(f"--right {right.name} needs another image topic as its left side")
     if not topics:
         raise InputError(f"{recording.path} has no Image or CompressedImage messages")
     if name is not None:
@@ -33,13 +35,30 @@ def choose_images(recording: Recording, name: str | None) -> Topic:
     return topics[0]
 
 
+def named_right_images(recording: Recording, name: str) -> Topic:
+    return _named(recording, _of_types(recording, IMAGE, COMPRESSED_IMAGE), name, "image", "--right")
+
+
+def choose_sensor(recording: Recording, message_type: str, name: str, option: str) -> Topic:
+    """`auto` names the only topic of this type."""
+    topics, kind = _of_types(recording, message_type), message_type.rpartition("/")[2]
+    if name.lower() != "auto":
+        return _named(recording, topics, name, kind, option)
+    if not topics:
+        raise InputError(f"{recording.path} has no {kind} messages; give {option} a file, or leave it out")
+    if len(topics) > 1:
+        message = f"{recording.path} has {len(topics)} {kind} topics; choose one with {option}:"
+        raise TopicNeeded(message, recording, topics)
+    return topics[0]
+
+
 def named_camera_info(recording: Recording, name: str) -> Topic:
-    return _named(recording, _camera_infos(recording), name, "CameraInfo", "--camera-info")
+    return _named(recording, _of_types(recording, CAMERA_INFO), name, "CameraInfo", "--camera-info")
 
 
 def matching_camera_info(recording: Recording, images: Topic, frame_id: str, notes: Notes) -> Topic | None:
     """ROS puts `camera_info` beside the images. Failing that, the frame's name may single one out."""
-    topics = _camera_infos(recording)
+    topics = _of_types(recording, CAMERA_INFO)
     base = images.name.strip("/").removesuffix("/compressed")
     for wanted in (f"{base}/camera_info", f"{base.rpartition('/')[0]}/camera_info"):
         for topic in topics:
@@ -68,8 +87,8 @@ def first_message(recording: Recording, topic: Topic) -> Any:
     return None
 
 
-def _camera_infos(recording: Recording) -> list[Topic]:
-    return sorted(topic for topic in recording.counts if topic.type == CAMERA_INFO)
+def _of_types(recording: Recording, *types: str) -> list[Topic]:
+    return sorted(topic for topic in recording.counts if topic.type in types)
 
 
 def _named(recording: Recording, topics: list[Topic], name: str, kind: str, option: str) -> Topic:

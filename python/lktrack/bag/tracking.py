@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from PIL import Image
 
 from .._types import Progress
@@ -19,14 +20,17 @@ from .stamps import SECOND
 def track_in_memory(
     frames: Iterable[Frame], total: int, options: dict[str, Any], progress: Progress, notes: Notes
 ) -> Result:
+    options = dict(options)
+    if options.pop("right", None):
+        options["stereo"] = True
     with Session(
         live=False, keep_tracks=False, progress=_without("tracking", progress), **options
     ) as session:
         for done, frame in enumerate(frames, 1):
             try:
-                session.push(frame.pixels, frame.time / SECOND)
+                session.push(frame.pixels, frame.time / SECOND, right=frame.right)
             except InputError as error:
-                if done == 1:
+                if done == 1 or "mask" not in options:
                     raise
                 notes.damaged("tracking stops early:", str(error))  # The masks have run out.
                 break
@@ -37,8 +41,13 @@ def track_in_memory(
 def track_from_files(
     frames: Iterable[Frame], total: int, options: dict[str, Any], progress: Progress, folder: Path
 ) -> Result:
-    """`folder` must not exist yet. Its name becomes the clip's in the report and the exports."""
+    """`folder` must not exist yet, nor the one that the option `right` names for a stereo pair.
+
+    The name of `folder` becomes the clip's in the report and the exports.
+    """
     folder.mkdir(parents=True)
+    if right := options.get("right"):
+        right.mkdir(parents=True)
     # The library opens its outputs before its input, so a job on no images finds a bad option at once.
     trial = track(folder, check=False, **options)
     if trial.exit_code != InputError.exit_code:
@@ -52,6 +61,9 @@ def track_from_files(
                 # One kind of file serves for all frames, or they would not count as one sequence.
                 is_jpeg = frame.jpeg is not None if is_jpeg is None else is_jpeg
                 (_write_jpeg if is_jpeg else _write_pnm)(frame, folder / f"{done:09}")
+                if right:
+                    other = np.zeros_like(frame.pixels) if frame.right is None else frame.right
+                    _write_pnm(frame._replace(pixels=other), right / f"{done:09}")
                 lines.write(f"{frame.time // SECOND}.{frame.time % SECOND:09}\n")
                 progress("unpacking", done, total)
     except InputError:
