@@ -31,7 +31,7 @@ def left_rows():
 
 
 def track(rows, *words, code=0):
-    """The summary, and how many times as far as the truth the camera went from its first to its last frame."""
+    """The summary, and the distance from the first pose to the last as a multiple of the true one."""
     bags.write("in_mcap", sorted(rows, key=lambda row: row[1]))
     files = ("--no-tracks", "--trajectory", "path.tum", "--summary", "s.json")
     assert cli.main(["in_mcap", "--max-features", "200", *files, *words]) == code
