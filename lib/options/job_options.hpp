@@ -11,6 +11,8 @@
 #include "core/solution.hpp"
 #include "export/options.hpp"
 #include "options/option.hpp"
+#include "options/rig_options.hpp"
+#include "options/telemetry_options.hpp"
 #include "solver/backend.hpp"
 #include "stabilize/options.hpp"
 #include "tracking/options.hpp"
@@ -102,6 +104,8 @@ struct JobOptions {
   ChoiceOptions choice;
   SteadyOptions steady;
   CameraOptions camera;
+  RigOptions rig;
+  TelemetryOptions telemetry;
   RepairOptions repair;
   OutputOptions output;
   bool live = false;  ///< Print each frame's provisional pose.

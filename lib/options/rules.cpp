@@ -12,7 +12,9 @@
 #include "io/output_file.hpp"
 #include "io/trajectory_writer.hpp"
 #include "options/queries.hpp"
+#include "options/rig_schema.hpp"
 #include "options/schema.hpp"
+#include "options/telemetry_schema.hpp"
 
 namespace lktrack::options {
 namespace {
@@ -177,6 +179,8 @@ std::string default_result_name(JobKind kind) {
 
 void validate(const JobOptions& job) {
   check_camera(job.camera);
+  check_rig(job);
+  check_telemetry(job);
   check_window(job.tracker.window);
   if (!job.points.empty() && !job.add_points.empty()) {
     throw UsageError("--points tracks only its points, and --add-points corners too; give one of them");

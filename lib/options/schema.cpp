@@ -11,7 +11,9 @@
 #include "options/choice_schema.hpp"
 #include "options/finish_schema.hpp"
 #include "options/kinds.hpp"
+#include "options/rig_schema.hpp"
 #include "options/stabilize_schema.hpp"
+#include "options/telemetry_schema.hpp"
 
 namespace lktrack::options {
 namespace {
@@ -244,8 +246,8 @@ std::vector<OptionGroup> whole_schema(JobOptions& job) {
   }
   if (job.kind == stabilize) {
     std::vector<OptionGroup> groups = stabilize_groups(job);
-    groups.insert(groups.end(),
-                  {camera_group(job.camera), frame_group(job.video), tracking_group(job), device_group(job)});
+    groups.insert(groups.end(), {camera_group(job.camera), telemetry_group(job.telemetry),
+                                 frame_group(job.video), tracking_group(job), device_group(job)});
     return groups;
   }
   return {{"Tracks",
@@ -256,6 +258,8 @@ std::vector<OptionGroup> whole_schema(JobOptions& job) {
           output_group(job.output),
           live_group(job.live),
           camera_group(job.camera),
+          rig_group(job.rig),
+          telemetry_group(job.telemetry),
           repair_group(job.repair),
           world_group(job.output.world),
           frame_group(job.video),

@@ -14,6 +14,7 @@ lktrack_add_module(slam
           verification/verdict.cpp
   PUBLIC lktrack_scene lktrack_solver fmt::fmt
   PRIVATE lktrack_geometry Eigen3::Eigen)
+add_subdirectory(inertial)
 
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   target_compile_options(lktrack_slam PRIVATE -mpopcnt)

@@ -5,6 +5,7 @@
 #include "renderer/clip_files.hpp"
 #include "renderer/conditions.hpp"
 #include "renderer/presets.hpp"
+#include "renderer/telemetry.hpp"
 
 namespace {
 
@@ -56,6 +57,7 @@ int main(int argc, char** argv) try {
   std::uint32_t seed = 1;
   bool y4m = false, thermal = false;
   Conditions conditions;
+  Telemetry telemetry;
   CLI::App app("Renders a clip with exact truth: video.mp4, groundtruth.tum and camera.yaml.");
   app.option_defaults()->always_capture_default();
   app.add_option("preset", name)->required()->check(CLI::IsMember(preset_names()));
@@ -70,6 +72,7 @@ int main(int argc, char** argv) try {
       ->excludes(quality);
   app.add_flag("--thermal", thermal, "As --y4m, but with 16-bit values from 7800 to 8400")->excludes(quality);
   add_conditions(app, conditions);
+  add_telemetry_options(app, telemetry);
   CLI11_PARSE(app, argc, argv);
 
   Renderer renderer(preset_under(conditions, name, frames, width, height, seed));
@@ -80,6 +83,7 @@ int main(int argc, char** argv) try {
     write_video(renderer, folder / "video.mp4", crf);
   }
   write_truth(renderer, folder);
+  write_telemetry(renderer, telemetry, seed, folder);
 } catch (const std::exception& error) {
   std::cerr << "render_clip: " << error.what() << '\n';
   return 1;

@@ -1,0 +1,7 @@
+#pragma once
+
+namespace lktrack::options {
+
+struct RigOptions {};
+
+}  // namespace lktrack::options

@@ -1,0 +1,7 @@
+#pragma once
+
+namespace lktrack::options {
+
+struct TelemetryOptions {};
+
+}  // namespace lktrack::options

@@ -1,0 +1,1 @@
+target_sources(lktrack_pipeline PRIVATE)
