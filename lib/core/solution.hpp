@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -12,6 +13,9 @@
 
 namespace lktrack {
 inline namespace core {
+
+struct GpsFit;
+struct ImuFit;
 
 /// How the camera moves at a frame. Only `free` translates.
 enum class Motion : std::uint8_t { stationary, rotation, free };
@@ -30,6 +34,9 @@ struct FramePose {
   double focal = 0;        ///< fx in pixels. fy keeps the ratio of the segment's camera.
   int inliers = 0;
   double rmse = 0;  ///< Of the inliers' reprojection distances, in pixels.
+
+  /// The pose comes from an IMU, since the picture gave none.
+  bool is_carried() const { return solved && inliers == 0; }
 };
 
 /// A point of the scene. Several tracks share one where it was found again.
@@ -83,7 +90,7 @@ enum class UpAxis : std::uint8_t { y, z, minus_y };
 
 inline constexpr std::array<std::string_view, 3> up_axis_names = {"y", "z", "-y"};
 
-/// A segment's coordinates, once the user has chosen them.
+/// A segment's coordinates, once the user has chosen them or a sensor has measured them.
 struct World {
   UpAxis up = UpAxis::minus_y;
   bool has_ground = false;  ///< The floor is level, and at height 0.
@@ -101,8 +108,12 @@ struct Segment {
   double median_parallax_deg = 0;
   Verdict verdict = Verdict::good;
   std::vector<Reason> reasons{};
-  std::optional<World> world{};  ///< Set by --ground, --origin or --up.
+  std::optional<World> world{};  ///< Set by --ground, --origin, --up, --imu or --gps.
   bool is_metric = false;        ///< Its unit of length is the metre.
+  /// Standard deviations, where an IMU or GPS gave the scale, as a share of it, or the direction of up.
+  std::optional<double> scale_sigma{};
+  std::optional<double> up_sigma_deg{};
+  std::shared_ptr<const GpsFit> gps{};  ///< Set if its world is east, north and up.
 };
 
 struct LostStretch {
@@ -148,6 +159,7 @@ struct Solution {
   Verdict verdict = Verdict::failed;
   std::vector<Reason> reasons;
   std::vector<TrackResidual> residuals;  ///< Ordered by id. Empty unless they were asked for.
+  std::shared_ptr<const ImuFit> imu{};   ///< Set if an IMU's log was given, and fits the clip.
 };
 
 }  // namespace core

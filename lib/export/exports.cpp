@@ -8,6 +8,7 @@
 #include "core/file_names.hpp"
 #include "core/text.hpp"
 #include "export/exporter.hpp"
+#include "export/geojson.hpp"
 #include "export/plate.hpp"
 
 namespace lktrack::exports {
@@ -62,6 +63,8 @@ std::unique_ptr<Exporter> make_exporter(const ExportFile& file, const ExportOpti
       return make_nuke_exporter(file.path, options.overscan);
     case ExportKind::masks:
       return make_mask_exporter(file.path, options.frames);
+    case ExportKind::geojson:
+      return make_geojson_exporter(file.path);
     case ExportKind::ply:
       break;
   }

@@ -8,16 +8,28 @@
 
 namespace lktrack::exports {
 
-enum class ExportKind : std::uint8_t { colmap, nerfstudio, blender, ply, stmap, usd, gltf, ae, nuke, masks };
+enum class ExportKind : std::uint8_t {
+  colmap,
+  nerfstudio,
+  blender,
+  ply,
+  stmap,
+  usd,
+  gltf,
+  ae,
+  nuke,
+  masks,
+  geojson
+};
 
 /// In the order of ExportKind.
-inline constexpr std::array<std::string_view, 10> export_kind_names = {
-    "colmap", "nerfstudio", "blender", "ply", "stmap", "usd", "gltf", "ae", "nuke", "masks"};
+inline constexpr std::array<std::string_view, 11> export_kind_names = {
+    "colmap", "nerfstudio", "blender", "ply", "stmap", "usd", "gltf", "ae", "nuke", "masks", "geojson"};
 
 /// What the name of such an export must end in, or nothing if it is free.
 inline std::string_view required_extension(ExportKind kind) {
   constexpr std::array<std::string_view, export_kind_names.size()> extensions = {
-      "", "", ".py", "", "", ".usda", ".glb", ".jsx", ".nk", ""};
+      "", "", ".py", "", "", ".usda", ".glb", ".jsx", ".nk", "", ""};
   return extensions[static_cast<std::size_t>(kind)];
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "core/telemetry.hpp"
 #include "core/text.hpp"
 #include "io/calibration/calibration.hpp"
 
@@ -42,6 +43,38 @@ Json reasons_json(const std::vector<Reason>& reasons) {
                     {"frames", {reason.first_frame, reason.last_frame}}});
   }
   return list;
+}
+
+Json imu_json(const ImuFit& fit) {
+  const Quaterniond& q = fit.camera_from_imu;
+  return {{"offset", fit.clock.offset},
+          {"mounting", {q.x, q.y, q.z, q.w}},
+          {"axes", nearest_axes(fit)},
+          {"mirrored", fit.is_mirrored},
+          {"source",
+           {{"offset", name_of(provenance_names, fit.clock.source)},
+            {"mounting", name_of(provenance_names, fit.mounting)}}},
+          {"mounting_sigma_deg", fit.mounting_sigma_deg},
+          {"gyro_bias", std::to_array(fit.gyro_bias.values)},
+          {"correlation", fit.correlation},
+          {"rate_rmse_deg", fit.rate_rmse_deg},
+          {"undoes_stabiliser", fit.undoes_stabiliser},
+          {"carried", fit.carried}};
+}
+
+Json gps_json(const GpsFit& fit) {
+  return {{"origin",
+           {{"latitude", fit.origin.latitude},
+            {"longitude", fit.origin.longitude},
+            {"height", fit.origin.height}}},
+          {"heights", name_of(height_datum_names, fit.heights)},
+          {"offset", fit.clock.offset},
+          {"source", {{"offset", name_of(provenance_names, fit.clock.source)}}},
+          {"fixes", fit.fixes},
+          {"inliers", fit.inliers},
+          {"horizontal_rmse", fit.horizontal_rmse},
+          {"vertical_rmse", fit.vertical_rmse},
+          {"heading_sigma_deg", fit.heading_sigma_deg}};
 }
 
 }  // namespace
@@ -94,6 +127,9 @@ Json solution_json(const Solution& solution) {
       segments.back()["world"] = {{"up", name_of(up_axis_names, segment.world->up)},
                                   {"ground", segment.world->has_ground}};
     }
+    if (segment.scale_sigma) segments.back()["scale_sigma"] = *segment.scale_sigma;
+    if (segment.up_sigma_deg) segments.back()["up_sigma_deg"] = *segment.up_sigma_deg;
+    if (segment.gps) segments.back()["gps"] = gps_json(*segment.gps);
   }
   for (const LostStretch& loss : solution.losses) {
     losses.push_back(
@@ -105,11 +141,13 @@ Json solution_json(const Solution& solution) {
                         {"earlier_frame", revisit.earlier_frame},
                         {"matches", revisit.matches}});
   }
-  return {{"segments", segments},
-          {"losses", losses},
-          {"revisits", revisits},
-          {"verdict", solution.frames.empty() ? Json() : Json(name_of(verdict_names, solution.verdict))},
-          {"reasons", reasons_json(solution.reasons)}};
+  Json json = {{"segments", segments},
+               {"losses", losses},
+               {"revisits", revisits},
+               {"verdict", solution.frames.empty() ? Json() : Json(name_of(verdict_names, solution.verdict))},
+               {"reasons", reasons_json(solution.reasons)}};
+  if (solution.imu) json["imu"] = imu_json(*solution.imu);
+  return json;
 }
 
 Json setup_json(const CameraSetup& options) {

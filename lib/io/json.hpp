@@ -20,7 +20,7 @@ std::string dump_json(const Json& value, int indent = -1);
 Json camera_json(const Camera& camera);
 Json calibration_json(const CameraEstimate& estimate);
 
-/// `segments`, `losses`, `revisits`, `verdict` and `reasons`.
+/// `segments`, `losses`, `revisits`, `verdict` and `reasons`, and `imu` if one was used.
 Json solution_json(const Solution& solution);
 
 /// All that solving needs besides the tracks.

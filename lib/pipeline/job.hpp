@@ -70,8 +70,8 @@ struct StageSeconds {
 /// What `stabilize` did.
 struct SteadyReport {
   double crop = 0;  ///< The largest of any frame.
-  /// The frames whose motion came from the solve, from the tracks alone, and from nothing.
-  std::int64_t solved_frames = 0, tracked_frames = 0, unknown_frames = 0;
+  /// The frames whose motion came from the solve, from the tracks alone, from a gyro, and from nothing.
+  std::int64_t solved_frames = 0, tracked_frames = 0, gyro_frames = 0, unknown_frames = 0;
   std::string codec;
   /// The parts of StageSeconds::exports. They overlap too.
   double path_seconds = 0, decode_seconds = 0, warp_seconds = 0, encode_seconds = 0;

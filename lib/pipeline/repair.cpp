@@ -119,9 +119,9 @@ void RepairedOdometry::feed(const FrameTracks& frame) {
   odometry_->add(kept);
 }
 
-Solution RepairedOdometry::finish() {
-  Solution solution = odometry_->finish();
-  if (repair_.drop_above) drop_worst(solution, *repair_.drop_above);
+Solution RepairedOdometry::finish(const Telemetry* telemetry) {
+  Solution solution = odometry_->finish(telemetry);
+  if (repair_.drop_above) drop_worst(solution, *repair_.drop_above, telemetry);
   warn_of_idle_ids(solution);
   warn_of_trusted_misfits(solution);
   if (!setup_.measures_tracks || left_out_.empty()) return solution;
@@ -130,7 +130,7 @@ Solution RepairedOdometry::finish() {
   return solution;
 }
 
-void RepairedOdometry::drop_worst(Solution& solution, double limit) {
+void RepairedOdometry::drop_worst(Solution& solution, double limit, const Telemetry* telemetry) {
   const std::size_t named = repair_.dropped.size(), measured = solution.residuals.size();
   for (const TrackResidual& row : solution.residuals) {
     if (row.role != TrackRole::unused && row.rmse > limit &&
@@ -142,7 +142,7 @@ void RepairedOdometry::drop_worst(Solution& solution, double limit) {
   std::ranges::sort(repair_.dropped);
   start();
   while (const std::optional<FrameTracks> frame = spool_->next()) feed(*frame);
-  solution = odometry_->finish();
+  solution = odometry_->finish(telemetry);
   solution.warnings.push_back(
       fmt::format("--drop-above {:g} left out {} of {} tracks", limit, worst, measured));
 }

@@ -33,12 +33,12 @@ class RepairedOdometry {
                    slam::Log log);
 
   void add(const FrameTracks& frame);
-  Solution finish();
+  Solution finish(const Telemetry* telemetry);
 
  private:
   void start();
   void feed(const FrameTracks& frame);
-  void drop_worst(Solution& solution, double limit);
+  void drop_worst(Solution& solution, double limit, const Telemetry* telemetry);
   void warn_of_idle_ids(Solution& solution) const;
   void warn_of_trusted_misfits(Solution& solution) const;
 

@@ -1,8 +1,12 @@
 #include "pipeline/solve_stage.hpp"
 
 #include "pipeline/stopwatch.hpp"
+#include "pipeline/telemetry/load.hpp"
 
 namespace lktrack::pipeline {
+
+SolveStage::State::State(const JobOptions& options)
+    : repair(options.repair), telemetry(load_telemetry(options, warnings)) {}
 
 SolveStage::SolveStage(const JobOptions& options, const JobHooks& hooks, std::size_t capacity,
                        const GpuChoice& gpu)
@@ -12,7 +16,7 @@ SolveStage::SolveStage(const JobOptions& options, const JobHooks& hooks, std::si
       has_chosen_tracks_((options.kind == options::JobKind::solve && options.tracked_clip.empty()) ||
                          !options.points.empty() ||
                          options.tracker.max_features < static_cast<int>(slam::FinalizeOptions().few_tracks)),
-      state_(std::make_shared<State>(State{Repair(options.repair)})),
+      state_(std::make_shared<State>(options)),
       stage_(capacity, [state = state_, kind = options.solver, gpu, waits = hooks.waits_for_memory,
                         log = hooks.log](auto& inbox) {
         const auto warn = [state](const std::string& line) { state->warnings.push_back(line); };
@@ -24,7 +28,8 @@ SolveStage::SolveStage(const JobOptions& options, const JobHooks& hooks, std::si
         if (!frame) return;
         RepairedOdometry odometry(state->repair, state->setup, solver, log);
         for (; frame; frame = inbox.pop()) timed(state->seconds.solve, [&] { odometry.add(**frame); });
-        state->solution = timed(state->seconds.solve, [&] { return odometry.finish(); });
+        state->solution =
+            timed(state->seconds.solve, [&] { return odometry.finish(state->telemetry.get()); });
         state->solver = solver::solver_name(*solver);  // It may have moved to the CPU.
       }) {}
 

@@ -25,11 +25,15 @@ class SolveStage {
 
  private:
   struct State {
+    /// Reads the files that the solve needs, so that a fault in one is found before the work starts.
+    explicit State(const JobOptions& options);
+
     Repair repair;
     CameraSetup setup{};
     Solution solution{};
     std::string solver{};
     std::vector<std::string> warnings{};
+    std::shared_ptr<const Telemetry> telemetry;
     StageSeconds seconds{};
   };
 

@@ -20,7 +20,10 @@ namespace {
 /// that stay ask the user to check a calibration, or to say which of two motions is to be steadied.
 void drop_solve_warnings(JobReport& report) {
   if (!report.solution) return;
-  for (const std::string& warning : report.solution->warnings) std::erase(report.warnings, warning);
+  for (const std::string& warning : report.solution->warnings) {
+    const bool tells_of_unused_gyro = !report.solution->imu && warning.starts_with("--imu");
+    if (!tells_of_unused_gyro) std::erase(report.warnings, warning);
+  }
   for (const Reason& reason : report.solution->reasons) {
     if (reason.code != "calibration_mismatch" && reason.code != "second_motion")
       std::erase(report.warnings, describe(reason));
@@ -41,6 +44,7 @@ SteadyReport assess_shots(const std::vector<stabilize::Shot>& shots, const stabi
       if (&frame == shot.frames.data()) continue;
       steady.solved_frames += frame.basis == stabilize::Basis::solve;
       steady.tracked_frames += frame.basis == stabilize::Basis::tracks;
+      steady.gyro_frames += frame.basis == stabilize::Basis::gyro;
       if (frame.basis == stabilize::Basis::none && steady.unknown_frames++ == 0) first_unknown = frame.frame;
     }
     if (options.lock && shot.is_limited && unlocked == nullptr) unlocked = &shot;

@@ -53,8 +53,8 @@ io::Json choice_members(const JobOptions& options, const JobReport& report) {
   return json;
 }
 
-io::Json steady_json(const SteadyReport& steady) {
-  return {
+io::Json steady_json(const SteadyReport& steady, bool has_gyro) {
+  io::Json json = {
       {"crop", steady.crop},
       {"codec", steady.codec},
       {"frames",
@@ -64,6 +64,8 @@ io::Json steady_json(const SteadyReport& steady) {
         {"decode", steady.decode_seconds},
         {"warp", steady.warp_seconds},
         {"encode", steady.encode_seconds}}}};
+  if (has_gyro) json["frames"]["gyro"] = steady.gyro_frames;
+  return json;
 }
 
 }  // namespace
@@ -82,7 +84,7 @@ std::string format_summary(const JobOptions& options, const JobReport& report) {
                    {"frames", report.frames}};
   json.update(options::follows_choice(options.kind) ? choice_members(options, report)
                                                     : solve_members(options, report));
-  if (report.steady) json["stabilization"] = steady_json(*report.steady);
+  if (report.steady) json["stabilization"] = steady_json(*report.steady, options.telemetry.imu.is_given());
   json["warnings"] = report.warnings;
   json["errors"] = io::Json::array();
   for (const Failure& failure : report.failures) json["errors"].push_back(failure.message);

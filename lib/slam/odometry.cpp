@@ -2,6 +2,7 @@
 
 #include "slam/finalize/solution_builder.hpp"
 #include "slam/incremental_mapper.hpp"
+#include "slam/inertial/gps_priors.hpp"
 #include "slam/mapping/keyframe_insertion.hpp"
 #include "slam/verification/revision.hpp"
 
@@ -18,10 +19,12 @@ class Odometry::Impl {
     mapper_.advance(frames_.size());
   }
 
-  Solution finish() {
+  Solution finish(const Telemetry* telemetry) {
     frames_.close();
     mapper_.advance(frames_.size());
-    Solution solution = build_solution(context_, revise(context_, descriptors_, mapper_.finish()));
+    std::vector<Reconstruction> shots = revise(context_, descriptors_, mapper_.finish());
+    if (telemetry != nullptr && telemetry->gps) remove_drift(context_, shots, *telemetry->gps);
+    Solution solution = build_solution(context_, shots, telemetry);
     for (const std::string& line : describe(stats_)) context_.log("{}", line);
     return solution;
   }
@@ -65,8 +68,8 @@ void Odometry::add(const FrameTracks& frame) {
   impl_->add(frame);
 }
 
-Solution Odometry::finish() {
-  return impl_->finish();
+Solution Odometry::finish(const Telemetry* telemetry) {
+  return impl_->finish(telemetry);
 }
 
 const Stats& Odometry::stats() const {

@@ -11,6 +11,12 @@
 #include "slam/options.hpp"
 #include "solver/backend.hpp"
 
+namespace lktrack {
+inline namespace core {
+struct Telemetry;
+}
+}  // namespace lktrack
+
 namespace lktrack::slam {
 
 /// Takes the story of a solve, a line at a time, on the thread that solves.
@@ -27,8 +33,8 @@ class Odometry {
   /// Frames come in order, also those without observations.
   void add(const FrameTracks& frame);
 
-  /// Call it once, after the last frame.
-  Solution finish();
+  /// Call it once, after the last frame. `telemetry` is what an IMU and GPS recorded meanwhile.
+  Solution finish(const Telemetry* telemetry = nullptr);
 
   const Stats& stats() const;
 

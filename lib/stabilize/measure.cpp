@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "camera/projection.hpp"
+#include "core/telemetry.hpp"
 #include "stabilize/step_fit.hpp"
 
 namespace lktrack::stabilize {
@@ -11,8 +12,8 @@ namespace {
 /// Whether a reason of the verdict means that the solved motion may not be the picture's.
 bool spoils_motion(const Reason& reason) {
   // These doubt the depths, the scale or the focal length, while the tracks fit the solve as they should.
-  constexpr std::array<std::string_view, 4> harmless = {"weak_parallax", "scale_break", "focal_unknown",
-                                                        "turning_object"};
+  constexpr std::array<std::string_view, 5> harmless = {"weak_parallax", "scale_break", "weak_bridge",
+                                                        "focal_unknown", "turning_object"};
   return std::ranges::count(harmless, reason.code) == 0;
 }
 
@@ -25,12 +26,24 @@ bool spoils_camera(const Reason& reason) {
 /// Null unless the frame is solved, and no reason that `spoils` it covers it.
 const FramePose* trusted_pose(const Solution& solution, std::int64_t frame, bool (*spoils)(const Reason&)) {
   const auto pose = std::ranges::lower_bound(solution.frames, frame, {}, &FramePose::frame);
-  if (pose == solution.frames.end() || pose->frame != frame || !pose->solved) return nullptr;
+  if (pose == solution.frames.end() || pose->frame != frame || !pose->solved || pose->is_carried())
+    return nullptr;
   const bool is_doubted =
       std::ranges::any_of(solution.segments.at(pose->segment).reasons, [&](const Reason& reason) {
         return spoils(reason) && reason.first_frame <= frame && frame <= reason.last_frame;
       });
   return is_doubted ? nullptr : &*pose;
+}
+
+const GyroStep* gyro_step(const Solution& solution, std::int64_t frame) {
+  if (!solution.imu) return nullptr;
+  const auto step = std::ranges::lower_bound(solution.imu->steps, frame, {}, &GyroStep::frame);
+  return step != solution.imu->steps.end() && step->frame == frame ? &*step : nullptr;
+}
+
+/// Whether the tracks gave the frame a pose, trusted or not. If they did not, a gyro is the better witness.
+bool has_own_pose(const Solution& solution, std::int64_t frame) {
+  return trusted_pose(solution, frame, [](const Reason&) { return false; }) != nullptr;
 }
 
 /// A polynomial may fold back where it was not fitted, and a fisheye's corners may lie behind the camera.
@@ -150,6 +163,20 @@ void fill_solved_steps(Shot& shot, const std::vector<SolvedStep>& steps) {
   }
 }
 
+/// Into the shot's last frame.
+void measure_unsolved_step(const Solution& solution, const std::vector<RayPair>& pairs, Shot& shot) {
+  FrameMotion& motion = shot.frames.back();
+  const GyroStep* gyro = gyro_step(solution, motion.frame);
+  const std::optional<Move> move = fit_move(pairs, 1 / shot.lens.fx);
+  if (gyro != nullptr && !(move && has_own_pose(solution, motion.frame))) {
+    motion.basis = Basis::gyro;
+    motion.previous_from_this = to_matrix3(gyro->previous_from_this);
+  } else if (move) {
+    motion.basis = Basis::tracks;
+    motion.previous_from_this = homography_of(*move);
+  }
+}
+
 /// The camera's velocity is the mean over the steps on both sides of a frame.
 void fill_sweeps(Shot& shot) {
   for (std::size_t at = 0; at < shot.frames.size(); ++at) {
@@ -191,9 +218,8 @@ std::vector<Shot> measure_shots(const Solution& solution, const CameraSetup& set
       if (pose != nullptr && pose_before != nullptr && pose->segment == pose_before->segment) {
         motion.basis = Basis::solve;
         steps.back() = solved_step(shot, *pose_before, *pose, std::move(pairs));
-      } else if (const std::optional<Move> move = fit_move(pairs, 1 / shot.lens.fx)) {
-        motion.basis = Basis::tracks;
-        motion.previous_from_this = homography_of(*move);
+      } else if (steps.size() > 1) {
+        measure_unsolved_step(solution, pairs, shot);
       }
       before = std::move(frame);
       rays_before = std::move(rays);

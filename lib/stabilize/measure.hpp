@@ -8,7 +8,7 @@
 namespace lktrack::stabilize {
 
 /// The shots of a clip, with the step into each frame: the solve's where it can be trusted, and otherwise
-/// that of the tracks in the picture. `cuts` are the frames that start a shot.
+/// that of the tracks in the picture or of a gyro. `cuts` are the frames that start a shot.
 std::vector<Shot> measure_shots(const Solution& solution, const CameraSetup& setup,
                                 const std::vector<std::int64_t>& cuts, io::TrackSpool& tracks);
 

@@ -13,9 +13,9 @@
 namespace lktrack::stabilize {
 
 /// Where the motion into a frame comes from. The first frame of a shot has none.
-enum class Basis : std::uint8_t { solve, tracks, none };
+enum class Basis : std::uint8_t { solve, tracks, gyro, none };
 
-inline constexpr std::array<std::string_view, 3> basis_names = {"solve", "tracks", "none"};
+inline constexpr std::array<std::string_view, 4> basis_names = {"solve", "tracks", "gyro", "none"};
 
 struct FrameMotion {
   std::int64_t frame = 0;

@@ -145,6 +145,16 @@ SE3d upright_from_world(const SegmentGeometry& geometry, const std::optional<Flo
   return inverse(SE3d{from_matrix(axes), origin});
 }
 
+Vec3d likely_up(const SegmentGeometry& geometry) {
+  Vec3d sum;
+  for (const SE3d& pose : geometry.poses) sum += rotate_unit(pose.rotation, {0, -1, -1});
+  return norm(sum) > 0 ? normalized(sum) : Vec3d{0, -1, 0};
+}
+
+bool is_upside_down(const SegmentGeometry& geometry, const Vec3d& up) {
+  return dot(likely_up(geometry), up) < -0.4;
+}
+
 Quaterniond z_up_from(UpAxis up) {
   if (up == UpAxis::z) return {};
   return from_rotation_vector(Vec3d{to_radians(up == UpAxis::y ? 90 : -90), 0, 0});

@@ -36,6 +36,11 @@ Floor sharpen_floor(const SegmentGeometry& geometry, Floor floor);
 /// origin under that camera. Without one the origin is that camera, and up is judged from how it was held.
 SE3d upright_from_world(const SegmentGeometry& geometry, const std::optional<Floor>& floor);
 
+/// Roughly up, for any camera that looks between level and straight down.
+Vec3d likely_up(const SegmentGeometry& geometry);
+/// Whether the cameras would have been held upside down, if this were up.
+bool is_upside_down(const SegmentGeometry& geometry, const Vec3d& up);
+
 /// The turn from a world with this axis up to one with z up.
 Quaterniond z_up_from(UpAxis up);
 

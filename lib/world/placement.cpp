@@ -7,7 +7,6 @@
 
 #include "core/errors.hpp"
 #include "math/angles.hpp"
-#include "math/sim3.hpp"
 #include "world/floor.hpp"
 
 namespace lktrack::world {
@@ -28,21 +27,6 @@ Point point_of_track(const Solution& solution, std::int64_t track, std::string_v
   throw UsageError(fmt::format(
       "{}: track {} has no 3D point, so {}; choose a long track on something near that does not move", option,
       track, so));
-}
-
-void move_segment(Solution& solution, int segment, const Sim3d& motion) {
-  const auto moved = [&](const Vec3d& point) { return motion * point + Vec3d{}; };  // Never −0.
-  for (FramePose& row : solution.frames) {
-    if (!row.solved || row.segment != segment) continue;
-    SE3d& pose = row.world_from_camera;
-    pose = {motion.rotation * pose.rotation, moved(pose.translation)};
-  }
-  for (SolvedLandmark& point : solution.landmarks) {
-    if (point.segment == segment) point.position = moved(point.position);
-  }
-  for (TrackResidual& row : solution.residuals) {
-    if (row.position && row.segment == segment) row.position = moved(*row.position);
-  }
 }
 
 constexpr std::string_view unplaced = "the world stays as it was solved";
@@ -145,6 +129,21 @@ Placement plan_placement(const Solution& solution, int segment, const Options& o
 
 }  // namespace
 
+void move_segment(Solution& solution, int segment, const Sim3d& motion) {
+  const auto moved = [&](const Vec3d& point) { return motion * point + Vec3d{}; };  // Never −0.
+  for (FramePose& row : solution.frames) {
+    if (!row.solved || row.segment != segment) continue;
+    SE3d& pose = row.world_from_camera;
+    pose = {motion.rotation * pose.rotation, moved(pose.translation)};
+  }
+  for (SolvedLandmark& point : solution.landmarks) {
+    if (point.segment == segment) point.position = moved(point.position);
+  }
+  for (TrackResidual& row : solution.residuals) {
+    if (row.position && row.segment == segment) row.position = moved(*row.position);
+  }
+}
+
 int apply_scale(Solution& solution, const ScaleReference& reference) {
   constexpr std::string_view unscaled = "the scale stays arbitrary";
   const Point first = point_of_track(solution, reference.first_track, "--scale", unscaled);
@@ -157,6 +156,7 @@ int apply_scale(Solution& solution, const ScaleReference& reference) {
   }
   move_segment(solution, first.segment, {{}, {}, reference.metres / distance});
   solution.segments[first.segment].is_metric = true;
+  solution.segments[first.segment].scale_sigma.reset();
   return first.segment;
 }
 
@@ -176,6 +176,7 @@ void place(Solution& solution, const Options& options, int exported, std::vector
     if (plan) {
       move_segment(solution, segment, Sim3d::from(plan->chosen_from_solved));
       solution.segments[segment].world = plan->world;
+      if (options.ground) solution.segments[segment].up_sigma_deg.reset();
     }
     ++segment;
   }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/solution.hpp"
+#include "math/sim3.hpp"
 
 namespace lktrack::world {
 
@@ -26,6 +27,9 @@ struct Options {
   /// Then Solution::residuals helps, since it places tracks that have no landmark.
   bool names_tracks() const { return (ground && !ground->empty()) || origin || scale; }
 };
+
+/// Moves its cameras and points.
+void move_segment(Solution& solution, int segment, const Sim3d& motion);
 
 /// Scales the segment that holds both points, and returns it. Throws UsageError if there is none.
 int apply_scale(Solution& solution, const ScaleReference& reference);

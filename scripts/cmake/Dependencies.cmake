@@ -38,6 +38,8 @@ if(NOT TARGET yaml-cpp::yaml-cpp)  # Before 0.8, the target has no namespace.
 endif()
 lktrack_find_modules(FFmpeg libavformat libavcodec libswresample libswscale libavutil)
 lktrack_find_modules(Zlib zlib)
+lktrack_find_modules(GeographicLib geographiclib)
+lktrack_find_modules(Pugixml pugixml)
 
 if(LKTRACK_PORTABLE)
   lktrack_prefer_system_archives()

@@ -6,9 +6,11 @@
 #include <numeric>
 
 #include "math/statistics.hpp"
+#include "slam/inertial/fusion.hpp"
 #include "slam/verification/still_tracks.hpp"
 #include "slam/verification/track_fit.hpp"
 #include "slam/verification/verdict.hpp"
+#include "world/georeference.hpp"
 
 namespace lktrack::slam {
 namespace {
@@ -197,7 +199,8 @@ void explain_losses(const Context& context, Solution& solution) {
 
 }  // namespace
 
-Solution build_solution(const Context& context, const std::vector<Reconstruction>& shots) {
+Solution build_solution(const Context& context, const std::vector<Reconstruction>& shots,
+                        const Telemetry* telemetry) {
   Solution solution;
   solution.frames.resize(context.frames.size());
   for (int frame = 0; frame < context.frames.size(); ++frame) {
@@ -211,6 +214,11 @@ Solution build_solution(const Context& context, const std::vector<Reconstruction
   }
   std::ranges::sort(solution.residuals, {}, &TrackResidual::track_id);
   share_positions(solution);
+  if (telemetry != nullptr && telemetry->imu) {
+    inertial::fuse_imu(solution, *telemetry->imu, context.setup,
+                       [&](int frame) { return context.frames.is_cut(frame); });
+  }
+  if (telemetry != nullptr && telemetry->gps) world::georeference(solution, *telemetry->gps);
   explain_losses(context, solution);
   judge_solution(context, solution);
   return solution;
