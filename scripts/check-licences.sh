@@ -10,7 +10,7 @@ set -euo pipefail
 
 # GCC's runtime libraries have an exception for the programs that it compiles.
 archives='lktrack_.*|c_nonshared|dl|rt|pthread(_nonshared)?|gcc|gcc_eh|stdc\+\+(_nonshared)?|cudadevrt|cudart_static'
-archives+='|dav1d|fmt|jpeg|nanobind-static.*|png(16)?|spdlog|vpx|yaml-cpp|z'
+archives+='|dav1d|fmt|GeographicLib|jpeg|nanobind-static.*|png(16)?|pugixml|spdlog|vpx|yaml-cpp|z'
 archives+='|opencv_(calib3d|core|features2d|flann|imgcodecs|imgproc|video|videoio)'
 ffmpeg='avcodec|avformat|avutil|swresample|swscale'
 # Every machine has these. Any other would have to be shipped, with all that it loads in turn.

@@ -112,6 +112,14 @@ build_opencv() {
     -DWITH_{JASPER,OPENJPEG,OPENEXR,TIFF,WEBP}=OFF
 }
 
+build_pugixml() {
+  cmake_install
+}
+
+build_geographiclib() {
+  cmake_install -DBUILD_{DOCUMENTATION,MANPAGES}=OFF
+}
+
 if [[ -n $own_ffmpeg && ! -x $own_ffmpeg/configure ]]; then
   echo "portable-deps.sh: $own_ffmpeg is not FFmpeg's source, since it has no configure script" >&2
   exit 2
@@ -123,7 +131,7 @@ fi
 [[ -e $prefix/licences/libjpeg-turbo ]] || rm -rf "$prefix/licences/opencv" "$sources/opencv"
 
 lists_ready=false
-for package in fmtlib spdlog yaml-cpp libpng1.6 libjpeg-turbo dav1d libvpx ffmpeg opencv; do
+for package in fmtlib spdlog yaml-cpp libpng1.6 libjpeg-turbo dav1d libvpx ffmpeg opencv pugixml geographiclib; do
   licence=$prefix/licences/$package
   [[ -e $licence ]] && continue
   echo "Building static $package" >&2

@@ -11,7 +11,13 @@ root=$(dirname "$(dirname "$(realpath "$0")")")
 packages=(g++ cmake make ninja-build pkgconf libopencv-dev libavcodec-dev libavformat-dev libavutil-dev
   libswresample-dev libswscale-dev libffmpeg-nvenc-dev ocl-icd-opencl-dev opencl-clhpp-headers pocl-opencl-icd
   libcli11-dev libeigen3-dev libfmt-dev libspdlog-dev libyaml-cpp-dev nlohmann-json3-dev catch2 libceres-dev
-  zlib1g-dev python3-dev python3-venv)
+  zlib1g-dev libpugixml-dev python3-dev python3-venv)
+# GeographicLib's package had another name before version 2.
+if grep -qsE 'CODENAME=(bullseye|jammy)' /etc/os-release; then
+  packages+=(libgeographic-dev)
+else
+  packages+=(libgeographiclib-dev)
+fi
 optional=()  # Not every release has these: Debian 13 lacks Oclgrind.
 needs_python=false
 for group in "$@"; do

@@ -27,10 +27,16 @@ std::optional<double> parse_cue_time(std::string_view text) {
   return 3600.0 * *hours + 60.0 * *minutes + *seconds;
 }
 
+/// An editor may have put no-break spaces in.
+std::string with_plain_spaces(std::string text) {
+  for (std::size_t at = 0; (at = text.find("\u00A0", at)) != std::string::npos;) text.replace(at, 2, "  ");
+  return text;
+}
+
 class Cue {
  public:
   Cue(const TimedBytes& subtitle, const std::string& name)
-      : text_(lower_case(subtitle.bytes)), time_(subtitle.time), name_(name) {}
+      : text_(with_plain_spaces(lower_case(subtitle.bytes))), time_(subtitle.time), name_(name) {}
 
   /// The first number that follows one of these words.
   std::optional<double> value(std::initializer_list<std::string_view> keys) const {

@@ -139,10 +139,10 @@ ImuCalibration find_imu_calibration(const CalibrationPlaces& places, std::vector
   if (!places.given.empty()) {
     known = read_findings(places.given, true);
     if (known.is_empty()) {
-      throw InputError(fmt::format(
-          "the calibration {} says nothing of an IMU: expected Kalibr's T_cam_imu, EuRoC's T_BS, or "
-          "accelerometer_noise_density",
-          places.given.string()));
+      throw InputError(
+          fmt::format("the calibration {} says nothing of an IMU: expected Kalibr's T_cam_imu, EuRoC's T_BS, "
+                      "or accelerometer_noise_density",
+                      places.given.string()));
     }
   }
   if (!places.camera.empty() && !is_stream_name(places.camera))

@@ -33,24 +33,28 @@ void keep_distinct_times(std::vector<Row>& rows, const std::string& name) {
     throw InputError(fmt::format("{} repeats most of its times; write them with all their digits", name));
 }
 
-double typical_length(const ImuLog& log, Vec3d ImuSample::*part) {
+std::vector<double> lengths_of(const ImuLog& log, Vec3d ImuSample::*part) {
   std::vector<double> lengths(log.samples.size());
   std::ranges::transform(log.samples, lengths.begin(), [&](const ImuSample& row) { return norm(row.*part); });
-  return median(std::move(lengths));
+  return lengths;
 }
 
-/// Whatever carries an accelerometer, it mostly feels 1 g. That shows its unit.
+/// Gravity is steady, unlike a rate or an acceleration that only happens to be of its size.
+bool stays_near(const std::vector<double>& lengths, double size) {
+  return quantile(lengths, 0.25) > 0.8 * size && quantile(lengths, 0.75) < 1.25 * size;
+}
+
+/// An accelerometer mostly feels 1 g, or somewhat more on a racing drone. That shows its unit.
 void check_forces(ImuLog& log, std::vector<std::string>& notes) {
-  const auto is_near = [](double value, double wanted) { return std::abs(value / wanted - 1) < 0.3; };
-  const double force = typical_length(log, &ImuSample::force);
-  if (is_near(force, standard_gravity)) return;
-  if (is_near(typical_length(log, &ImuSample::rate), standard_gravity) && !is_near(force, 1)) {
+  const std::vector<double> forces = lengths_of(log, &ImuSample::force);
+  const double force = median(forces);
+  if (!log.has_force || (force > 0.7 * standard_gravity && force < 2.5 * standard_gravity)) return;
+  if (stays_near(lengths_of(log, &ImuSample::rate), standard_gravity) && !stays_near(forces, 1)) {
     throw InputError(fmt::format(
         "{} seems to have the accelerometer where the gyro belongs; name its columns time,gx,gy,gz,ax,ay,az",
         log.name));
   }
-  if (!log.has_force) return;
-  if (is_near(force, 1)) {
+  if (stays_near(forces, 1)) {
     for (ImuSample& sample : log.samples) sample.force = standard_gravity * sample.force;
     notes.push_back(
         fmt::format("the accelerometer in {} reads about 1, so its unit is taken to be g", log.name));
@@ -59,8 +63,7 @@ void check_forces(ImuLog& log, std::vector<std::string>& notes) {
   log.has_force = false;
   notes.push_back(
       fmt::format("the accelerometer in {} reads about {:.3g}, and not gravity's 9.8 m/s², so only the gyro "
-                  "is used; give "
-                  "its raw values, with gravity left in",
+                  "is used; give its raw values, with gravity left in",
                   log.name, force));
 }
 
@@ -145,10 +148,10 @@ ImuLog read_own_imu_log(const fs::path& video, std::vector<std::string>& notes) 
   }
   if (const auto sidecar = sidecar_of(video, {".gcsv", ".GCSV"})) return read_imu_log(*sidecar, notes);
   if (!is_video_file(video) && has_video_extension(video)) io::open_text_input(video);  // It says why.
-  throw InputError(fmt::format(
-      "{} has no GPMF track with a gyro, and no .gcsv file of its name beside it; editors drop that "
-      "track, so use the camera's own file, or name the log with --imu",
-      video.string()));
+  throw InputError(
+      fmt::format("{} has no GPMF track with a gyro, and no .gcsv file of its name beside it; editors drop "
+                  "that track, so use the camera's own file, or name the log with --imu",
+                  video.string()));
 }
 
 GpsLog read_own_gps_log(const fs::path& video, std::vector<std::string>& notes) {
@@ -157,10 +160,10 @@ GpsLog read_own_gps_log(const fs::path& video, std::vector<std::string>& notes) 
   if (own && !(own->fixes.empty() && sidecar)) return checked(std::move(*own), notes);
   if (sidecar) return read_gps_log(*sidecar, notes);
   if (!is_video_file(video) && has_video_extension(video)) io::open_text_input(video);  // It says why.
-  throw InputError(fmt::format(
-      "{} has no GPMF track or subtitles, and no .srt or .gpx file of its name beside it; use the "
-      "camera's own file, or name the log with --gps",
-      video.string()));
+  throw InputError(
+      fmt::format("{} has no GPMF track or subtitles, and no .srt or .gpx file of its name beside it; use "
+                  "the camera's own file, or name the log with --gps",
+                  video.string()));
 }
 
 }  // namespace lktrack::sensors

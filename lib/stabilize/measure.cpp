@@ -46,6 +46,13 @@ bool has_own_pose(const Solution& solution, std::int64_t frame) {
   return trusted_pose(solution, frame, [](const Reason&) { return false; }) != nullptr;
 }
 
+/// Sudden blur looks like a cut. It is none if the gyro has carried the camera through it.
+bool is_bridged(const Solution& solution, std::int64_t cut) {
+  return solution.imu && std::ranges::any_of(solution.imu->carried, [&](const auto& stretch) {
+           return stretch[0] <= cut && cut <= stretch[1] + 1;
+         });
+}
+
 /// A polynomial may fold back where it was not fitted, and a fisheye's corners may lie behind the camera.
 bool covers_picture(const Camera& lens) {
   const Vec2d centre{lens.cx, lens.cy};
@@ -198,7 +205,8 @@ std::vector<Shot> measure_shots(const Solution& solution, const CameraSetup& set
   std::vector<Shot> shots;
   tracks.rewind();
   for (std::optional<FrameTracks> next = tracks.next(); next;) {
-    const auto cut = std::ranges::upper_bound(cuts, next->frame);
+    const auto cut = std::find_if_not(std::ranges::upper_bound(cuts, next->frame), cuts.end(),
+                                      [&](std::int64_t frame) { return is_bridged(solution, frame); });
     const std::int64_t end = cut != cuts.end() ? *cut : INT64_MAX;
     Shot& shot = shots.emplace_back(begin_shot(solution, setup, next->frame, end));
     std::vector<SolvedStep> steps;

@@ -128,8 +128,8 @@ class SegmentPlacer {
       segment_.up_sigma_deg = to_degrees(fit.up_sigma);
     } else if (std::abs(fit.weakest_axis[2]) > 0.7) {
       doubt("gps_straight",
-            "the flight goes too straight up or down for GPS to show north, so the heading is a guess; "
-            "solve a stretch that also travels sideways");
+            "the flight goes too straight up or down for GPS to show north, so the heading is a guess; solve "
+            "a stretch that also travels sideways");
     } else {
       doubt("gps_straight",
             "the flight is too straight for GPS to show the tilt about its line, so that is judged from the "
@@ -137,10 +137,10 @@ class SegmentPlacer {
     }
     const auto [scale, sigma] = free_scale_;
     if (fit.horizontal_rmse > max_gps_rmse || fit.inliers < 0.8 * fixes_) {
-      doubt("gps_misfit", fmt::format("the path misses {} of its {} fixes widely, and the rest by {:.1f} m; "
-                                      "it may have drifted, or the "
-                                      "log may be another clip's or on another clock",
-                                      fixes_ - fit.inliers, fixes_, fit.horizontal_rmse));
+      doubt("gps_misfit",
+            fmt::format("the path misses {} of its {} fixes widely, and the rest by {:.1f} m; it may have "
+                        "drifted, or the log may be another clip's or on another clock",
+                        fixes_ - fit.inliers, fixes_, fit.horizontal_rmse));
     } else if (segment_.is_metric &&
                std::abs(scale - 1) > 0.02 + 3 * std::hypot(sigma, segment_.scale_sigma.value_or(0))) {
       doubt("gps_misfit",
@@ -181,8 +181,8 @@ void georeference(Solution& solution, const GpsLog& log) {
   if (!clock) {
     solution.warnings.push_back(
         fmt::format("--gps is not used, because {} is on another clock than the video, and the path's shape "
-                    "does not show where in it "
-                    "the clip lies; give the seconds from its first fix to the video's start as --gps-offset",
+                    "does not show where in it the clip lies; give the seconds from its first fix to the "
+                    "video's start as --gps-offset",
                     log.name));
     return;
   }

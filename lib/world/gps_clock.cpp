@@ -9,6 +9,18 @@
 namespace lktrack::world {
 namespace {
 
+/// Nothing outside the path, or between points that are over `max_gap` seconds apart.
+std::optional<Vec3d> position_at(const TimedPath& path, double time, double max_gap) {
+  const auto after = std::ranges::lower_bound(path, time, {}, &TimedPoint::time);
+  if (after == path.end()) return {};
+  if (after->time - time < 1e-4) return after->position;
+  if (after == path.begin()) return {};
+  const TimedPoint& before = *std::prev(after);
+  const double gap = after->time - before.time;
+  if (gap > max_gap) return {};
+  return before.position + (time - before.time) / gap * (after->position - before.position);
+}
+
 /// The median of five, which removes wild fixes and leaves a steady motion as it is.
 TimedPath without_spikes(const TimedPath& fixes) {
   TimedPath smooth = fixes;
@@ -64,17 +76,6 @@ class ShapeSearch {
 
 }  // namespace
 
-std::optional<Vec3d> position_at(const TimedPath& path, double time, double max_gap) {
-  const auto after = std::ranges::lower_bound(path, time, {}, &TimedPoint::time);
-  if (after == path.end()) return {};
-  if (after->time - time < 1e-4) return after->position;
-  if (after == path.begin()) return {};
-  const TimedPoint& before = *std::prev(after);
-  const double gap = after->time - before.time;
-  if (gap > max_gap) return {};
-  return before.position + (time - before.time) / gap * (after->position - before.position);
-}
-
 TimedPath local_fixes(const GpsLog& log, const Geodetic& origin) {
   TimedPath fixes;
   for (const Vec3d& point : sensors::to_local(origin, log.fixes))
@@ -87,7 +88,7 @@ std::vector<FixPair> pair_fixes(const TimedPath& fixes, const TimedPath& path, c
   std::vector<FixPair> pairs;
   for (const TimedPoint& fix : fixes) {
     if (const auto camera = position_at(path, fix.time - clock.shift(), longest_frame_gap))
-      pairs.push_back({*camera, fix.position});
+      pairs.push_back({fix.time - clock.shift(), *camera, fix.position});
   }
   return pairs;
 }

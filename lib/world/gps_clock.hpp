@@ -16,14 +16,12 @@ struct TimedPoint {
 /// In order of time.
 using TimedPath = std::vector<TimedPoint>;
 
-/// Nothing outside the path, or between points that are over `max_gap` seconds apart.
-std::optional<Vec3d> position_at(const TimedPath& path, double time, double max_gap);
-
 /// The log's fixes in metres east, north and up from `origin`.
 TimedPath local_fixes(const GpsLog& log, const Geodetic& origin);
 
 /// A fix, and where the camera was then.
 struct FixPair {
+  double time = 0;  ///< In the video.
   Vec3d camera;
   Vec3d fix;
 };

@@ -135,7 +135,10 @@ class PathFitter {
     // Errors with the correlation ρ from fix to fix are worth (1 − ρ)/(1 + ρ) as many independent ones. The
     // fit has taken the slowest of them out of the residuals, which is worth about two more.
     const double rho = std::clamp(products / std::max(squares[0] + squares[1], 1e-30), 0.0, 1.0);
-    independent_share_ = std::max(count * (1 - rho) / (1 + rho) - 2, 1.0) / count;
+    const double independent = std::max(count * (1 - rho) / (1 + rho) - 2, 1.0);
+    // A receiver that smooths its fixes also drifts, by some decimetres, and a short path's fit absorbs that.
+    const double unseen_drift = rho * std::min(2 * sigma, 0.25);
+    independent_share_ = 1 / (count * (1 / independent + std::pow(unseen_drift / sigma, 2)));
   }
 
   Information linearise(Step& gradient) const {

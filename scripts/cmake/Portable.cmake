@@ -2,7 +2,7 @@
 # The OpenCL loader stays dynamic, so that the machine's own finds the machine's drivers.
 
 set(LKTRACK_DEPS "$ENV{LKTRACK_DEPS}" CACHE PATH "The prefix that scripts/portable-deps.sh filled")
-if(NOT EXISTS "${LKTRACK_DEPS}/licences/opencv")
+if(NOT EXISTS "${LKTRACK_DEPS}/licences/geographiclib")
   message(FATAL_ERROR "LKTRACK_PORTABLE needs LKTRACK_DEPS to name a prefix built by scripts/portable-deps.sh. "
                       "scripts/package.sh does both.")
 endif()

@@ -10,6 +10,7 @@ dependencies:
   - ffmpeg=4.4
   - ffnvcodec-headers=12.2
   - fmt=8
+  - geographiclib-cpp
   - gxx=11
   - libopencv=4.5
   - ninja
@@ -17,6 +18,7 @@ dependencies:
   - ocl-icd
   - pkg-config
   - pocl=3.1
+  - pugixml
   - python=3.10
   - spdlog=1.9
   - yaml-cpp=0.7

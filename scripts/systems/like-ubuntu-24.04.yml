@@ -10,6 +10,7 @@ dependencies:
   - ffmpeg=6.1
   - ffnvcodec-headers=12.2
   - fmt=9
+  - geographiclib-cpp
   - gxx=13
   - libopencv=4.9
   - ninja
@@ -17,6 +18,7 @@ dependencies:
   - ocl-icd
   - pkg-config
   - pocl=5.0
+  - pugixml
   - python=3.12
   - spdlog=1.12
   - yaml-cpp=0.8

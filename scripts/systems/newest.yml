@@ -10,6 +10,7 @@ dependencies:
   - ffmpeg=8
   - ffnvcodec-headers=13.0
   - fmt=12
+  - geographiclib-cpp
   - gxx=15
   - libopencv=4.12
   - ninja
@@ -17,6 +18,7 @@ dependencies:
   - ocl-icd
   - pkg-config
   - pocl=7
+  - pugixml
   - python=3.14
   - spdlog=1.17
   - yaml-cpp=0.8

@@ -302,8 +302,7 @@ class GyroAligner {
     }
     return fmt::format(
         "the rates in {} do not match the camera's (the best correlation is {:.2f}); check that the log is "
-        "this clip's, "
-        "that its unit is rad/s, and that the footage is not stabilised or retimed",
+        "this clip's, that its unit is rad/s, and that the footage is not stabilised or retimed",
         log_.name, best_.correlation());
   }
 

@@ -92,8 +92,7 @@ class SegmentJoiner {
       if (part.scale || &part == &reference) continue;
       doubt(part.segment,
             "the gyro ties the orientation across a loss, but nothing measures the scale of these frames, so "
-            "it is "
-            "guessed from the depth of the scene; solve the two sides apart with --start and --end");
+            "it is guessed from the depth of the scene; solve the two sides apart with --start and --end");
       guesses_scale_ = true;
     }
   }
@@ -128,8 +127,7 @@ class SegmentJoiner {
     if (!reckons() && !parts_.empty() && !guesses_scale_) {
       doubt(segment,
             "the gyro ties the orientation across a loss, but the way travelled meanwhile is guessed from "
-            "the speed "
-            "on both sides; solve the two sides apart with --start and --end");
+            "the speed on both sides; solve the two sides apart with --start and --end");
     }
     if (!is_same_lens(solution_.segments[segment].calibration.camera,
                       solution_.segments[chain_.segments[0]].calibration.camera))

@@ -118,8 +118,12 @@ class MetricProblem {
     }
     MetricFit result;
     result.up = -normalized(gravity_);
-    for (int axis = 0; axis < 3; ++axis)
-      result.up_sigma = std::hypot(result.up_sigma, fit.sigma(gravity_column() + axis) / standard_gravity);
+    result.up_sigma = options_.force_gain / 2;
+    for (int axis = 0; axis < 3; ++axis) {
+      result.up_sigma =
+          std::hypot(result.up_sigma,
+                     options_.force_sigma_factor * fit.sigma(gravity_column() + axis) / standard_gravity);
+    }
     for (int k = 0; k < std::ssize(knots_); ++k) result.centres[knots_[k].frame] = centre(fit, k);
     for (int i = 0; i < std::ssize(scales_); ++i)
       result.scales[scaled_segments_[i]] = {scales_[i], fit.sigma(scale_column(i)) / std::abs(scales_[i])};
@@ -244,8 +248,8 @@ class MetricProblem {
       for (int part = stretches * i; is_solved && part < stretches * (i + 1); ++part)
         squares += std::pow((split.scales_[part] - scales_[i]) / fit.sigma(scale_column(part)), 2);
       double& sigma = result.scales[scaled_segments_[i]].sigma;
-      sigma =
-          std::hypot(sigma * std::sqrt(std::max(squares / (stretches - 1), 2.0)), options_.force_gain / 2);
+      sigma = std::hypot(sigma * std::max(std::sqrt(squares / (stretches - 1)), options_.force_sigma_factor),
+                         options_.force_gain / 2);
     }
   }
 

@@ -40,6 +40,9 @@ struct Options {
   double force_bias = 0.2;
   double force_gain = 0.01;
   double lever_arm = 0.3;
+  /// The solved orientations are taken as exact, so the formal sigmas of scale and gravity are multiplied by
+  /// this.
+  double force_sigma_factor = 1.4;
   /// The path is in metres if its scale is known to this share, which makes 10% over three sigma.
   double max_scale_sigma = 0.03;
   /// It is levelled if up is known to this.
