@@ -33,10 +33,8 @@ struct FramePose {
   SE3d world_from_camera;  ///< x right, y down, z forward.
   double focal = 0;        ///< fx in pixels. fy keeps the ratio of the segment's camera.
   int inliers = 0;
-  double rmse = 0;  ///< Of the inliers' reprojection distances, in pixels.
-
-  /// The pose comes from an IMU, since the picture gave none.
-  bool is_carried() const { return solved && inliers == 0; }
+  double rmse = 0;          ///< Of the inliers' reprojection distances, in pixels.
+  bool is_carried = false;  ///< The pose comes from an IMU, so it has no inliers.
 };
 
 /// A point of the scene. Several tracks share one where it was found again.

@@ -26,7 +26,7 @@ bool spoils_camera(const Reason& reason) {
 /// Null unless the frame is solved, and no reason that `spoils` it covers it.
 const FramePose* trusted_pose(const Solution& solution, std::int64_t frame, bool (*spoils)(const Reason&)) {
   const auto pose = std::ranges::lower_bound(solution.frames, frame, {}, &FramePose::frame);
-  if (pose == solution.frames.end() || pose->frame != frame || !pose->solved || pose->is_carried())
+  if (pose == solution.frames.end() || pose->frame != frame || !pose->solved || pose->is_carried)
     return nullptr;
   const bool is_doubted =
       std::ranges::any_of(solution.segments.at(pose->segment).reasons, [&](const Reason& reason) {

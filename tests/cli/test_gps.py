@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from program import WALK, ffmpeg, lktrack, load, refusal
-from rendered_sensors import CAMERA, Comparison, render_and_track, solve
+from program import WALK, ffmpeg, load, refusal
+from rendered_sensors import Comparison, render_and_track, solve
 
 METRES = 30
 

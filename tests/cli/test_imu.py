@@ -59,6 +59,7 @@ def test_a_second_without_tracks_leaves_one_segment(clip):
     assert error.ate < 0.07 and error.tilt_degrees < 1  # The path is 21 m long.
 
 
+@pytest.mark.slow
 def test_the_gyro_steadies_frames_too_blurred_to_track(tmp_path):
     render_and_track(tmp_path, "static", 45, "--shake", 1, "--imu")
     blur = "gblur=sigma=40:enable='between(n,20,29)'"
@@ -91,6 +92,7 @@ def test_the_gyro_steadies_frames_too_blurred_to_track(tmp_path):
     assert load("s.json")["stabilization"]["frames"]["none"] == 0
 
 
+@pytest.mark.slow
 def test_a_batch_finds_each_clip_s_own_log(clip):
     table = np.loadtxt("imu.csv", delimiter=",")[:, :4]
     header = "GYROFLOW IMU LOG\ntscale,1e-9\ngscale,1\nt,gx,gy,gz"

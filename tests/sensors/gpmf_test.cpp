@@ -38,6 +38,7 @@ sensors::TimedBytes payload_at(double time, const std::string& streams) {
 
 TEST_CASE("GPMF's stamps put its samples on the video's clock") {
   std::vector<sensors::TimedBytes> track;
+  track.reserve(3);
   for (int second = 0; second < 3; ++second) {
     track.push_back(payload_at(
         second, stream_of(gyro_entries(10), 80'000 + 1'000'000 * second) +
@@ -59,6 +60,7 @@ TEST_CASE("GPMF's stamps put its samples on the video's clock") {
 
 TEST_CASE("without stamps, GPMF's samples are spaced evenly") {
   std::vector<sensors::TimedBytes> track;
+  track.reserve(8);
   for (int second = 0; second < 8; ++second)
     track.push_back(payload_at(second, stream_of(gyro_entries(second % 2 == 0 ? 49 : 51))));
   std::vector<std::string> notes;

@@ -146,7 +146,7 @@ TEST_CASE("an IMU joins the segments on both sides of a blackout") {
     check_metric(solution, recording);
     CHECK(solution.segments[0].solved_frames == 180);
     CHECK(solution.imu->carried == std::vector<std::array<std::int64_t, 2>>{{75, 104}});
-    CHECK((solution.frames[90].is_carried() && solution.segments[0].reasons.empty()));
+    CHECK((solution.frames[90].is_carried && solution.segments[0].reasons.empty()));
   }
   SECTION("with a doubt, by the gyro alone") {
     recording.log.has_force = false;

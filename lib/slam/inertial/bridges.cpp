@@ -24,7 +24,7 @@ void fill_orientations(Solution& solution, const MountedImu& imu, const Bridge& 
     FramePose& pose = solution.frames[frame];
     const double share = (pose.time - before.time) / (after.time - before.time);
     carried = carried * imu.turn(solution.frames[frame - 1].time, pose.time);
-    pose.solved = true;
+    pose.solved = pose.is_carried = true;
     pose.segment = before.segment;
     pose.world_from_camera = {unit(slerp({}, error, share) * carried), before.world_from_camera.translation};
     pose.focal = std::lerp(before.focal, after.focal, share);

@@ -40,10 +40,10 @@ class Fusion {
     }
     const bool is_mounted = to_radians(gyro_.fit.mounting_sigma_deg) <= options_.max_mounting_sigma;
     if (!is_mounted) {
-      solution_.warnings.push_back(
-          fmt::format("--imu: the camera turns about one axis only, which leaves the mounting about it "
-                      "open{}; give --imu-calibration",
-                      log_.has_force ? ", so the accelerometer is not used" : ""));
+      solution_.warnings.push_back(fmt::format(
+          "--imu: the camera turns almost about one axis only, which leaves the mounting about it "
+          "open{}; give --imu-calibration",
+          log_.has_force ? ", so the accelerometer is not used" : ""));
     }
     for (const Chain& chain : carry_orientations(solution_, gyro_, is_cut, options_))
       complete(chain, is_mounted && log_.has_force);

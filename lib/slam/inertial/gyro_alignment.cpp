@@ -297,7 +297,8 @@ class GyroAligner {
           signal_.last_time() - signal_.first_time(), log_.name);
     }
     if (best_.count < fewest_rates || std::sqrt(best_.variation()) < quiet_rate()) {
-      return "the camera turns too little to show the IMU's mounting and clock; give --imu-calibration and "
+      return "the camera turns too little, or too evenly, to show the mounting and clock; give "
+             "--imu-calibration and "
              "--imu-offset";
     }
     return fmt::format(

@@ -103,7 +103,7 @@ class SegmentJoiner {
     int far = frame;
     for (int next = frame + direction; next >= 0 && next < std::ssize(solution_.frames); next += direction) {
       const FramePose& other = solution_.frames[next];
-      if (!other.solved || other.is_carried() || other.segment != pose.segment) break;
+      if (!other.solved || other.is_carried || other.segment != pose.segment) break;
       far = next;
       if (std::abs(other.time - pose.time) > 0.09) break;
     }
@@ -202,6 +202,7 @@ bool join_segments(Solution& solution, const Chain& chain, const std::optional<M
 
 void drop_empty_segments(Solution& solution) {
   std::vector<int> numbers;
+  numbers.reserve(solution.segments.size());
   for (int kept = 0; const Segment& segment : solution.segments)
     numbers.push_back(segment.solved_frames > 0 ? kept++ : 0);
   renumber_segments(solution, numbers);

@@ -56,7 +56,7 @@ std::vector<SolvedStep> solved_steps(const Solution& solution, const std::vector
   std::map<int, int> last_knot;
   for (int k = 0; k < std::ssize(knots); ++k) {
     const FramePose& to = solution.frames[knots[k].frame];
-    if (to.is_carried()) continue;
+    if (to.is_carried) continue;
     const int earlier = std::exchange(last_knot.try_emplace(to.segment, k).first->second, k);
     if (earlier == k) continue;
     const FramePose& from = solution.frames[knots[earlier].frame];
