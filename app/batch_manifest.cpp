@@ -91,8 +91,9 @@ void read_manifest_row(io::TableReader& table, const ManifestColumns& columns,
     }
   }
   for (Setting& setting : own) {
-    if (find_option(groups, setting.name)->kind == Option::Kind::input)
-      setting.value = folder / setting.value;
+    const Option& option = *find_option(groups, setting.name);
+    const bool is_auto = option.value.ends_with("|auto") && lower_case(setting.value) == "auto";
+    if (option.kind == Option::Kind::input && !is_auto) setting.value = folder / setting.value;
     settings.push_back(setting);
   }
 }

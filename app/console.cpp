@@ -13,6 +13,7 @@
 
 #include "core/text.hpp"
 #include "io/output_file.hpp"
+#include "pipeline/telemetry/describe.hpp"
 
 namespace lktrack::app {
 namespace {
@@ -80,8 +81,11 @@ std::string closing_line(const pipeline::JobReport& report) {
       counted(report.frames, "frame") + ", " +
       (options::follows_choice(report.kind) ? choice_totals(report) : counted(report.tracks, "track"));
   if (const std::optional<pipeline::SteadyReport>& steady = report.steady) {
-    line += fmt::format(", {} steadied by the solve and {} by the tracks alone, cropped by {:.1f}%",
-                        counted(steady->solved_frames, "frame"), steady->tracked_frames, 100 * steady->crop);
+    const std::string by_gyro =
+        steady->gyro_frames > 0 ? fmt::format(", {} by the gyro", steady->gyro_frames) : "";
+    line += fmt::format(", {} steadied by the solve{} and {} by the tracks alone, cropped by {:.1f}%",
+                        counted(steady->solved_frames, "frame"), by_gyro, steady->tracked_frames,
+                        100 * steady->crop);
   } else if (report.solution) {
     // Rounded down, so that 100% means every frame.
     line +=
@@ -167,6 +171,9 @@ void log_report(const pipeline::JobReport& report, std::string_view prefix) {
   std::vector<std::string> files(report.written.begin(), report.written.end());
   std::erase(files, "-");
   if (!files.empty()) log_info(prefixed(fmt::format("wrote {}", fmt::join(files, ", "))));
+  if (report.is_complete() && report.solution) {
+    for (const std::string& line : pipeline::describe_telemetry(*report.solution)) log_info(prefixed(line));
+  }
   if (report.is_complete()) log_info(prefixed(closing_line(report)));
   for (const pipeline::Failure& failure : report.failures) log_error(prefixed(failure.message));
 }

@@ -94,7 +94,8 @@ void ViewExporter::add(const Scene& scene, const FrameTracks& tracks, const cv::
     picture.copyTo(best_picture_);
     best_tracks_ = tracks;
   }
-  if (step.ends_stretch) keep_sharpest(scene);
+  // A frame that only an IMU has posed is dark or blurred, and sees no points.
+  if (step.ends_stretch && !scene.pose(best_tracks_.frame)->is_carried) keep_sharpest(scene);
 }
 
 void ViewExporter::keep_sharpest(const Scene& scene) {

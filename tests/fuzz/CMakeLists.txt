@@ -18,6 +18,7 @@ lktrack_add_tests(fuzz SOURCES replay_test.cpp)
 add_parser_family(calibrations lktrack_calibration)
 add_parser_family(timestamps lktrack_video)
 add_parser_family(tables lktrack_io)
+add_parser_family(telemetry lktrack_sensors)
 add_parser_family(inputs lktrack_calibration lktrack_video PkgConfig::FFmpeg)
 add_parser_family(manifests lktrack_pipeline CLI11::CLI11 spdlog::spdlog)
 

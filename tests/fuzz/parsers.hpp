@@ -21,6 +21,9 @@ int parse_as_tables(std::string_view bytes);
 /// Positions, names of images, EXIF blocks and NAL units.
 int parse_as_inputs(std::string_view bytes);
 
+/// The logs of an IMU and of GPS, GPMF payloads, and IMU calibrations.
+int parse_as_telemetry(std::string_view bytes);
+
 inline void expect(bool holds, const char* promise) {
   if (!holds) throw std::logic_error(promise);
 }

@@ -63,6 +63,10 @@ TEST_CASE("mutated tables and manifests are parsed or refused") {
   CHECK(replay("tests/fuzz/corpus/manifests", fuzz::parse_as_manifests) >= 1);
 }
 
+TEST_CASE("mutated logs of an IMU and of GPS are parsed or refused") {
+  CHECK(replay("tests/fuzz/corpus/telemetry", fuzz::parse_as_telemetry) >= 9);
+}
+
 TEST_CASE("mutated positions, names and packets are parsed or refused") {
   CHECK(replay("tests/fuzz/corpus/inputs", fuzz::parse_as_inputs) >= 1);
 }

@@ -80,7 +80,7 @@ class MaskExporter final : public Exporter {
     cv::resize(gray, shrunk_[tracks.frame], thumbnail_size(picture.size()), 0, 0, cv::INTER_AREA);
     const ViewChooser::Step step = chooser_.add(picture);
     if (step.is_sharpest) sharpest_ = tracks;
-    if (step.ends_stretch) waiting_.push_back(sharpest_);
+    if (step.ends_stretch && !scene.pose(sharpest_.frame)->is_carried) waiting_.push_back(sharpest_);
     const bool is_last = tracks.frame == scene.poses().back()->frame;
     for (; !waiting_.empty() && (is_last || waiting_.front().frame + reach_ <= tracks.frame);
          waiting_.pop_front())
