@@ -15,6 +15,8 @@ enum {
   TILE_WIDTH = 58,        // Of the corner search: 64 less its apron.
   MAX_TILE_HEIGHT = 16,
   SHIFT_STEPS = 25,  // Along each axis of the search for a global shift.
+  EPIPOLAR_CELLS = 32,  // Along each side of the picture.
+  SWAP_PROBE_PERIOD = 8,  // One slot in so many also searches as if the two clips were swapped.
 };
 
 // The values of lktrack::TrackEnd.
@@ -74,6 +76,7 @@ typedef struct {
   int rows;
   int crowd_radius;  // In cells.
   int descriptors;
+  int right_level;  // The coarsest of the right picture's pyramid, and 0 without one.
 } Settings;
 
 // One frame's parameters.
@@ -155,11 +158,29 @@ typedef struct {
   float error;
   float brightness;  // The mean and standard deviation of the picture around it, in gray levels.
   float contrast;
+  float right_x;  // In the right picture, or 0 if it is not found there.
+  float right_y;
   ushort flags;
   uchar end;    // Of the track that held the slot before this frame.
   uchar doubt;  // Why the track is missing, if it is.
   uint descriptor[DESCRIPTOR_BITS / 32];
 } Record;
+
+// For each corner of a grid on the left picture, where the right one shows a point at infinity, at twice the
+// nearest depth, and at the nearest depth. The second half holds for swapped clips.
+typedef struct {
+  float2 nodes[2][EPIPOLAR_CELLS + 1][EPIPOLAR_CELLS + 1][3];
+} EpipolarTable;
+
+// A track's last match in the right picture.
+typedef struct {
+  float4 warp;  // From the left picture to the right.
+  float2 position;
+  float2 disparity;  // That position less the left one.
+  float2 disparity_rate;
+  uint id;
+  int frames_ago;  // 0 if there is none to go on from.
+} RightMatch;
 
 // The pixel pairs that a descriptor compares, within the unit disc.
 typedef struct {

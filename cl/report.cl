@@ -93,7 +93,7 @@ GROUP_KERNEL void report(constant Settings* settings, Step step, global const us
   sync_lanes();
   if (LANE != 0) return;
   Record record = {track.id, track.position.x, track.position.y, track.error, tone.x, tone.y,
-                   flags, track.end, track.doubt};
+                   0, 0, flags, track.end, track.doubt};
   for (int i = 0; i < DESCRIPTOR_BITS / 32; ++i) record.descriptor[i] = track.descriptor[i];
   records[step.first_record + slot] = record;
   track.end = END_NONE;

@@ -43,10 +43,15 @@ FrameStream& FrameStream::operator=(FrameStream&&) noexcept = default;
 FrameStream::~FrameStream() = default;
 
 std::vector<TrackedFrame> FrameStream::push(const std::uint8_t* gray, std::size_t stride, double time) {
+  return push_pair(gray, nullptr, stride, time);
+}
+
+std::vector<TrackedFrame> FrameStream::push_pair(const std::uint8_t* left, const std::uint8_t* right,
+                                                 std::size_t stride, double time) {
   if (!impl_) throw Error(Status::usage, "the clip has been finished");
   std::vector<TrackedFrame> frames;
   try {
-    frames = public_frames(impl_->frames->push(gray, stride, time));
+    frames = public_frames(impl_->frames->push({left, stride}, time, {right, stride}));
   } catch (...) {
     throw api::current_error();
   }

@@ -11,12 +11,13 @@
 namespace lktrack {
 inline namespace camera {
 
-/// `equirectangular` is a 360° picture, whose (x − cx)/fx is the longitude and (y − cy)/fy the latitude. Only
-/// bearing.hpp and the solver take it.
+/// `equirectangular` is a 360° picture, whose (x − cx)/fx is the longitude and (y − cy)/fy the latitude.
+/// bearing.hpp takes it, and projection.hpp does not.
 enum class CameraModel : std::uint8_t { pinhole, opencv, fisheye, equirectangular };
 
-/// The models that files can hold, in the order of CameraModel.
-inline constexpr std::array<std::string_view, 3> camera_model_names = {"pinhole", "opencv", "fisheye"};
+/// In the order of CameraModel.
+inline constexpr std::array<std::string_view, 4> camera_model_names = {"pinhole", "opencv", "fisheye",
+                                                                       "equirectangular"};
 
 /// Intrinsics in OpenCV's conventions: pixel (0, 0) is the centre of the top-left pixel.
 struct Camera {
@@ -47,6 +48,10 @@ inline Camera equirectangular_camera(int width, int height) {
           height / std::numbers::pi,
           (width - 1) / 2.0,
           (height - 1) / 2.0};
+}
+
+inline bool is_spherical(const Camera& camera) {
+  return camera.model == CameraModel::equirectangular;
 }
 
 /// The focal length at which `extent` pixels span `degrees`.

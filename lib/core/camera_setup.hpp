@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "camera/camera.hpp"
+#include "camera/rig_camera.hpp"
 
 namespace lktrack {
 inline namespace core {
@@ -26,6 +26,8 @@ struct CameraSetup {
   std::optional<double> field_of_view{};
   bool has_chosen_tracks = false;  ///< Where tracks are few, the picture is not to blame.
   bool measures_tracks = false;    ///< Fill in Solution::residuals.
+  /// The second camera of a stereo pair, mounted on the first, in metres.
+  std::optional<RigCamera> right{};
 
   /// How much of the camera a solve must leave as it is.
   KnownIntrinsics fixed() const { return refine ? KnownIntrinsics::none : known; }

@@ -36,7 +36,8 @@ struct Frame {
   std::int64_t index = 0;
   double time = 0;  ///< Seconds from the clip's first frame.
   GrayImage image;
-  GrayImage mask;  ///< Empty, or the size of `image`. Pixels that are 0 are ignored.
+  GrayImage mask;     ///< Empty, or the size of `image`. Pixels that are 0 are ignored.
+  GrayImage right{};  ///< Empty, or what the second camera of a stereo pair shows, at the same size.
 };
 
 }  // namespace core

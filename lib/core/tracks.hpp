@@ -54,6 +54,9 @@ struct FrameTracks {
   bool cut = false;                          ///< This frame starts a new shot.
   std::vector<Observation> observations;     ///< Ordered by id.
   std::vector<TrackDescriptor> descriptors;  ///< Of tracks that are new or have changed, ordered by id.
+  /// Where the second camera of a stereo pair sees them, ordered by id. While the first camera's picture is
+  /// bad, these go on without it.
+  std::vector<Observation> right{};
 };
 
 /// A point that the user asks to have tracked.

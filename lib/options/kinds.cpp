@@ -1,5 +1,7 @@
 #include "options/kinds.hpp"
 
+#include "video/source.hpp"
+
 #include "core/text.hpp"
 
 namespace lktrack::options {
@@ -46,6 +48,12 @@ Option flag_option(const char* name, const char* help, bool& target) {
 
 Option input_option(const char* name, const char* help, std::filesystem::path& target) {
   return path_option(name, help, Option::Kind::input, target);
+}
+
+Option pictures_option(const char* name, const char* help, std::filesystem::path& path) {
+  Option option = input_option(name, help, path);
+  option.files = [&path] { return path.empty() ? std::vector{path} : video::input_files(path); };
+  return option;
 }
 
 Option output_option(const char* name, const char* help, std::filesystem::path& target) {

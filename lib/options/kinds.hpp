@@ -40,6 +40,9 @@ Option flag_option(const char* name, const char* help, bool& target);
 /// A file that is read. No output may overwrite it, and a manifest gives it relative to itself.
 Option input_option(const char* name, const char* help, std::filesystem::path& target);
 
+/// An input that may be a folder or a pattern, and so stand for many files.
+Option pictures_option(const char* name, const char* help, std::filesystem::path& path);
+
 /// A file that is written. It may not overwrite an input, and a batch puts each clip's name before it.
 Option output_option(const char* name, const char* help, std::filesystem::path& target);
 

@@ -43,13 +43,6 @@ Option readout_option(std::optional<double>& readout_ms) {
       .with_choices({"auto"});
 }
 
-/// An input that may be a folder or a pattern, and so stand for many files.
-Option pictures_option(const char* name, const char* help, std::filesystem::path& path) {
-  Option option = input_option(name, help, path);
-  option.files = [&path] { return path.empty() ? std::vector{path} : video::input_files(path); };
-  return option;
-}
-
 Option position_option(const char* name, const char* help, std::optional<video::Position>& target) {
   const auto set = [&target](const std::string& text) {
     try {

@@ -6,5 +6,6 @@ lktrack_add_module(pipeline
           choice_job.cpp choice_outputs.cpp choice_run.cpp stabilize_job.cpp steady_pass.cpp
   PUBLIC lktrack_export lktrack_io lktrack_options lktrack_slam lktrack_solver lktrack_tracking lktrack_video
   PRIVATE lktrack_follow lktrack_planar lktrack_stabilize lktrack_world opencv_core PkgConfig::FFmpeg)
+add_subdirectory(stereo)
 add_subdirectory(telemetry)
 target_compile_definitions(lktrack_pipeline PRIVATE LKTRACK_VERSION="${PROJECT_VERSION}")

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "io/calibration/calibration.hpp"
+#include "io/calibration/stereo.hpp"
 
 namespace lktrack::pipeline {
 namespace {
@@ -13,6 +13,28 @@ std::optional<double> given_focal(const options::CameraOptions& options, const v
   // In a clip that was turned upright, the sensor's width runs down the frame.
   const double sensor_pixels = clip.rotation % 180 == 0 ? clip.width : clip.height / clip.pixel_aspect;
   return *options.focal_mm / *options.sensor_width * sensor_pixels;
+}
+
+/// Only the first camera's readout could be estimated, so that of a pair is 0 unless it is given.
+CameraSetup stereo_setup(const options::JobOptions& job, const video::ClipInfo& clip,
+                         std::vector<std::string>& warnings) {
+  options::CameraOptions without_file = job.camera;
+  without_file.file.clear();
+  CameraSetup setup = make_setup(without_file, clip, warnings);
+  RigCamera right{setup.camera, io::rectified_mount(job.rig.baseline.value_or(0))};
+  if (!job.camera.file.empty()) {
+    const io::FittedPair pair = io::fit_stereo_calibration(
+        io::read_stereo_calibration(job.camera.file, job.rig.right_camera),
+        {clip.width, clip.height, clip.rotation, clip.mirrored, clip.pixel_aspect}, job.rig.baseline);
+    warnings.insert(warnings.end(), pair.notes.begin(), pair.notes.end());
+    setup.camera = pair.left;
+    right = pair.right;
+  }
+  setup.readout_seconds = right.readout = setup.readout_seconds.value_or(0);
+  setup.right = right;
+  setup.known = KnownIntrinsics::all;
+  setup.field_of_view.reset();
+  return setup;
 }
 
 }  // namespace
@@ -47,6 +69,12 @@ CameraSetup make_setup(const options::CameraOptions& options, const video::ClipI
   setup.readout_reversed = clip.rotation == 90 || clip.rotation == 180;
   setup.close_loops = options.loops;
   return setup;
+}
+
+CameraSetup make_setup(const options::JobOptions& job, const video::ClipInfo& clip,
+                       std::vector<std::string>& warnings) {
+  if (job.rig.is_stereo()) return stereo_setup(job, clip, warnings);
+  return make_setup(job.camera, clip, warnings);
 }
 
 }  // namespace lktrack::pipeline

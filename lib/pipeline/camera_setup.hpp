@@ -10,4 +10,8 @@ namespace lktrack::pipeline {
 CameraSetup make_setup(const options::CameraOptions& options, const video::ClipInfo& clip,
                        std::vector<std::string>& warnings);
 
+/// The same for a job that may have a stereo pair or a 360° camera.
+CameraSetup make_setup(const options::JobOptions& job, const video::ClipInfo& clip,
+                       std::vector<std::string>& warnings);
+
 }  // namespace lktrack::pipeline

@@ -9,6 +9,7 @@
 #include "pipeline/assess.hpp"
 #include "pipeline/frame_dropper.hpp"
 #include "pipeline/memory_claim.hpp"
+#include "pipeline/stereo/right_clip.hpp"
 #include "pipeline/tracking_chain.hpp"
 #include "video/demux/input_file.hpp"
 
@@ -43,6 +44,7 @@ class ClipRun {
     report.decoder = name_of(video::decoder_names, source.info().decoder);
     report.warnings.insert(report.warnings.end(), source.warnings().begin(), source.warnings().end());
     if (!source.damage().empty()) report.failures.push_back({Outcome::input, source.damage()});
+    if (right_) right_->finish(report, source.damage().empty() && !run_.hooks.interrupted());
     chain_.warn_of_untracked_points();
   }
 
@@ -64,6 +66,7 @@ class ClipRun {
     // Two cores are kept busy by the other stages, and threads in the decoder would only add their overhead.
     if (video_options.threads == 0 && usable_cores() <= 2) video_options.threads = 1;
     video::Source source(options.input, video_options);
+    if (options.rig.is_stereo()) right_.emplace(options, video_options, source.info());
     chain_.begin(source.info());
     return source;
   } catch (const video::NoMemoryForFrame& frame) {
@@ -79,14 +82,17 @@ class ClipRun {
   std::int64_t claim_memory(video::Source& source) {
     constexpr std::int64_t queue_bytes = 128 << 20;
     const video::ClipInfo& clip = source.info();
+    const int clips = right_ ? 2 : 1;
     const std::int64_t frame_bytes =
-        std::int64_t{clip.width} * clip.height * (run_.options.video.mask.empty() ? 1 : 2);
+        std::int64_t{clip.width} * clip.height * (clips + (run_.options.video.mask.empty() ? 0 : 1));
     const std::int64_t count = std::max<std::int64_t>(clip.declared_frames.value_or(INT64_MAX), 1);
     const std::int64_t queued = std::clamp<std::int64_t>(queue_bytes / frame_bytes, 2, most_queued);
     // One more is being decoded, and one uploaded.
-    const std::int64_t supply = source.least_memory() + std::min(count, queued + 2) * frame_bytes;
-    source.limit_memory(memory_.take({input_name(), clip.width, clip.height, count, supply},
-                                     static_cast<std::int64_t>(run_.options.video.memory)));
+    const std::int64_t supply = clips * source.least_memory() + std::min(count, queued + 2) * frame_bytes;
+    const std::int64_t budget = memory_.take({input_name(), clip.width, clip.height, count, supply},
+                                             static_cast<std::int64_t>(run_.options.video.memory));
+    source.limit_memory(budget / clips);
+    if (right_) right_->source().limit_memory(budget / clips);
     return queued;
   }
 
@@ -96,10 +102,12 @@ class ClipRun {
     while (!run_.hooks.interrupted()) {
       if (!pinned && allocator_ready_) {
         source.set_allocator(allocator_);
+        if (right_) right_->source().set_allocator(allocator_);
         pinned = true;
       }
       std::optional<Frame> frame = timed(run_.report.seconds.decode, [&] { return source.read(); });
       if (!frame) break;
+      if (right_) timed(run_.report.seconds.decode, [&] { right_->complete(*frame); });
       tracker_->push(std::move(*frame));
       chain_.show_progress();
     }
@@ -125,6 +133,7 @@ class ClipRun {
   ImageAllocator allocator_;
   std::atomic<bool> allocator_ready_ = false;
   TrackingChain chain_;
+  std::optional<RightClip> right_;
   // It feeds the chain, so it is declared last and stops first.
   std::optional<Stage<Frame>> tracker_;
 };

@@ -47,7 +47,7 @@ ImageAllocator FallbackTracker::open() try {
 
 std::vector<FrameTracks> FallbackTracker::push(Frame frame) {
   if (tracker_->has_run()) return tracker_->push(std::move(frame));
-  std::vector<FrameTracks> all = attempt([&](auto& done) { append_tracks(done, tracker_->push(frame)); });
+  std::vector<FrameTracks> all = attempt([&](auto& done) { feed(frame, done); });
   kept_.push_back(std::move(frame));
   if (tracker_->has_run()) kept_.clear();
   return all;
@@ -88,7 +88,13 @@ void FallbackTracker::start(std::vector<FrameTracks>& done) {
   const tracking::OpenClDeviceInfo& device = candidates_.front();
   device_name_ = fmt::format("{} ({})", tracking::type_name(device.type), device.name);
   tracker_ = std::make_unique<tracking::Tracker>(devices_->open(device.index), options_);
-  for (const Frame& frame : kept_) append_tracks(done, tracker_->push(frame));
+  for (const Frame& frame : kept_) feed(frame, done);
+}
+
+/// A frame that may be the tracker's first.
+void FallbackTracker::feed(const Frame& frame, std::vector<FrameTracks>& done) {
+  tracker_->set_cameras(cameras_);
+  append_tracks(done, tracker_->push(frame));
 }
 
 /// Call it while `error` is being handled.

@@ -19,6 +19,9 @@ class FallbackTracker {
   /// For the solver and the decoder. It may outlive the tracker.
   GpuChoice gpu() const;
 
+  /// Call it before the first frame. It may run beside open().
+  void set_cameras(const CameraSetup& setup) { cameras_ = setup; }
+
   // As in Tracker. These throw DeviceError if no device is left, or one fails after its first run.
   ImageAllocator open();
   std::vector<FrameTracks> push(Frame frame);
@@ -38,6 +41,7 @@ class FallbackTracker {
 
   std::vector<FrameTracks> attempt(const Step& step);
   void start(std::vector<FrameTracks>& done);
+  void feed(const Frame& frame, std::vector<FrameTracks>& done);
   void pass_over(const DeviceError& error);
   void announce(const std::optional<GpuUuid>& uuid);
 
@@ -50,6 +54,7 @@ class FallbackTracker {
   bool announced_ = false;
   std::deque<tracking::OpenClDeviceInfo> candidates_;  ///< From the one in use on.
   std::unique_ptr<tracking::Tracker> tracker_;
+  CameraSetup cameras_;
   std::vector<Frame> kept_;
   std::string device_name_;
   std::vector<std::string> failures_;

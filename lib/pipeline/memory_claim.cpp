@@ -73,7 +73,8 @@ bool MemoryClaim::is_scarce() const {
 std::int64_t MemoryClaim::need(const Frames& frames, bool gpu) const {
   const tracking::Footprint tracker =
       tracking::plan_footprint(options_.tracker, frames.width, frames.height, frames.count, gpu);
-  return frames.supply_bytes + tracker.host + (gpu ? 0 : tracker.device);
+  return frames.supply_bytes +
+         (options_.rig.is_stereo() ? 2 : 1) * (tracker.host + (gpu ? 0 : tracker.device));
 }
 
 bool MemoryClaim::tracks_on_discrete_gpu() const {

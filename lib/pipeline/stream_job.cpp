@@ -15,7 +15,8 @@ StreamJob::StreamJob(const JobOptions& options, const JobHooks& hooks, int width
     : run_(options, hooks, report_),
       memory_(options, hooks),
       chain_(std::make_unique<TrackingChain>(run_)),
-      stretch_(std::make_unique<video::ContrastStretch>(run_.is_live())) {
+      stretch_(std::make_unique<video::ContrastStretch>(run_.is_live())),
+      right_stretch_(std::make_unique<video::ContrastStretch>(true)) {
   if (width < 1 || height < 1) throw UsageError("the frames' width and height must be given");
   video::ClipInfo clip;
   clip.width = width;
@@ -29,14 +30,18 @@ StreamJob::StreamJob(const JobOptions& options, const JobHooks& hooks, int width
 
 StreamJob::~StreamJob() = default;
 
-std::vector<SharedTracks> StreamJob::push(const std::uint8_t* gray, std::size_t stride, double time,
-                                          const video::Luma* deep) {
+std::vector<SharedTracks> StreamJob::push(const PushedPicture& picture, double time,
+                                          const PushedPicture& right) {
   if (!chain_) throw UsageError("the job has failed, and takes no more frames");
   std::vector<SharedTracks> done;
   if (run_.hooks.interrupted()) return done;
-  Frame frame = make_frame(gray, stride, time);
+  Frame frame = make_frame(picture, time, right);
   try {
-    stretch_->push(std::move(frame), deep);
+    if (!frame.right.empty()) {
+      right_stretch_->push({frame.index, frame.time, frame.right, {}}, right.deep);
+      frame.right = right_stretch_->pop().value_or(Frame()).image;
+    }
+    stretch_->push(std::move(frame), picture.deep);
     saving_tracks([&] {
       while (!stretch_->wants_frame()) track_next(done);
     });
@@ -66,20 +71,28 @@ JobReport StreamJob::finish(std::vector<SharedTracks>& last) {
   return std::move(report_);
 }
 
-Frame StreamJob::make_frame(const std::uint8_t* gray, std::size_t stride, double time) {
-  const video::Options& video = run_.options.video;
-  if (gray == nullptr || stride < static_cast<std::size_t>(report_.clip.width)) {
+GrayImage StreamJob::copy_of(const PushedPicture& picture) const {
+  if (picture.gray == nullptr || picture.stride < static_cast<std::size_t>(report_.clip.width)) {
     throw UsageError("a frame needs pixels, in rows at least as long as the width");
   }
+  GrayImage image = allocator_(report_.clip.width, report_.clip.height);
+  for (int y = 0; y < image.height; ++y)
+    std::memcpy(image.row(y), picture.gray + y * picture.stride, image.width);
+  return image;
+}
+
+Frame StreamJob::make_frame(const PushedPicture& picture, double time, const PushedPicture& right) {
+  const video::Options& video = run_.options.video;
+  if (right.gray != nullptr && !report_.setup.right)
+    throw UsageError("a right picture needs the option --stereo");
   if (video.fps) time = static_cast<double>(pushed_) / *video.fps;
   if (!std::isfinite(time) || time < last_time_) throw UsageError("times must be finite and never decrease");
-  Frame frame{video.first_frame + pushed_, time, allocator_(report_.clip.width, report_.clip.height), {}};
+  Frame frame{video.first_frame + pushed_, time, copy_of(picture), {}};
+  if (right.gray != nullptr) frame.right = copy_of(right);
   if (masks_) frame.mask = masks_->at(pushed_);
   if (masks_ && frame.mask.empty()) {
     throw InputError(fmt::format("{} has no mask for frame {}", video.mask.string(), frame.index));
   }
-  for (int y = 0; y < frame.image.height; ++y)
-    std::memcpy(frame.image.row(y), gray + y * stride, frame.image.width);
   ++pushed_;
   last_time_ = time;
   return frame;

@@ -43,7 +43,10 @@ TrackingChain::~TrackingChain() {
 void TrackingChain::begin(const video::ClipInfo& clip) {
   report_.clip = clip;
   tracking::validate_frame_size(clip.width, clip.height);
-  report_.setup = make_setup(run_.options.camera, clip, report_.warnings);
+  report_.setup = make_setup(run_.options, clip, report_.warnings);
+  tracker_.set_cameras(report_.setup);
+  if (const std::optional<RigCamera>& right = report_.setup.right)
+    pair_check_.emplace(run_.options, report_.setup.camera, *right);
   run_.outputs.begin(report_.setup);
   if (solver_) solver_->set_up(report_.setup);
   if (!run_.is_live()) return;
@@ -58,6 +61,7 @@ ImageAllocator TrackingChain::open_tracker() {
 }
 
 std::vector<SharedTracks> TrackingChain::track(Frame frame) {
+  if (pair_check_) pair_check_->add(frame);
   std::vector<FrameTracks> done =
       timed(report_.seconds.track, [&] { return tracker_.push(std::move(frame)); });
   if (live_) live_->add(tracker_.latest());
@@ -70,7 +74,9 @@ void TrackingChain::drop(const Frame& frame) {
 }
 
 std::vector<SharedTracks> TrackingChain::close_tracker() {
-  return hand_on(timed(report_.seconds.track, [&] { return tracker_.finish(); }));
+  std::vector<SharedTracks> last = hand_on(timed(report_.seconds.track, [&] { return tracker_.finish(); }));
+  if (pair_check_ && !run_.hooks.interrupted()) pair_check_->close();
+  return last;
 }
 
 void TrackingChain::show_progress() const {
@@ -98,6 +104,7 @@ void TrackingChain::finish() {
     run_.hooks.progress({"solving", 0, 0});
     return solve_is_needless();
   });
+  if (pair_check_) pair_check_->add_doubts(report_);
 }
 
 void TrackingChain::solve_postponed() {
@@ -142,6 +149,7 @@ std::vector<SharedTracks> TrackingChain::hand_on(std::vector<FrameTracks> frames
   std::vector<SharedTracks> shared;
   for (FrameTracks& frame : frames) {
     io::round_as_written(frame);
+    if (pair_check_) pair_check_->add(frame);
     shared.push_back(std::make_shared<const FrameTracks>(std::move(frame)));
     if (solver_ && !postponed_) solver_->push(shared.back());
     writer_.push(shared.back());

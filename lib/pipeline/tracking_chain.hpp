@@ -5,6 +5,7 @@
 #include "pipeline/fallback_tracker.hpp"
 #include "pipeline/job_run.hpp"
 #include "pipeline/solve_stage.hpp"
+#include "pipeline/stereo/pair_check.hpp"
 
 namespace lktrack::pipeline {
 
@@ -53,6 +54,7 @@ class TrackingChain {
   std::atomic<std::int64_t> tracked_frames_ = 0;
   std::int64_t first_frame_ = 0, last_frame_ = 0;
   FallbackTracker tracker_;
+  std::optional<PairCheck> pair_check_;
   std::unique_ptr<SolveStage> solver_;
   std::unique_ptr<LivePoses> live_;
   std::optional<io::TrackSpool> postponed_;  ///< What a live job has yet to solve.

@@ -40,8 +40,24 @@ Keypoints FrameStore::number_tracks(const std::vector<Observation>& observations
   return keypoints;
 }
 
+Keypoints FrameStore::number_right_tracks(const FrameTracks& frame, const Keypoints& left) const {
+  Keypoints keypoints;
+  keypoints.reserve(frame.right.size());
+  auto twin = left.begin();
+  for (const Observation& seen : frame.right) {
+    while (twin != left.end() && track_id(twin->track) < seen.track_id) ++twin;
+    const bool has_twin = twin != left.end() && track_id(twin->track) == seen.track_id;
+    if (const int track = has_twin ? twin->track : track_of(seen.track_id); track >= 0)
+      keypoints.push_back({track, seen.x, seen.y});
+  }
+  if (!std::ranges::is_sorted(keypoints, {}, &Keypoint::track))
+    std::ranges::sort(keypoints, {}, &Keypoint::track);
+  return keypoints;
+}
+
 void FrameStore::add(const FrameTracks& frame) {
   Waiting next{frame.frame, frame.time, frame.cut, number_tracks(frame.observations)};
+  next.right = number_right_tracks(frame, next.keypoints);
   if (has_current_) store_current(next);
   previous_ = std::move(current_);
   current_ = std::move(next);
@@ -54,10 +70,9 @@ void FrameStore::close() {
 }
 
 /// A track's velocity is the difference between its neighbours in time, or between itself and its only one.
-void FrameStore::store_current(const Waiting& next) {
-  Keypoints& keypoints = current_.keypoints;
-  TrackCursor earlier(previous_.keypoints), later(next.keypoints);
-  for (Keypoint& seen : keypoints) {
+void FrameStore::measure_slips(Keypoints Waiting::*camera, const Waiting& next) {
+  TrackCursor earlier(previous_.*camera), later(next.*camera);
+  for (Keypoint& seen : current_.*camera) {
     Vec2d pixels;
     double seconds = 0;
     if (const Keypoint* there = earlier.find(seen.track)) {
@@ -72,10 +87,17 @@ void FrameStore::store_current(const Waiting& next) {
     seen.slip_x = static_cast<float>(slip[0]);
     seen.slip_y = static_cast<float>(slip[1]);
   }
-  if (unspilled_.size() + keypoints.size() > max_unspilled_keypoints) spill();
+}
+
+void FrameStore::store_current(const Waiting& next) {
+  measure_slips(&Waiting::keypoints, next);
+  measure_slips(&Waiting::right, next);
+  const Keypoints &keypoints = current_.keypoints, &right = current_.right;
+  if (unspilled_.size() + keypoints.size() + right.size() > max_unspilled_keypoints) spill();
   stored_.push_back({current_.number, current_.time, current_.is_cut, spilled_ + std::ssize(unspilled_),
-                     static_cast<int>(keypoints.size())});
+                     static_cast<int>(keypoints.size()), static_cast<int>(right.size())});
   unspilled_.insert(unspilled_.end(), keypoints.begin(), keypoints.end());
+  unspilled_.insert(unspilled_.end(), right.begin(), right.end());
 }
 
 void FrameStore::spill() {
@@ -86,13 +108,20 @@ void FrameStore::spill() {
 }
 
 Keypoints FrameStore::keypoints(int frame) const {
-  const Stored& stored = stored_[frame];
-  if (stored.offset >= spilled_) {
-    const auto first = unspilled_.begin() + (stored.offset - spilled_);
-    return {first, first + stored.count};
+  return read(stored_[frame].offset, stored_[frame].count);
+}
+
+Keypoints FrameStore::right_keypoints(int frame) const {
+  return read(stored_[frame].offset + stored_[frame].count, stored_[frame].right_count);
+}
+
+Keypoints FrameStore::read(std::int64_t offset, int count) const {
+  if (offset >= spilled_) {
+    const auto first = unspilled_.begin() + (offset - spilled_);
+    return {first, first + count};
   }
-  Keypoints keypoints(stored.count);
-  spool_->read(stored.offset * sizeof(Keypoint), std::as_writable_bytes(std::span(keypoints)));
+  Keypoints keypoints(count);
+  spool_->read(offset * sizeof(Keypoint), std::as_writable_bytes(std::span(keypoints)));
   return keypoints;
 }
 

@@ -68,6 +68,8 @@ class FrameStore {
   /// How many frames can be read. The newest cannot until the next shows its tracks' velocities.
   int size() const { return static_cast<int>(stored_.size()); }
   Keypoints keypoints(int frame) const;
+  /// Those of a stereo pair's second camera.
+  Keypoints right_keypoints(int frame) const;
   std::int64_t number(int frame) const { return stored_[frame].number; }
   double time(int frame) const { return stored_[frame].time; }
   /// Whether the tracker saw a new shot begin here.
@@ -87,16 +89,21 @@ class FrameStore {
     bool is_cut = false;
     std::int64_t offset = 0;  ///< In keypoints, from the start of the clip.
     int count = 0;
+    int right_count = 0;  ///< They follow the others.
   };
   struct Waiting {
     std::int64_t number = 0;
     double time = 0;
     bool is_cut = false;
     Keypoints keypoints;
+    Keypoints right{};
   };
 
   int number_track(std::int64_t id);
   Keypoints number_tracks(const std::vector<Observation>& observations);
+  Keypoints number_right_tracks(const FrameTracks& frame, const Keypoints& left) const;
+  void measure_slips(Keypoints Waiting::*camera, const Waiting& next);
+  Keypoints read(std::int64_t offset, int count) const;
   void store_current(const Waiting& next);
   void spill();
 

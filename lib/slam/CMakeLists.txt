@@ -8,6 +8,7 @@ lktrack_add_module(slam
           loop_closing/loop_correction.cpp loop_closing/place_recognition.cpp loop_closing/reobservations.cpp
           mapping/bundle_adjustment.cpp mapping/keyframe_insertion.cpp mapping/landmark_weights.cpp
           mapping/map_editing.cpp mapping/problem_selection.cpp odometry.cpp stats.cpp
+          stereo/agreement.cpp stereo/stereo_mapping.cpp
           verification/camera_selection.cpp verification/candidate.cpp verification/footprint.cpp
           verification/linear_model.cpp verification/model_trials.cpp verification/revision.cpp
           verification/scene_selection.cpp verification/still_tracks.cpp verification/track_fit.cpp

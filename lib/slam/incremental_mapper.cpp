@@ -4,6 +4,7 @@
 #include "slam/finalize/finish_maps.hpp"
 #include "slam/frontend/parallax.hpp"
 #include "slam/mapping/keyframe_insertion.hpp"
+#include "slam/stereo/stereo_mapping.hpp"
 
 namespace lktrack::slam {
 
@@ -41,23 +42,25 @@ void IncrementalMapper::advance(int end) {
 }
 
 void IncrementalMapper::search_at(int frame) {
+  if (context_.setup.right && start(start_from_pair(context_, blank_map(frame), frame))) return;
   if (!search_) search_.emplace(context_, blank_map(frame), frame);
   start(search_->consider(frame));
 }
 
-/// Fills in backwards from the seed's second keyframe, and leaves a tracker to go on forwards.
+/// Fills in backwards from the seed's last keyframe, and leaves a tracker to go on forwards.
 bool IncrementalMapper::start(std::optional<Map> seed) {
   if (!seed) return false;
   ++context_.stats.initialization.maps_started;
   Map& map = atlas_.add(std::move(*seed));
-  for (const int k : {0, 1}) map.record_pose(map.keyframes[k].frame, k, map.camera_state(k));
-  const int frame = map.keyframes[1].frame;
+  const std::vector<int> keyframes = map.keyframes_in_time_order();
+  for (const int k : keyframes) map.record_pose(map.keyframes[k].frame, k, map.camera_state(k));
+  const int frame = map.keyframes.back().frame;
   is_posed_[frame] = true;
-  track_unposed(map, {0, 1}, -1);
+  track_unposed(map, keyframes, -1);
   is_posed_[map.keyframes[0].frame] = true;
   search_.reset();
   map_ = &map;
-  tracker_.emplace(tracker_in(map, {0, 1}));
+  tracker_.emplace(tracker_in(map, keyframes));
   next_ = frame + 1;
   return true;
 }

@@ -11,6 +11,7 @@
 #include "slam/initialization/options.hpp"
 #include "slam/loop_closing/options.hpp"
 #include "slam/mapping/options.hpp"
+#include "slam/stereo/options.hpp"
 #include "slam/verification/options.hpp"
 
 namespace lktrack::slam {
@@ -23,6 +24,7 @@ struct Options {
   CalibrationOptions calibration;
   FinalizeOptions finalize;
   VerificationOptions verification;
+  StereoOptions stereo;
 };
 
 struct Stats {

@@ -17,11 +17,13 @@ set(embedded "")
 embed_kernels(kernel_source layout.h thresholds.cl lanes.cl algebra.cl image.cl pyramid.cl lucas_kanade.cl
               reference.cl align.cl neighbours.cl shift.cl match.cl judge.cl update.cl corners.cl rank.cl refill.cl
               descriptor.cl report.cl)
+embed_kernels(rig_source layout.h thresholds.cl lanes.cl algebra.cl image.cl lucas_kanade.cl reference.cl align.cl
+              stereo.cl)
 embed_kernels(pair_flow_source layout.h lanes.cl algebra.cl image.cl pyramid.cl pair_flow.cl)
 
 lktrack_add_module(tracking
   SOURCES descriptor_pattern.cpp device.cpp footprint.cpp kernels.cpp letterbox.cpp limits.cpp options.cpp pinned_images.cpp
           plan.cpp pocl_cache.cpp program_cache.cpp seeds.cpp shot_splitter.cpp tone_change.cpp track_assembler.cpp
-          describer.cpp tracker.cpp transition_finder.cpp pair_flow.cpp picture_view.cpp ${embedded}
+          describer.cpp epipolar_table.cpp tracker.cpp transition_finder.cpp pair_flow.cpp picture_view.cpp ${embedded}
   PUBLIC lktrack_core
   PRIVATE OpenCL::OpenCL fmt::fmt)

@@ -218,7 +218,7 @@ TrackerDevice::Impl::Impl(OpenClDeviceInfo chosen, cl::Device handle)
 Program TrackerDevice::Impl::program(int window) {
   for (DeviceLimits fitted = limits;;) {
     const KernelShape shape = fit_shape(fitted, info.type == DeviceType::cpu);
-    const cl::Program code = build(shape.flags(window));
+    const cl::Program code = build(kernel_source, shape.flags(window));
     const KernelNeeds needs = needs_of(code, device);
     // A driver may take more than the arrays hold: Mesa 22 counts them twice.
     const bool lower_tiles = needs.tile_memory > limits.local_memory && shape.tile_height > 1;
@@ -236,12 +236,16 @@ Program TrackerDevice::Impl::program(int window) {
   }
 }
 
-cl::Program TrackerDevice::Impl::build(std::string flags) {
+cl::Program TrackerDevice::Impl::rig_program(const KernelShape& shape, int window) {
+  return build(rig_source, shape.flags(window) + " -DRIG");  // The flags are the key of `programs_`.
+}
+
+cl::Program TrackerDevice::Impl::build(std::string (*source)(), std::string flags) {
   if (is_nvidia(info)) flags += " -DPTX_SHUFFLE";
   const std::lock_guard lock(mutex_);
   std::shared_future<cl::Program>& built = programs_[flags];
   if (!built.valid())
-    built = std::async(std::launch::deferred, build_cached, context, device, kernel_source(), flags);
+    built = std::async(std::launch::deferred, build_cached, context, device, source(), flags);
   try {
     return built.get();
   } catch (const cl::Error&) {

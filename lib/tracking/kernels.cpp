@@ -96,12 +96,11 @@ LaunchRange Kernels::groups(int count) const {
   return {count * lanes, lanes};
 }
 
-void Kernels::build_pyramid(const cl::Buffer& frame) {
+void Kernels::build_pyramid(const cl::Buffer& frame, const cl::Buffer& pyramids, int levels) {
   const auto range = [&](int level) { return level_range(settings_, level, program_.shape, pyramid_group_); };
-  launch("import_frame", range(0), pyramids_, frame);
+  launch("import_frame", range(0), pyramids, frame);
   const char* reduce = settings_.levels[1].scale == 0.5F ? "halve_level" : "shrink_level";
-  for (int level = 1; level < levels_needed(settings_); ++level)
-    launch(reduce, range(level), pyramids_, level);
+  for (int level = 1; level < levels; ++level) launch(reduce, range(level), pyramids, level);
 }
 
 const Kernels::Pass& Kernels::match_tracks() {
@@ -143,7 +142,7 @@ void Kernels::enqueue(const Step& step, const cl::Buffer& frame, const cl::Buffe
                       const cl::Buffer& records, std::vector<Launch>* log) {
   step_ = step;
   log_ = log;
-  build_pyramid(frame);
+  build_pyramid(frame, pyramids_, levels_needed(settings_));
   const Pass& pass = match_tracks();
   const LaunchRange slots = groups(settings_.slots);
   launch("update_tracks", slots, pyramids_, mask, tracks_, frame_counts_, pass.matches, pass.anchors,
@@ -153,12 +152,25 @@ void Kernels::enqueue(const Step& step, const cl::Buffer& frame, const cl::Buffe
          pattern_, records);
 }
 
+void Kernels::set_up_stereo(const cl::Program& rig_program, const EpipolarTable& lines) {
+  kernels_["match_right"] = cl::Kernel(rig_program, "match_right");
+  right_pyramids_ = {queue_.getInfo<CL_QUEUE_CONTEXT>(), CL_MEM_READ_WRITE, pyramids_.getInfo<CL_MEM_SIZE>()};
+  epipolar_lines_ = copy_to_device(queue_, &lines);
+  right_matches_ = filled_buffer(queue_, settings_.slots * sizeof(RightMatch));
+}
+
+void Kernels::enqueue_right(const cl::Buffer& frame, const cl::Buffer& records) {
+  build_pyramid(frame, right_pyramids_, settings_.right_level + 1);
+  launch("match_right", groups(settings_.slots), pyramids_, right_pyramids_, tracks_, references_,
+         frame_counts_, epipolar_lines_, right_matches_, records);
+}
+
 void Kernels::enqueue_known(const cl::Buffer& frame, std::span<const Track> tracks,
                             const cl::Buffer& records) {
   step_ = {};
   log_ = nullptr;
   queue_.enqueueWriteBuffer(tracks_, CL_TRUE, 0, tracks.size_bytes(), tracks.data());
-  build_pyramid(frame);
+  build_pyramid(frame, pyramids_, levels_needed(settings_));
   launch("report", groups(static_cast<int>(tracks.size())), pyramids_, frame, tracks_, references_,
          frame_counts_, passes_[0].matches, passes_[0].anchors, pattern_, records);
 }

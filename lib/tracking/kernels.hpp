@@ -34,6 +34,11 @@ class Kernels {
   void enqueue(const Step& step, const cl::Buffer& frame, const cl::Buffer& mask, const cl::Buffer& records,
                std::vector<Launch>* log);
 
+  /// Prepares for enqueue_right().
+  void set_up_stereo(const cl::Program& rig_program, const EpipolarTable& lines);
+  /// Queues the right picture of the frame that was queued last.
+  void enqueue_right(const cl::Buffer& frame, const cl::Buffer& records);
+
   /// Queues only the last step of a frame, for tracks whose places are known. They take the first slots.
   void enqueue_known(const cl::Buffer& frame, std::span<const Track> tracks, const cl::Buffer& records);
 
@@ -47,7 +52,7 @@ class Kernels {
   };
 
   LaunchRange groups(int count) const;
-  void build_pyramid(const cl::Buffer& frame);
+  void build_pyramid(const cl::Buffer& frame, const cl::Buffer& pyramids, int levels);
   const Pass& match_tracks();
   void add_corners(const cl::Buffer& mask);
 
@@ -68,6 +73,7 @@ class Kernels {
   std::vector<Launch>* log_ = nullptr;
   cl::Buffer constants_, pattern_, pyramids_, tracks_, references_, frame_counts_;
   cl::Buffer occupants_, candidates_, priorities_, free_slots_;
+  cl::Buffer right_pyramids_, epipolar_lines_, right_matches_;
   std::array<Pass, 2> passes_;
 };
 

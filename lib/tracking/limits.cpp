@@ -37,10 +37,11 @@ int fit_run_length(const DeviceLimits& limits, const Settings& settings, int wan
   const std::uint64_t slots = settings.slots;
   const std::uint64_t pyramids = sizeof(cl_ushort) * PYRAMID_RING * settings.pyramid_size;
   const std::uint64_t references = (settings.affine ? slots : 1) * sizeof(Reference);
-  const std::uint64_t lasting = pyramids + references + slots * (sizeof(Track) + 2 * sizeof(Match));
+  const std::uint64_t cameras = settings.right_level > 0 ? 2 : 1;
+  const std::uint64_t lasting = cameras * pyramids + references + slots * (sizeof(Track) + 2 * sizeof(Match));
   const std::uint64_t records = slots * sizeof(Record);
   const Level& full = settings.levels[0];
-  const std::uint64_t each_frame = 2 * (records + std::uint64_t{1} * full.width * full.height);  // Two runs.
+  const std::uint64_t each_frame = 2 * (records + cameras * full.width * full.height);  // Two runs.
   const auto require = [&](std::uint64_t needed, std::uint64_t allowed, const char* where) {
     if (needed <= allowed) return;
     throw DeviceError(

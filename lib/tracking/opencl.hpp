@@ -31,6 +31,9 @@ class TrackerDevice::Impl {
   /// The kernels for this LK window, fitted to the limits, and compiled or loaded once.
   Program program(int window);
 
+  /// The kernels of stereo and 360° clips. They are apart, so that other clips need not wait for them.
+  cl::Program rig_program(const KernelShape& shape, int window);
+
   /// Throws the DeviceError for a failed OpenCL call.
   [[noreturn]] void fail(const cl::Error& error) const;
 
@@ -41,7 +44,7 @@ class TrackerDevice::Impl {
   const ImageAllocator allocator;
 
  private:
-  cl::Program build(std::string flags);
+  cl::Program build(std::string (*source)(), std::string flags);
 
   std::mutex mutex_;
   std::map<std::string, std::shared_future<cl::Program>> programs_;  ///< By flags. A failure is kept too.
@@ -49,6 +52,7 @@ class TrackerDevice::Impl {
 
 /// The tracker's files of cl/, embedded by the build.
 std::string kernel_source();
+std::string rig_source();
 
 /// Builds a program, through the cache on disk. A cache that is unusable or damaged only costs time.
 cl::Program build_cached(const cl::Context& context, const cl::Device& device, const std::string& source,

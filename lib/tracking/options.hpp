@@ -32,6 +32,9 @@ inline constexpr int max_iterations = 1000;
 inline constexpr std::int64_t max_seed_id = std::int64_t{1} << 52;  ///< JSON readers keep such ids exact.
 }  // namespace tracker_limits
 
+/// One track in so many is also sought in the right picture as if the sides of the pair were swapped.
+inline constexpr int tracks_per_swap_probe = 8;
+
 /// The tracker trusts these to be in the ranges that options/schema.cpp gives.
 struct TrackerOptions {
   int max_features = 1000;     ///< Corners are added until this many tracks are alive.

@@ -82,6 +82,7 @@ void TrackAssembler::add(std::int64_t frame, double time, std::span<const Record
     const Record& record = records[slot];
     OpenTrack& track = open_[slot];
     track.fate = record.flags & RECORD_OBSERVED ? TrackEnd::clip_end : static_cast<TrackEnd>(record.doubt);
+    if (record.right_x > 0) tracks.right.push_back({track.id, record.right_x, record.right_y});
     if (!(record.flags & RECORD_OBSERVED)) continue;
     track.last_seen = added_;
     tracks.observations.push_back(

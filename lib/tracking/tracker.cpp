@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "core/errors.hpp"
+#include "tracking/epipolar_table.hpp"
 #include "tracking/kernels.hpp"
 #include "tracking/letterbox.hpp"
 #include "tracking/plan.hpp"
@@ -36,6 +37,8 @@ class Tracker::Impl {
     if (!clip_) start(frame);
     check_size(frame, frame.image, "frame");
     if (!frame.mask.empty()) check_size(frame, frame.mask, "the mask of frame");
+    if (!cameras.right) frame.right = {};
+    if (!frame.right.empty()) check_size(frame, frame.right, "the right picture of frame");
     Run& run = runs_[filling_];
     upload(std::move(frame), run);
     if (static_cast<int>(run.frames.size()) < run_length_) return;
@@ -54,6 +57,7 @@ class Tracker::Impl {
 
   const std::shared_ptr<TrackerDevice> device;
   std::map<std::string, double> kernel_seconds;
+  CameraSetup cameras;
   bool has_run = false;
   FrameTracks latest;
 
@@ -63,6 +67,7 @@ class Tracker::Impl {
     cl::Buffer image;
     cl::Buffer mask;
     GrayImage sent_mask;
+    cl::Buffer right{};
   };
 
   struct Run {
@@ -84,6 +89,8 @@ class Tracker::Impl {
   void start(const Frame& first) {
     validate_frame_size(first.image.width, first.image.height);
     settings_ = plan_settings(options_, first.image.width, first.image.height);
+    if (cameras.right)
+      settings_.right_level = std::min(settings_.descriptor_level + 1, levels_needed(settings_) - 1);
     const int wanted = options_.run_length > 0 ? options_.run_length
                                                : plan_run_length(settings_, program_.shape.vector == 1);
     run_length_ =
@@ -92,6 +99,10 @@ class Tracker::Impl {
         Clip{{device->impl(), program_, compute_, settings_,
               initial_tracks(settings_, options_.seeds, first.index)},
              {{settings_.slots, assign_seed_ids(options_.seeds)}, first.image.width, first.image.height}});
+    if (cameras.right) {
+      clip_->kernels.set_up_stereo(device->impl().rig_program(program_.shape, options_.window),
+                                   *make_epipolar_table(cameras.camera, *cameras.right));
+    }
   }
 
   void check_size(const Frame& frame, const GrayImage& image, const char* what) const {
@@ -112,6 +123,11 @@ class Tracker::Impl {
       if (staging.mask() == nullptr) staging.mask = {device->impl().context, CL_MEM_READ_ONLY, bytes};
       staging.sent_mask = frame.mask;
       uploads_.enqueueWriteBuffer(staging.mask, CL_FALSE, 0, bytes, frame.mask.pixels.get());
+    }
+    if (!frame.right.empty()) {
+      if (staging.right() == nullptr)
+        staging.right = {device->impl().context, CL_MEM_READ_ONLY, bytes + frame_guard};
+      uploads_.enqueueWriteBuffer(staging.right, CL_FALSE, 0, bytes, frame.right.pixels.get());
     }
     uploads_.enqueueWriteBuffer(staging.image, CL_FALSE, 0, bytes, frame.image.pixels.get(), nullptr,
                                 &run.uploaded);
@@ -136,6 +152,7 @@ class Tracker::Impl {
       const Staging& staging = run.staging[i];
       clip_->kernels.enqueue(run.steps[i], staging.image, run.steps[i].masked ? staging.mask : staging.image,
                              run.records, options_.profile ? &run.launches : nullptr);
+      if (!run.frames[i].right.empty()) clip_->kernels.enqueue_right(staging.right, run.records);
     }
     compute_.enqueueReadBuffer(run.records, CL_FALSE, 0, run.frames.size() * frame_bytes,
                                run.results.pixels.get(), nullptr, &run.finished);
@@ -149,10 +166,12 @@ class Tracker::Impl {
       const std::int64_t id = slot < settings_.seeds ? slot : std::int64_t{settings_.seeds} + record.id;
       if (!(record.flags & RECORD_OBSERVED)) continue;
       latest.observations.push_back({id, record.x, record.y});
+      if (record.right_x > 0) latest.right.push_back({id, record.right_x, record.right_y});
       if (record.flags & RECORD_DESCRIBED)
         latest.descriptors.push_back({id, std::bit_cast<Descriptor>(record.descriptor)});
     }
     std::ranges::sort(latest.observations, {}, &Observation::track_id);
+    std::ranges::sort(latest.right, {}, &Observation::track_id);
     std::ranges::sort(latest.descriptors, {}, &TrackDescriptor::track_id);
   }
 
@@ -202,6 +221,10 @@ Tracker::~Tracker() = default;
 
 ImageAllocator Tracker::allocator() const {
   return impl_->device->allocator();
+}
+
+void Tracker::set_cameras(const CameraSetup& setup) {
+  impl_->cameras = setup;
 }
 
 std::vector<FrameTracks> Tracker::push(Frame frame) try {

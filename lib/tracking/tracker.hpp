@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "core/camera_setup.hpp"
 #include "core/frame.hpp"
 #include "core/tracks.hpp"
 #include "tracking/device.hpp"
@@ -26,6 +27,9 @@ class Tracker {
 
   /// Decode into these images and uploads are fastest. Any other image works too.
   ImageAllocator allocator() const;
+
+  /// Only a stereo pair or a 360° camera needs this, before the first frame.
+  void set_cameras(const CameraSetup& setup);
 
   /// Queues a frame and returns those that have completed, usually none or a run of them. Indices must
   /// increase. The frame's pixels must not change while the tracker holds them.

@@ -33,6 +33,7 @@ def track(
     clip: FileName | Iterable[ArrayLike],
     *,
     times: Iterable[float] | None = None,
+    right_frames: Iterable[ArrayLike | None] | None = None,
     check: bool = True,
     progress: Progress | None = None,
     **options: Unpack[TrackOptions],
@@ -40,11 +41,13 @@ def track(
     """Tracks the features of a clip, and solves its camera path.
 
     `clip` is a video, a folder or pattern of images, or an array or iterable of gray or BGR frames. Such
-    frames may have `times`, in seconds. `progress` gets the activity, the frames done and their total.
-    Only the files that the options name are written.
+    frames may have `times`, in seconds, and for a stereo pair `right_frames`. `progress` gets the activity,
+    the frames done and their total. Only the files that the options name are written.
     """
     if not isinstance(clip, str | bytes | os.PathLike):
-        return delivered(_track_frames(clip, times, progress, options), check)
+        return delivered(_track_frames(clip, right_frames, times, progress, options), check)
+    if right_frames is not None:
+        raise UsageError("right_frames is for frames in memory; for a file, give right")
     if times is not None:
         raise UsageError("times is for frames in memory; for a file, give timestamps or fps")
     tables = TableFiles()
@@ -139,6 +142,7 @@ def _run(
 
 def _track_frames(
     frames: Iterable[ArrayLike],
+    right_frames: Iterable[ArrayLike | None] | None,
     times: Iterable[float] | None,
     progress: Progress | None,
     options: Mapping[str, Any],
@@ -166,12 +170,22 @@ def _track_frames(
             progress(activity, done, count if activity == "tracking" else total)
 
     clock = iter(() if times is None else times)
+    rights, no_more = iter(() if right_frames is None else right_frames), object()
+    if "right" in options:
+        raise UsageError("right names a file; for frames in memory, give right_frames")
+    if right_frames is not None:
+        options = {**options, "stereo": True}
     with Session(live=False, progress=show, **options) as session:
         for number, frame in enumerate(frames):
             time = next(clock, None)
             if time is None and times is not None:
                 raise UsageError(f"there is no time for frame {number}")
-            session.push(frame, time)
+            right: Any = None if right_frames is None else next(rights, no_more)
+            if right is no_more:
+                raise UsageError(f"the sides have unequal lengths: there is no right frame {number}")
+            session.push(frame, time, right=right)
+        if next(rights, no_more) is not no_more:
+            raise UsageError("the sides have unequal lengths: there are more right frames than left ones")
         if isinstance(times, Sized) and next(clock, None) is not None:
             raise UsageError(f"there are {len(times)} times, but fewer frames")
         return session.finish(check=False)

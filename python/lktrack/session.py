@@ -62,12 +62,16 @@ class Session:
                 raise UsageError(f"the width and height must be whole and above 0, not {width} and {height}")
             self._open(self._stream, int(width or 0), int(height or 0))
 
-    def push(self, frame: ArrayLike, time: float | None = None) -> np.record | None:
+    def push(
+        self, frame: ArrayLike, time: float | None = None, *, right: ArrayLike | None = None
+    ) -> np.record | None:
         """Tracks a gray, BGR or BGRA frame of uint8 or uint16, which may be reused once this returns.
 
         `time` is in seconds, and never decreases. Without it, frames come 30 a second. `fps` replaces both.
         A live session returns the frame's pose, with the trajectory's fields and a `status` of initializing,
         solved or lost. A frame that is refused does not end the session.
+
+        In a session with `stereo=True`, `right` is the other camera's picture. A frame may go without it.
         """
         with self._running() as stream:
             pixels = _pixels_of(frame, self._frames)
@@ -78,12 +82,15 @@ class Session:
                 raise UsageError(
                     f"frame {self._frames} is {width}x{height}, not {self._size[0]}x{self._size[1]}"
                 )
+            right_pixels = None if right is None else _pixels_of(right, self._frames)
+            if right_pixels is not None and right_pixels.shape[:2] != (height, width):
+                raise UsageError(f"frame {self._frames}: the right picture must be {width}x{height} too")
             if self._frames > 0 and self._has_times == (time is None):
                 raise UsageError(f"frame {self._frames}: give a time with every frame, or with none")
             self._has_times = time is not None
             news: list[tuple[str, int, int]] = []
             seconds = self._frames / DEFAULT_FPS if time is None else float(time)
-            pose = stream.push(pixels, seconds, lambda *now: news.append(now))
+            pose = stream.push(pixels, seconds, lambda *now: news.append(now), right_pixels)
             self._frames += 1
             if self._progress and news:
                 self._progress(*news[-1])

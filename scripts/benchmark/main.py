@@ -39,18 +39,20 @@ class Benchmark:
     def lap(self) -> Path:
         return self.options.lap or self.rendered_lap(1920, 1080)
 
-    def rendered_lap(self, width: int, height: int) -> Path:
-        folder = self.work / f"lap-{height}"
+    def rendered_lap(self, width: int, height: int, *rig: object, name: str = "lap") -> Path:
+        folder = self.work / f"{name}-{height}"
         if not (folder / "camera.yaml").exists():
             size = ("--frames", 360, "--width", width, "--height", height)
-            run(self.options.build / "tests" / "render_clip", "lap", folder, *size)
+            run(self.options.build / "tests" / "render_clip", "lap", folder, *size, *rig)
         return folder
 
-    def repeated(self, name: str, source: Path, encoding: tuple[object, ...], times: int) -> Path:
+    def repeated(
+        self, name: str, source: Path, encoding: tuple[object, ...], times: int, video: str = "video.mp4"
+    ) -> Path:
         """A raw stream can simply be repeated. It is kept in the work folder, and is not made again."""
         stream, clip = self.work / name, self.work / f"{times}-{name}"
         if not stream.exists():
-            run("ffmpeg", "-v", "error", "-i", source / "video.mp4", *encoding, stream)
+            run("ffmpeg", "-v", "error", "-i", source / video, *encoding, stream)
         with clip.open("wb") as file:
             file.writelines([stream.read_bytes()] * times)
         return clip
@@ -98,6 +100,17 @@ class Benchmark:
         clip = self.repeated("small.h264", source, ("-c", "copy"), round(30_000 / frames))
         print("--no-solve:", once.job(clip, "--no-solve"))
         print("whole job:", once.job(clip))
+
+    def stereo(self) -> None:
+        lap = self.rendered_lap(752, 480, "--stereo", 0.11, "--unrectified", name="stereo")
+        left, right = (
+            self.repeated(f"stereo-{side}.h264", lap, ("-c", "copy"), self.options.stereo_laps, f"{side}.mp4")
+            for side in ("video", "right")
+        )
+        camera = ("--camera", lap / "camchain.yaml")
+        print("the left clip alone:", self.lktrack.job(left, *camera))
+        print("pairs:", self.lktrack.job(left, *camera, "--right", right))
+        print("pairs, --no-loops:", self.lktrack.job(left, *camera, "--right", right, "--no-loops"))
 
     def phone(self) -> None:
         clip = self.repeated("phone.hevc", self.lap(), PHONE_ENCODING, LAPS)
@@ -208,7 +221,7 @@ class Benchmark:
 
 def main() -> None:
     usual = ["short", "tracker", "decode", "long", "clips", "bal"]
-    on_request = ["batch", "scaling", "small", "phone", "memory", "chosen", "colmap"]
+    on_request = ["batch", "scaling", "small", "stereo", "phone", "memory", "chosen", "colmap"]
     parser = argparse.ArgumentParser(prog="benchmark.sh", description=__doc__)
     parser.add_argument(
         "sections", nargs="*", help=f"default: {' '.join(usual)}; on request: {' '.join(on_request)}"
@@ -219,6 +232,7 @@ def main() -> None:
         "--lap", type=Path, help="a 1080p H.264 clip that ends where it began; default: a rendered one"
     )
     parser.add_argument("--small", type=Path, help="a 640×480 H.264 clip; default: a rendered one")
+    parser.add_argument("--stereo-laps", type=int, default=50, help="of 360 pairs each, in `stereo`")
     parser.add_argument("--megabits", type=int, help="encode the lap again at this rate")
     parser.add_argument(
         "--clips", type=Path, nargs="+", default=[HERE.parent.parent / "sample_videos" / "walk"]

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "io/calibration/calibration.hpp"
+#include "io/calibration/stereo.hpp"
 #include "parsers.hpp"
 
 namespace lktrack::fuzz {
@@ -21,10 +21,24 @@ void as_calibration(std::string_view bytes) {
   expect(fitted.fx > 0 && fitted.fy > 0 && std::isfinite(fitted.cx + fitted.cy), "a camera is usable");
 }
 
+void as_pair(std::string_view first, std::optional<std::string_view> second) {
+  const io::FittedPair pair =
+      io::fit_stereo_calibration(io::parse_stereo_calibration(first, second, "input"), {640, 480}, {});
+  const auto& [rotation, translation] = pair.right.cam_from_body;
+  expect(pair.right.camera.fx > 0 && norm(translation) > 0 && norm(translation) <= 3 &&
+             std::abs(length(rotation) - 1) < 1e-6,
+         "a pair is usable");
+}
+
 }  // namespace
 
 int parse_as_calibrations(std::string_view bytes) {
-  return accepts(as_calibration, bytes);
+  // Half of a file with both cameras stands for the second of two files.
+  const auto as_one_file = [](std::string_view text) { as_pair(text, {}); };
+  const auto as_two_files = [](std::string_view text) {
+    as_pair(text, text.substr(std::min(text.find('\n', text.size() / 2), text.size())));
+  };
+  return accepts(as_calibration, bytes) + accepts(as_one_file, bytes) + accepts(as_two_files, bytes);
 }
 
 }  // namespace lktrack::fuzz

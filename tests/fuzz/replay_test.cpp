@@ -51,6 +51,7 @@ int replay(const char* folder, int (*parse)(std::string_view)) {
 
 TEST_CASE("mutated calibrations are parsed or refused") {
   CHECK(replay("tests/calibration/files", fuzz::parse_as_calibrations) >= 22);
+  CHECK(replay("tests/calibration/pairs", fuzz::parse_as_calibrations) == 5);
   CHECK(replay("tests/fuzz/corpus/calibrations", fuzz::parse_as_calibrations) == 0);
 }
 

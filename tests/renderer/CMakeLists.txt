@@ -1,6 +1,6 @@
 # Synthetic clips with exact truth: a library for tests, and a program that writes them to disk.
 add_library(test_renderer STATIC clip_files.cpp conditions.cpp movers.cpp overlays.cpp presets.cpp renderer.cpp
-  stage.cpp texture.cpp track_errors.cpp)
+  stage.cpp stereo.cpp texture.cpp track_errors.cpp)
 target_include_directories(test_renderer PUBLIC "${PROJECT_SOURCE_DIR}/tests")
 target_link_libraries(test_renderer PUBLIC lktrack_core PRIVATE fmt::fmt)
 

@@ -65,6 +65,7 @@ struct Clip {
   double stretch = 0;  ///< Column u, from -1 to 1, shows what the lens puts at u - stretch·u·|u|.
   int dissolve = 0;    ///< The frames around each cut that mix the two shots.
   std::vector<Overlay> overlays{};
+  std::uint32_t sensor = 0;  ///< Each has noise of its own.
 };
 
 }  // namespace lktrack::render

@@ -110,7 +110,8 @@ void write_y4m(Renderer& renderer, const std::filesystem::path& path, bool therm
 
 void write_truth(const Renderer& renderer, const std::filesystem::path& folder) {
   write_poses(renderer, folder / "groundtruth.tum");
-  if (!renderer.clip().zoom) write_calibration(renderer.clip().camera, folder / "camera.yaml");
+  if (!renderer.clip().zoom && !is_spherical(renderer.clip().camera))
+    write_calibration(renderer.clip().camera, folder / "camera.yaml");
 }
 
 }  // namespace lktrack::render

@@ -14,8 +14,8 @@ void write_video(Renderer& renderer, const std::filesystem::path& path, int crf 
 /// use only the values from 7800 to 8400.
 void write_y4m(Renderer& renderer, const std::filesystem::path& path, bool thermal = false);
 
-/// Writes groundtruth.tum (world-from-camera) and, unless the clip zooms, camera.yaml (OpenCV's). That is
-/// the lens's own calibration, which knows nothing of a stabiliser or an uneven stretch.
+/// Writes groundtruth.tum (world-from-camera) and, unless the clip zooms or is 360°, camera.yaml (OpenCV's).
+/// That is the lens's own calibration, which knows nothing of a stabiliser or an uneven stretch.
 void write_truth(const Renderer& renderer, const std::filesystem::path& folder);
 
 }  // namespace lktrack::render

@@ -51,6 +51,7 @@ void add_movers(Shot& shot, const Conditions& conditions, double seconds) {
 void set_lens(Clip& clip, const Conditions& conditions, double seconds) {
   Camera& camera = clip.camera;
   if (conditions.fov) camera.fx = camera.fy = focal_from_fov(*conditions.fov, camera.width);
+  if (conditions.sphere) camera = equirectangular_camera(camera.width, camera.height);
   camera.fx /= conditions.squeeze;
   clip.stretch = conditions.stretch;
   if (conditions.zoom != 1) {

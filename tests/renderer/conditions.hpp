@@ -27,6 +27,7 @@ struct Conditions {
   bool foliage = false;
   bool vehicle = false;
 
+  bool sphere = false;   ///< A 360° camera, in place of the preset's.
   double zoom = 1;       ///< The last focal length over the first.
   double squeeze = 1;    ///< A pixel's width over its height.
   double stabilise = 0;  ///< Degrees of sway that a moving crop window hides.

@@ -5,6 +5,7 @@
 #include "renderer/clip_files.hpp"
 #include "renderer/conditions.hpp"
 #include "renderer/presets.hpp"
+#include "renderer/stereo.hpp"
 #include "renderer/telemetry.hpp"
 
 namespace {
@@ -18,6 +19,7 @@ void add_conditions(CLI::App& app, lktrack::render::Conditions& c) {
   app.add_option("--brightness", c.brightness, "A factor on the light; 0.08 is dim")
       ->check(CLI::Range(0.0, 10.0));
   app.add_option("--fov", c.fov, "Degrees across, instead of the preset's")->check(CLI::Range(5.0, 140.0));
+  app.add_flag("--sphere", c.sphere, "A 360° camera; make the width twice the height");
   app.add_option("--zoom", c.zoom, "The last focal length over the first")->check(CLI::Range(0.25, 10.0));
   app.add_option("--squeeze", c.squeeze, "An untagged anamorphic squeeze, such as 1.33, 1.5 or 2")
       ->check(CLI::Range(0.5, 3.0));
@@ -55,7 +57,8 @@ int main(int argc, char** argv) try {
   std::filesystem::path folder;
   int frames = 90, width = 640, height = 360, crf = 20;
   std::uint32_t seed = 1;
-  bool y4m = false, thermal = false;
+  bool y4m = false, thermal = false, unrectified = false;
+  double baseline = 0, right_lead = 0;
   Conditions conditions;
   Telemetry telemetry;
   CLI::App app("Renders a clip with exact truth: video.mp4, groundtruth.tum and camera.yaml.");
@@ -71,16 +74,31 @@ int main(int argc, char** argv) try {
   app.add_flag("--y4m", y4m, "Write video.y4m instead, in uncompressed gray, without ffmpeg")
       ->excludes(quality);
   app.add_flag("--thermal", thermal, "As --y4m, but with 16-bit values from 7800 to 8400")->excludes(quality);
+  CLI::Option* stereo =
+      app.add_option("--stereo", baseline, "A baseline in metres: also write right.mp4 and camchain.yaml")
+          ->check(CLI::Range(0.0, 2.0));
+  app.add_flag("--unrectified", unrectified, "Turn the right camera a little, and give it another lens")
+      ->needs(stereo);
+  app.add_option("--right-lead", right_lead, "Frames by which the right camera is ahead")->needs(stereo);
   add_conditions(app, conditions);
   add_telemetry_options(app, telemetry);
   CLI11_PARSE(app, argc, argv);
 
   Renderer renderer(preset_under(conditions, name, frames, width, height, seed));
   std::filesystem::create_directories(folder);
-  if (y4m || thermal) {
-    write_y4m(renderer, folder / "video.y4m", thermal);
-  } else {
-    write_video(renderer, folder / "video.mp4", crf);
+  const auto film = [&](Renderer& source, const std::string& stem) {
+    if (y4m || thermal) {
+      write_y4m(source, folder / (stem + ".y4m"), thermal);
+    } else {
+      write_video(source, folder / (stem + ".mp4"), crf);
+    }
+  };
+  film(renderer, "video");
+  if (baseline > 0) {
+    const lktrack::RigCamera right = right_camera(renderer.clip().camera, baseline, !unrectified);
+    Renderer second(right_clip(renderer.clip(), right, right_lead));
+    film(second, "right");
+    write_camchain(renderer.clip().camera, right, folder / "camchain.yaml");
   }
   write_truth(renderer, folder);
   write_telemetry(renderer, telemetry, seed, folder);

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "camera/projection.hpp"
+#include "camera/rays.hpp"
 #include "renderer/random.hpp"
 
 namespace lktrack::render {
@@ -106,7 +106,7 @@ void Renderer::prepare_rays(const Camera& lens) {
   for (int y = 0; y <= lens.height; ++y) {
     for (int x = 0; x <= lens.width; ++x) {
       Vec3d ray;
-      rays_.push_back(unproject(lens, unstretched({1.0 * x, 1.0 * y}), ray) ? normalized(ray) : Vec3d{});
+      rays_.push_back(ray_through(lens, unstretched({1.0 * x, 1.0 * y}), ray) ? normalized(ray) : Vec3d{});
     }
   }
 }
@@ -189,7 +189,7 @@ void Renderer::develop(int frame, Store store) {
     std::vector<Paint> layer = overlay.pixels(frame);
     if (!layer.empty()) (overlay.burnt_in ? burnt_in : filmed).push_back(std::move(layer));
   }
-  Random random(std::uint64_t{clip_.shots.front().world.seed} << 32 | frame);
+  Random random(std::uint64_t{clip_.shots.front().world.seed} << 32 | clip_.sensor << 24 | frame);
   for (std::size_t i = 0; i < sums.size(); ++i) {
     const float noise = static_cast<float>(clip_.noise) * random.nearly_normal();
     const auto channel = [&](int index) {
@@ -234,7 +234,7 @@ SurfacePoint Renderer::point_under(int frame, const Vec2d& pixel) const {
   const auto [shot, seconds] = moment(frame, pixel[1]);
   const SE3d pose = clip_.shots[shot].path(seconds);
   Vec3d ray;
-  unproject(camera(frame), unstretched(pixel), ray);
+  ray_through(camera(frame), unstretched(pixel), ray);
   ray = rotate_unit(pose.rotation, normalized(ray));
   std::vector<Stage::Target> targets;
   stages_[shot].find_targets(pose.translation, ray, 0, seconds, targets);
@@ -250,8 +250,8 @@ std::optional<Vec2d> Renderer::pixel_of(int frame, const SurfacePoint& point) co
     if (shot != point.shot) return {};
     const Vec3d in_camera = inverse(clip_.shots[shot].path(seconds)) *
                             (stages_[shot].world_from_box(point.box, seconds) * point.position);
-    if (in_camera[2] <= 0) return {};
-    pixel = stretched(project(camera(frame), in_camera));
+    if (depth_along_ray(clip_.camera, in_camera) <= 0) return {};
+    pixel = stretched(pixel_of_ray(camera(frame), in_camera));
   }
   return pixel;
 }

@@ -28,6 +28,10 @@ class FrameStream {
   /// Copies an 8-bit gray frame whose rows start `stride` bytes apart. Returns the frames whose tracks have
   /// become final, which lag a few frames behind. Throws Error. A cancelled job ignores the frame.
   std::vector<TrackedFrame> push(const std::uint8_t* gray, std::size_t stride, double time);
+  /// The same for a stereo pair, in a job with the option `stereo`. `right` is null where that picture is
+  /// missing.
+  std::vector<TrackedFrame> push_pair(const std::uint8_t* left, const std::uint8_t* right, std::size_t stride,
+                                      double time);
 
   /// Ends the clip, solves it and writes the files. A failure is in the result, and is not thrown.
   /// `last_frames`, if given, gets the frames that push() has not returned.

@@ -9,6 +9,8 @@
 
 namespace lktrack::io {
 
+inline constexpr std::size_t max_calibration_bytes = 16 << 20;
+
 /// What a calibration file says about its first camera.
 struct Calibration {
   std::string name;  ///< The file, for messages.

@@ -40,6 +40,31 @@ void set_distortion(Camera& camera, std::span<const double> coefficients, bool f
   std::ranges::copy(coefficients, camera.distortion);
 }
 
+SE3d pose_from_parts(std::span<const double> rotation, std::span<const double> translation) {
+  const auto is_usable = [](double value) { return std::abs(value) < 1e8; };
+  if ((rotation.size() != 3 && rotation.size() != 9) || translation.size() != 3 ||
+      !std::ranges::all_of(rotation, is_usable) || !std::ranges::all_of(translation, is_usable))
+    throw Invalid("has a camera pose that is not a rotation and three numbers");
+  const Vec3d shift{translation[0], translation[1], translation[2]};
+  if (rotation.size() == 3)
+    return {from_rotation_vector(Vec3d{rotation[0], rotation[1], rotation[2]}), shift};
+  Mat3d matrix;
+  std::ranges::copy(rotation, matrix.values);
+  const auto row = [&](int i) { return transpose(matrix.block<1, 3>(i, 0)); };
+  const Mat3d excess = matrix * transpose(matrix) - Mat3d::identity();
+  if (std::ranges::any_of(excess.values, [](double value) { return std::abs(value) > 5e-3; }) ||
+      dot(cross(row(0), row(1)), row(2)) < 0)
+    throw Invalid("has a camera pose whose matrix is not a rotation");
+  return {unit(from_matrix(matrix)), shift};
+}
+
+Vec3d projection_offset(std::span<const double> matrix) {
+  const std::optional<Camera> camera = matrix.size() == 12 ? camera_from_matrix(matrix) : std::nullopt;
+  if (!camera) throw Invalid("has a projection matrix that is not [fx 0 cx tx; 0 fy cy ty; 0 0 1 tz]");
+  const double z = matrix[11];
+  return {(matrix[3] - camera->cx * z) / camera->fx, (matrix[7] - camera->cy * z) / camera->fy, z};
+}
+
 void set_size(Camera& camera, double width, double height) {
   for (const double side : {width, height}) {
     if (!(side >= 1 && side <= 1e6) || side != std::floor(side)) {

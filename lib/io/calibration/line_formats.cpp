@@ -69,6 +69,44 @@ std::vector<double> bare_numbers(std::string_view text) {
   return numbers;
 }
 
+using KittiRows = std::map<std::string, std::vector<double>>;
+
+/// Those of the left cameras, and `with_right` of the others too.
+KittiRows kitti_rows(std::string_view text, bool with_right) {
+  KittiRows rows;
+  std::size_t number = 0;
+  for (const std::string_view line : split_lines(text)) {
+    ++number;
+    const std::vector<std::string_view> words = split_words(line, " \t");
+    if (words.size() < 3 || !words[0].ends_with(':') || !parse_number(words[1])) continue;
+    const std::string key = simplified(words[0]);
+    const bool is_right = key == "p1" || key == "p3" || key.ends_with("01");
+    if (key == "p0" || key == "p2" || key.ends_with("00") || (with_right && is_right))
+      rows.emplace(key, numbers_in(std::span(words).subspan(1), number));
+  }
+  return rows;
+}
+
+Camera kitti_camera(KittiRows& rows, const std::string& matrix, const std::string& size,
+                    const std::string& distortion) {
+  std::optional<Camera> camera = camera_from_matrix(rows[matrix]);
+  if (!camera) throw Invalid(fmt::format("has a `{}` that is not a camera matrix", matrix));
+  if (rows[size].size() == 2) set_size(*camera, rows[size][0], rows[size][1]);
+  set_distortion(*camera, rows[distortion], false);
+  return *camera;
+}
+
+/// Some copies of calib.txt have lost their labels.
+KittiRows unlabelled_projections(std::string_view text) {
+  if (text.find_first_of("{<") != std::string_view::npos) return {};
+  const std::vector<double> numbers = bare_numbers(text);
+  if (numbers.size() < 24 || numbers.size() % 12 != 0) return {};
+  const std::vector left(numbers.begin(), numbers.begin() + 12),
+      right(numbers.begin() + 12, numbers.begin() + 24);
+  if (!camera_from_matrix(left) || !camera_from_matrix(right)) return {};
+  return {{"p0", left}, {"p1", right}};
+}
+
 }  // namespace
 
 std::vector<Camera> colmap_cameras(std::string_view text) {
@@ -84,29 +122,35 @@ std::vector<Camera> colmap_cameras(std::string_view text) {
 }
 
 std::vector<Camera> kitti_cameras(std::string_view text) {
-  std::map<std::string, std::vector<double>> rows;
-  std::size_t number = 0;
-  for (const std::string_view line : split_lines(text)) {
-    ++number;
-    const std::vector<std::string_view> words = split_words(line, " \t");
-    if (words.size() < 3 || !words[0].ends_with(':') || !parse_number(words[1])) continue;
-    const std::string key = simplified(words[0]);
-    if (key == "p0" || key == "p2" || key.ends_with("00"))
-      rows.emplace(key, numbers_in(std::span(words).subspan(1), number));
-  }
+  KittiRows rows = kitti_rows(text, false);
   std::vector<Camera> cameras;
   const auto add = [&](const std::string& matrix, const std::string& size, const std::string& distortion) {
-    if (!rows.contains(matrix)) return;
-    std::optional<Camera> camera = camera_from_matrix(rows[matrix]);
-    if (!camera) throw Invalid(fmt::format("has a `{}` that is not a camera matrix", matrix));
-    if (rows[size].size() == 2) set_size(*camera, rows[size][0], rows[size][1]);
-    set_distortion(*camera, rows[distortion], false);
-    cameras.push_back(*camera);
+    if (rows.contains(matrix)) cameras.push_back(kitti_camera(rows, matrix, size, distortion));
   };
   add("k00", "s00", "d00");
   add("prect00", "srect00", "");
   if (cameras.empty()) add(rows.contains("p0") ? "p0" : "p2", "", "");
   return cameras;
+}
+
+std::vector<StereoPair> kitti_pairs(std::string_view text) {
+  KittiRows rows = kitti_rows(text, true);
+  if (rows.empty()) rows = unlabelled_projections(text);
+  std::vector<StereoPair> pairs;
+  if (rows.contains("k00") && rows.contains("k01")) {
+    pairs.push_back(
+        {kitti_camera(rows, "k00", "s00", "d00"), kitti_camera(rows, "k01", "s01", "d01"),
+         pose_from_parts(rows["r01"], rows["t01"]) * inverse(pose_from_parts(rows["r00"], rows["t00"]))});
+  }
+  const auto add_rectified = [&](const std::string& left, const std::string& right) {
+    if (!rows.contains(left) || !rows.contains(right)) return;
+    pairs.push_back({kitti_camera(rows, left, "srect00", ""), kitti_camera(rows, right, "srect01", ""),
+                     SE3d{{}, projection_offset(rows[right]) - projection_offset(rows[left])}});
+  };
+  add_rectified("prect00", "prect01");
+  if (pairs.empty()) add_rectified("p0", "p1");
+  if (pairs.empty()) add_rectified("p2", "p3");
+  return pairs;
 }
 
 std::vector<Camera> bare_matrix_cameras(std::string_view text) {

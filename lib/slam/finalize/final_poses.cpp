@@ -5,6 +5,7 @@
 
 #include "slam/calibration/intrinsics_prior.hpp"
 #include "slam/frontend/localisation.hpp"
+#include "slam/stereo/stereo_mapping.hpp"
 
 namespace lktrack::slam {
 namespace {
@@ -18,7 +19,9 @@ void refine_batch(const Context& context, const Map& map, std::span<FinalPose> p
   std::vector<int> tracks;
   for (const FinalPose& pose : poses) {
     const int first = static_cast<int>(problem.observations.size());
-    for (const Keypoint& seen : context.keypoints(pose.frame)) {
+    if (pose.camera != 0) problem.other_cameras = map.other_cameras;
+    for (const Keypoint& seen :
+         pose.camera == 0 ? context.keypoints(pose.frame) : context.frames.right_keypoints(pose.frame)) {
       int& slot = slot_of_track[seen.track];
       if (slot == -1) {
         const Landmark* point = map.find_inlier(seen.track);
@@ -28,7 +31,8 @@ void refine_batch(const Context& context, const Map& map, std::span<FinalPose> p
       }
       const Vec2d pixel = seen.pixel(map.readout);
       if (slot != unusable)
-        problem.observations.push_back({slot, static_cast<float>(pixel[0]), static_cast<float>(pixel[1])});
+        problem.observations.push_back(
+            {slot, static_cast<float>(pixel[0]), static_cast<float>(pixel[1]), pose.camera});
     }
     problem.frames.push_back({inverse(pose.world_from_cam),
                               pose.focal,
@@ -55,6 +59,24 @@ void refine_batch(const Context& context, const Map& map, std::span<FinalPose> p
     poses[i].fit = frame.fit;
     poses[i].tried = frame.observation_count;
   }
+}
+
+/// Starts for the frames in short gaps, which the right camera may have seen well.
+std::vector<FinalPose> guesses_in_gaps(const Context& context, const std::vector<FinalPose>& poses) {
+  std::vector<FinalPose> guesses;
+  for (std::size_t i = 0; i < poses.size(); ++i) {
+    const FinalPose &before = poses[i], &after = poses[std::min(i + 1, poses.size() - 1)];
+    const int end = i + 1 < poses.size() ? after.frame : context.frames.size();
+    if (end - before.frame - 1 > context.options.stereo.longest_left_gap) continue;
+    const auto step = log(inverse(before.world_from_cam) * after.world_from_cam) / (1.0 * end - before.frame);
+    for (int frame = before.frame + 1; frame < end; ++frame) {
+      FinalPose& guess = guesses.emplace_back(before);
+      guess.frame = frame;
+      guess.world_from_cam = before.world_from_cam * SE3d::exp(step * (1.0 * frame - before.frame));
+      guess.camera = 1;
+    }
+  }
+  return guesses;
 }
 
 /// A weighted parabola through the logarithms of the nearby focal lengths follows a zoom without lag.
@@ -108,8 +130,16 @@ std::vector<FinalPose> pose_all_frames(const Context& context, const Map& map) {
   }
   const FreeMask free = pose_freedom(context, map);
   refine_final_poses(context, map, poses, free);
-  context.stats.finalize.poses_rejected += std::erase_if(
-      poses, [&](const FinalPose& pose) { return !is_trustworthy(context, map, pose.fit, pose.tried); });
+  const auto is_doubtful = [&](const FinalPose& pose) {
+    return !is_trustworthy(context, map, pose.fit, pose.tried);
+  };
+  context.stats.finalize.poses_rejected += std::erase_if(poses, is_doubtful);
+  if (has_right_camera(context, map)) {
+    std::vector<FinalPose> bridges = guesses_in_gaps(context, poses);
+    refine_final_poses(context, map, bridges, free);
+    std::ranges::remove_copy_if(bridges, std::back_inserter(poses), is_doubtful);
+    std::ranges::sort(poses, {}, &FinalPose::frame);
+  }
   if (context.setup.zoom) {
     smooth_focal_lengths(context, poses);
     refine_final_poses(context, map, poses, free & free_pose);

@@ -14,6 +14,7 @@ struct FinalPose {
   Motion motion = Motion::free;
   solver::PoseFit fit;
   int tried = 0;
+  int camera = 0;  ///< Whose observations give it: 1 where a stereo pair's left picture is bad.
 };
 
 /// Refines what is `free` of each pose, and measures its fit.

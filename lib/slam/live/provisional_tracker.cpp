@@ -43,7 +43,7 @@ std::optional<Sim3d> ProvisionalTracker::align_with_history(const MapSnapshot& s
     in_map += centres.back().first;
     in_world += centres.back().second;
   }
-  if (centres.size() < live_.keyframes_to_align) return {};
+  if (centres.size() < (map.is_metric ? 1 : live_.keyframes_to_align)) return {};
   const auto count = static_cast<double>(centres.size());
   in_map = in_map / count;
   in_world = in_world / count;
@@ -52,10 +52,9 @@ std::optional<Sim3d> ProvisionalTracker::align_with_history(const MapSnapshot& s
     map_squares += squared_norm(own - in_map);
     world_squares += squared_norm(given - in_world);
   }
-  if (std::sqrt(map_squares / count) * map.keyframes.back().typical_rho < live_.spread_to_align ||
-      world_squares == 0)
-    return {};
-  Sim3d world_from_map{unit(turn), {}, std::sqrt(world_squares / map_squares)};
+  const double spread = std::sqrt(map_squares / count) * map.keyframes.back().typical_rho;
+  if (!map.is_metric && (spread < live_.spread_to_align || world_squares == 0)) return {};
+  Sim3d world_from_map{unit(turn), {}, map.is_metric ? 1 : std::sqrt(world_squares / map_squares)};
   world_from_map.translation = in_world - world_from_map * in_map;
   return world_from_map;
 }
@@ -66,7 +65,8 @@ void ProvisionalTracker::choose_world(const MapSnapshot& snapshot) {
     world_from_map_ = *aligned;
   } else if (is_new) {
     const Keyframe& first = snapshot.map.keyframes.front();
-    world_from_map_ = Sim3d{{}, {}, first.typical_rho} * Sim3d::from(first.cam_from_world);
+    world_from_map_ =
+        Sim3d{{}, {}, snapshot.map.is_metric ? 1 : first.typical_rho} * Sim3d::from(first.cam_from_world);
     segment_ += segment_ < 0 || !history_.empty();
     history_.clear();
   }

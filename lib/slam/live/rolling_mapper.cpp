@@ -13,6 +13,7 @@ std::shared_ptr<const MapSnapshot> take_snapshot(const Map& map, const FrameStor
   const auto snapshot = std::make_shared<MapSnapshot>();
   snapshot->serial = serial;
   Map& copy = snapshot->map;
+  copy.is_metric = map.is_metric;
   copy.camera = map.camera;
   copy.readout = map.readout;
   copy.noise = map.noise;
@@ -80,7 +81,8 @@ void RollingMapper::relieve() {
 }
 
 std::shared_ptr<const MapSnapshot> RollingMapper::add(const FrameTracks& frame) {
-  if (is_still(frame)) return snapshot_;
+  // A stereo pair starts a map without moving.
+  if ((snapshot_ || !setup_.right) && is_still(frame)) return snapshot_;
   last_added_ = frame.observations;
   current_->add(frame);
   if (successor_) successor_->add(frame);

@@ -5,6 +5,7 @@
 #include "camera/projection.hpp"
 #include "geometry/triangulation.hpp"
 #include "math/statistics.hpp"
+#include "slam/stereo/stereo_mapping.hpp"
 
 namespace lktrack::slam {
 namespace {
@@ -66,6 +67,7 @@ int insert_keyframe(const Context& context, Map& map, int frame, const CameraSta
     point.observations.push_back(observation);
     keyframe.landmarks.push_back(known);
   }
+  add_right_observations(context, map, keypoints);
   return index;
 }
 

@@ -48,7 +48,21 @@ void move_keyframes(Map& map, const std::vector<Sim3d>& cam_from_world) {
   }
 }
 
-int absorb(Map& into, Map from, const Sim3d& into_from_other) {
+void scale_map(Map& map, double factor) {
+  std::vector<Sim3d> poses;
+  poses.reserve(map.keyframes.size());
+  for (const Keyframe& keyframe : map.keyframes)
+    poses.push_back(Sim3d::from(keyframe.cam_from_world) * Sim3d{{}, {}, 1 / factor});
+  move_keyframes(map, poses);
+}
+
+int absorb(Map& into, Map from, Sim3d into_from_other) {
+  if (into.other_cameras.empty() && !from.other_cameras.empty()) {
+    scale_map(into, 1 / into_from_other.scale);
+    into_from_other = Sim3d{{}, {}, 1 / into_from_other.scale} * into_from_other;
+    into.other_cameras = from.other_cameras;
+    into.is_metric = from.is_metric;
+  }
   std::vector<Sim3d> poses;
   poses.reserve(from.keyframes.size());
   for (const Keyframe& keyframe : from.keyframes) {

@@ -9,8 +9,8 @@ namespace lktrack::slam {
 /// Keyframe k becomes k plus the returned offset.
 ///
 /// Priors and the cameras' mountings are measurements, which no move changes. So a map in metres should
-/// absorb one without a unit, and not the other way round.
-int absorb(Map& into, Map from, const Sim3d& into_from_other);
+/// absorb one without a unit. Only where `from` alone has a rig does `into` take its unit instead.
+int absorb(Map& into, Map from, Sim3d into_from_other);
 
 /// The same for a map of other footage. Its sequences and cameras are numbered after those of `into`, and its
 /// tracks from `first_track` on, which must lie past all tracks of `into`.
@@ -18,6 +18,9 @@ int absorb_sequences(Map& into, Map from, const Sim3d& into_from_other, int firs
 
 /// Moves the keyframes to these poses, and their points with them. Priors stay as they were measured.
 void move_keyframes(Map& map, const std::vector<Sim3d>& cam_from_world);
+
+/// Multiplies all lengths by `factor`, about the world's origin.
+void scale_map(Map& map, double factor);
 
 /// Drops the points that add least: those seen once, and in a very large map the shortest tracks.
 /// Points of the `newest` keyframe stay.

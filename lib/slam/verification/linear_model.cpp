@@ -4,9 +4,11 @@
 #include <Eigen/Geometry>
 #include <algorithm>
 
+#include "camera/rays.hpp"
 #include "math/statistics.hpp"
 #include "slam/calibration/intrinsics_prior.hpp"
-#include "solver/reprojection.hpp"
+#include "slam/stereo/stereo_mapping.hpp"
+#include "solver/rig_reprojection.hpp"
 
 namespace lktrack::slam {
 namespace {
@@ -25,30 +27,50 @@ Eigen::Matrix<double, Rows, Cols> to_eigen(const Matrix<double, Rows, Cols>& mat
   return Eigen::Map<const Eigen::Matrix<double, Cols, Rows>>(matrix.values).transpose();
 }
 
-std::optional<LinearRows> linearise(const Map& map, const Landmark& point, const KeyframeObservation& seen) {
-  const CameraState state = map.camera_state(seen.frame);
-  Camera camera = with_focal(map.camera, state.focal);
-  if (camera.model == CameraModel::pinhole) camera.model = CameraModel::opencv;
-  const SE3d world_from_anchor = inverse(map.keyframes[point.anchor].cam_from_world);
-  const Mat3d anchor_axes = to_matrix3(world_from_anchor.rotation);
-  const solver::Reprojection at = solver::reproject(
-      {to_matrix3(state.cam_from_world.rotation), {}, centre_of(state.cam_from_world), camera},
-      world_from_anchor.translation, anchor_axes * point.bearing, point.inverse_depth);
-  if (!is_in_front(at.scaled_point)) return {};
-
-  LinearRows rows;
-  rows.residual =
-      to_eigen(at.pixel - Vec2d{seen.x - map.readout * seen.slip_x, seen.y - map.readout * seen.slip_y});
-  rows.point << to_eigen(at.d_res_d_direction * anchor_axes).leftCols<2>(), to_eigen(at.d_res_d_rho);
-  const Eigen::Vector2d offset(at.pixel[0] - camera.cx, at.pixel[1] - camera.cy);
-  rows.own << to_eigen(at.d_res_d_pose), offset, Eigen::Matrix2d::Identity();
+/// The terms that act on the picture. The cameras of a rig take the same change.
+void add_picture_terms(const Camera& camera, const Vec2d& pixel, const KeyframeObservation& seen,
+                       LinearRows& rows) {
+  const Eigen::Vector2d offset(pixel[0] - camera.cx, pixel[1] - camera.cy);
+  rows.own.middleCols<3>(zoom_term) << offset, Eigen::Matrix2d::Identity();
   rows.shared.col(focal_term) = offset;
-  rows.shared.middleCols<4>(k1_term) = to_eigen(at.d_res_d_intrinsics).middleCols<4>(radial_k1);
   rows.shared.col(readout_term) << seen.slip_x, seen.slip_y;
   rows.shared(1, aspect_term) = offset.y();
   const double x = 2 * offset.x() / camera.width, y = 2 * offset.y() / camera.height;
   rows.shared.block<1, 3>(0, first_stretch_term) << x * x * x, x * x * x * x * x, x * y * y;
   rows.shared.block<1, 2>(1, first_stretch_term + 3) << y * y * y, x * x * y;
+}
+
+std::optional<LinearRows> linearise(const Map& map, const Landmark& point, const KeyframeObservation& seen) {
+  const CameraState state = map.camera_state(seen.frame);
+  RigCamera observer = seen.camera == 0 ? RigCamera{with_focal(map.camera, state.focal), {}, map.readout}
+                                        : map.other_cameras[seen.camera - 1];
+  Camera& camera = observer.camera;
+  if (camera.model == CameraModel::pinhole) camera.model = CameraModel::opencv;
+  const SE3d world_from_anchor = inverse(map.keyframes[point.anchor].cam_from_world);
+  const Mat3d anchor_axes = to_matrix3(world_from_anchor.rotation);
+  const solver::View view{
+      to_matrix3(state.cam_from_world.rotation), {}, centre_of(state.cam_from_world), camera};
+  const Vec3d origin = world_from_anchor.translation, direction = anchor_axes * point.bearing;
+  const Vec2d pixel{seen.x - observer.readout * seen.slip_x, seen.y - observer.readout * seen.slip_y};
+
+  LinearRows rows;
+  const auto fill = [&](const auto& at, const Vec2d& predicted) {
+    rows.residual = to_eigen(at.residual(pixel));
+    rows.point << to_eigen(at.d_res_d_direction * (anchor_axes * ray_steps(map.camera, point.bearing))),
+        to_eigen(at.d_res_d_rho);
+    rows.own.leftCols<pose_size>() = to_eigen(at.d_res_d_pose);
+    if (is_spherical(camera)) return at.is_seen();  // It has no lens to doubt.
+    rows.shared.middleCols<4>(k1_term) = to_eigen(at.d_res_d_intrinsics.template block<2, 4>(0, radial_k1));
+    add_picture_terms(camera, predicted, seen, rows);
+    return at.is_seen();
+  };
+  if (seen.camera == 0 && !is_spherical(camera)) {
+    const solver::Reprojection at = solver::reproject(view, origin, direction, point.inverse_depth);
+    if (!fill(at, at.pixel)) return {};
+  } else {
+    const auto at = solver::reproject_in_rig(view, observer, origin, direction, point.inverse_depth, pixel);
+    if (!fill(at, pixel + at.error)) return {};
+  }
 
   const double weight = map.bounded_weight(point);
   const double root =
@@ -86,6 +108,8 @@ LinearModel::LinearModel(const Context& context, const Map& map, std::vector<int
     : map_(map),
       keyframes_(std::move(keyframes)),
       noise_inflation_(context.options.calibration.noise_inflation) {
+  if (has_right_camera(context, map))
+    shortest_path_ = context.options.stereo.shortest_path / map.keyframes[keyframes_[0]].typical_rho;
   prior_ = (noise_inflation_ * map.noise / prior_sigmas(context, map, keyframe_count()).array()).square();
   total_ = {Eigen::MatrixXd::Zero(prior_.size(), prior_.size()), Eigen::VectorXd::Zero(prior_.size())};
   by_region_.fill(total_);
@@ -152,7 +176,7 @@ void LinearModel::add_landmark(const Landmark& point, const std::vector<int>& pl
     gradient.head<shared_terms>() += rows.shared.transpose() * left;
     gradient.segment<frame_terms>(row) += rows.own.transpose() * left;
     shared += rows.shared.transpose().lazyProduct(q);
-    own.middleRows<frame_terms>(row - start) = rows.own.transpose().lazyProduct(q);
+    own.middleRows<frame_terms>(row - start) += rows.own.transpose().lazyProduct(q);
     squares_ += left.squaredNorm();
   }
   hessian.topLeftCorner<shared_terms, shared_terms>() -= shared.lazyProduct(shared.transpose());
@@ -220,7 +244,7 @@ double LinearModel::path_length() const {
   double length = 0;
   for (int place = 1; place < keyframe_count(); ++place)
     length += norm(map_.centre(keyframes_[place]) - map_.centre(keyframes_[place - 1]));
-  return length;
+  return std::max(length, shortest_path_);
 }
 
 PathChange LinearModel::path_change(const Eigen::VectorXd& step) const {
@@ -237,7 +261,7 @@ PathChange LinearModel::path_change(const Eigen::VectorXd& step) const {
   }
   PathChange change{to_degrees((turns.colwise() - turns.rowwise().mean()).norm() / std::sqrt(count))};
   if (length * map_.keyframes[keyframes_[0]].typical_rho < 1e-6) return change;
-  const Eigen::Matrix4d alignment = Eigen::umeyama(moved, centres);
+  const Eigen::Matrix4d alignment = Eigen::umeyama(moved, centres, shortest_path_ == 0);
   change.share =
       ((alignment * moved.colwise().homogeneous()).topRows<3>() - centres).norm() / std::sqrt(count) / length;
   return change;

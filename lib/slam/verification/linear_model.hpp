@@ -82,7 +82,8 @@ class LinearModel {
   std::vector<int> keyframes_;
   std::array<Sums, regions> by_region_;
   Sums total_;
-  Eigen::VectorXd prior_;  ///< The weight that holds each unknown near 0.
+  Eigen::VectorXd prior_;     ///< The weight that holds each unknown near 0.
+  double shortest_path_ = 0;  ///< Above 0 only where a rig fixes the scale.
   double noise_inflation_;
   double squares_ = 0;
   double freedom_ = 0;

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "slam/finalize/scale_break.hpp"
+#include "slam/stereo/agreement.hpp"
+#include "slam/stereo/stereo_mapping.hpp"
 
 namespace lktrack::slam {
 namespace {
@@ -44,7 +46,8 @@ class SegmentJudge {
     const bool has_wrong_model = judge_camera_model();
     judge_scene();
     if (!has_wrong_model) judge_stability();
-    judge_depth();
+    if (context_.setup.right) judge_pair();
+    if (!has_right_camera(context_, finished_.map)) judge_depth();
     segment_.verdict = segment_.reasons.empty() ? Verdict::good : Verdict::doubtful;
   }
 
@@ -89,8 +92,9 @@ class SegmentJudge {
   /// Each richer model mimics the others a little, so only the one that explains most is named.
   bool judge_camera_model() {
     const bool is_given = context_.setup.known != KnownIntrinsics::none && !context_.setup.refine;
-    constexpr std::string_view remedy =
-        "check that it was made for this size and crop, or add --refine-camera";
+    const std::string_view remedy =
+        context_.setup.right ? "check that it was made for these cameras, at this size and crop"
+                             : "check that it was made for this size and crop, or add --refine-camera";
     if (is_given && doubt_by(&StretchTrials::lens, "calibration_mismatch",
                              "the footage contradicts the given calibration", remedy)) {
       return true;
@@ -138,6 +142,28 @@ class SegmentJudge {
       doubt("focal_unknown", fmt::format("the motion hardly shows the focal length, which leaves the path "
                                          "uncertain by {}; give --camera, --focal or --fov",
                                          in_words(by_focal)));
+    }
+  }
+
+  void judge_pair() {
+    const Map& map = finished_.map;
+    if (!has_right_camera(context_, map)) {
+      return doubt(
+          "no_stereo_scale",
+          "the two pictures show too few points near enough to measure, so the left camera is solved "
+          "alone, and not in metres; a scene this far needs a wider baseline");
+    }
+    const StereoOptions& limits = context_.options.stereo;
+    const auto [left, right, scale_doubt] = measure_agreement(map);
+    context_.log("the pair's median errors are {:.2f} and {:.2f} px, and its scale is in doubt by {:.1f}%",
+                 left, right, 100 * scale_doubt);
+    if (right > std::max(limits.max_error_ratio * left, limits.tolerated_error * map.pixel_unit()) ||
+        scale_doubt > limits.tolerated_scale_share) {
+      doubt("stereo_mismatch",
+            fmt::format(
+                "the right camera contradicts the left one's motion by {:.1f} px, so the scale may be wrong; "
+                "calibrate the pair again, and check that the clips are synchronised",
+                right));
     }
   }
 

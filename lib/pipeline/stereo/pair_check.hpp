@@ -1,0 +1,47 @@
+#pragma once
+
+#include "pipeline/job.hpp"
+#include "pipeline/stereo/clip_lag.hpp"
+
+namespace lktrack::pipeline {
+
+/// Watches the matches between the pictures of a stereo pair for what would give a wrong scale: swapped
+/// sides, clips that are not synchronised, and a calibration that is not theirs.
+class PairCheck {
+ public:
+  PairCheck(const JobOptions& job, const Camera& left, const RigCamera& right);
+
+  void add(const Frame& frame);
+  /// These two throw InputError once a fault is clear.
+  void add(const FrameTracks& frame);
+  void close() const;
+
+  /// Adds lesser faults to the report, once that has its solution.
+  void add_doubts(JobReport& report) const;
+
+ private:
+  /// A match's distance from its epipolar line, and how much the left track's last step changed it, in
+  /// pixels.
+  struct Miss {
+    float distance = 0;
+    float change = 0;
+  };
+
+  void sample(const FrameTracks& frame);
+  void refuse_clear_faults() const;
+  std::optional<double> lead_from_misses() const;
+  bool has_many_poor_frames() const;
+  std::string lead_in_words(double frames) const;
+
+  std::string left_name_, right_name_;
+  Camera left_;
+  RigCamera right_;
+  ClipLag lag_;
+  std::vector<Observation> previous_;
+  std::vector<Miss> misses_;
+  std::int64_t frames_ = 0, poor_frames_ = 0, next_check_ = 256;
+  /// Of all frames: the tracks, the matches that fit, those that fit only so, and only with swapped sides.
+  double tracks_ = 0, fitting_ = 0, as_given_ = 0, swapped_ = 0;
+};
+
+}  // namespace lktrack::pipeline
