@@ -49,7 +49,7 @@ pipeline::Outcome probe(const options::JobOptions& job) {
   video::Source source(job.input, job.video);
   const video::ClipInfo clip = source.info();
   std::vector<std::string> warnings;
-  const Camera camera = pipeline::make_setup(job.camera, clip, warnings).camera;
+  const Camera camera = pipeline::make_setup(job, clip, warnings).camera;
 
   io::Json json = {{"format_version", io::format_version}, {"width", clip.width}, {"height", clip.height}};
   json.update(count_frames(source, frame_file));
@@ -60,7 +60,7 @@ pipeline::Outcome probe(const options::JobOptions& job) {
                {"codec", clip.codec},
                {"hdr", clip.hdr},
                {"decoder", name_of(video::decoder_names, source.info().decoder)}});
-  if (job.camera.is_given()) json["camera"] = io::camera_json(camera);
+  if (job.camera.is_given() || is_spherical(camera)) json["camera"] = io::camera_json(camera);
   warnings.insert(warnings.end(), source.warnings().begin(), source.warnings().end());
   json["warnings"] = warnings;
   for (const std::string& warning : warnings) log_warning(warning);

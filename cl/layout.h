@@ -15,6 +15,7 @@ enum {
   TILE_WIDTH = 58,        // Of the corner search: 64 less its apron.
   MAX_TILE_HEIGHT = 16,
   SHIFT_STEPS = 25,  // Along each axis of the search for a global shift.
+  CHART_MARGIN = 12,  // Degrees that a chart reaches past its core, for a patch and one frame's motion.
   EPIPOLAR_CELLS = 32,  // Along each side of the picture.
   SWAP_PROBE_PERIOD = 8,  // One slot in so many also searches as if the two clips were swapped.
 };
@@ -181,6 +182,13 @@ typedef struct {
   uint id;
   int frames_ago;  // 0 if there is none to go on from.
 } RightMatch;
+
+// A 360° frame is tracked in two charts, one above the other. See sphere.cl.
+typedef struct {
+  float2 per_radian;  // Pixels, of the frame and of a chart.
+  int frame_width;
+  int frame_height;
+} Charts;
 
 // The pixel pairs that a descriptor compares, within the unit disc.
 typedef struct {

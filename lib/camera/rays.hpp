@@ -35,9 +35,13 @@ inline Vec2d pixel_of_ray(const Camera& camera, const Vec3d& point) {
 }
 
 /// On a sphere it is measured across the seam too, and in the equator's pixels.
+inline double squared_pixel_distance(const Camera& camera, const Vec2d& a, const Vec2d& b) {
+  if (!is_spherical(camera)) return squared_norm(a - b);
+  return squared_norm(camera.fx * (sphere_point(camera, a).bearing - sphere_point(camera, b).bearing));
+}
+
 inline double pixel_distance(const Camera& camera, const Vec2d& a, const Vec2d& b) {
-  if (!is_spherical(camera)) return norm(a - b);
-  return camera.fx * norm(sphere_point(camera, a).bearing - sphere_point(camera, b).bearing);
+  return std::sqrt(squared_pixel_distance(camera, a, b));
 }
 
 }  // namespace camera

@@ -65,8 +65,7 @@ class BlenderExporter final : public Exporter {
 
   std::string_view obstacle(const Scene& scene) const override {
     constexpr std::int64_t last_blender_frame = 1'048'574;
-    if (scene.poses().empty() || scene.poses().back()->frame <= last_blender_frame)
-      return scene.lacks_poses();
+    if (scene.poses().empty() || scene.poses().back()->frame <= last_blender_frame) return scene.lacks_lens();
     return "Blender's frame numbers end at 1048574; lower --first-frame";
   }
 

@@ -76,7 +76,7 @@ void add_colmap_camera(ColmapTable& cameras, std::uint32_t id, const Camera& cam
 
 void add_colmap_image(ColmapTable& images, std::uint32_t id, std::uint32_t camera, View view,
                       ColmapPoints& points) {
-  const auto [q, t] = inverse(view.pose->world_from_camera);
+  const auto [q, t] = inverse(view.world_from_camera());
   images.add(id, q.w, q.x, q.y, q.z, t[0], t[1], t[2], camera);
   images.add_name(view.name);
   images.end_line();

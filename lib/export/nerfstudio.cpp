@@ -30,9 +30,9 @@ class NerfstudioExporter final : public ViewExporter {
     io::Json json = {{"camera_model", "OPENCV"}, {"ply_file_path", points_file}};
     if (!zooms) json.update(nerfstudio_intrinsics(first));  // It would override each frame's own.
     for (const View& view : views) {
-      const auto matrix = to_matrix4(view.pose->world_from_camera * io::flip_y_and_z);
+      const auto matrix = to_matrix4(view.world_from_camera() * io::flip_y_and_z);
       io::Json frame = {{"file_path", "images/" + view.name}};
-      if (!plan().masks.empty())
+      if (!plan().masks.empty() && !view.sphere_from_face)
         frame["mask_path"] = (plan().masks / mask_name(view.pose->frame)).lexically_normal().string();
       for (int row = 0; row < 4; ++row)
         frame["transform_matrix"].push_back(matrix.block<1, 4>(row, 0).values);

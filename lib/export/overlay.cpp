@@ -42,7 +42,10 @@ class OverlayExporter final : public Exporter {
   OverlayExporter(const std::filesystem::path& path, TrailColour colour)
       : Exporter(path), file_(path), colour_(colour) {}
 
-  void begin(const Scene& scene) override { writer_ = std::make_unique<Mp4Writer>(file_, scene.clip); }
+  void begin(const Scene& scene) override {
+    writer_ = std::make_unique<Mp4Writer>(file_, scene.clip);
+    wraps_ = scene.segment && is_spherical(scene.camera());
+  }
 
   void add(const Scene& scene, const FrameTracks& tracks, const cv::Mat& picture) override {
     picture.copyTo(canvas_);
@@ -61,7 +64,11 @@ class OverlayExporter final : public Exporter {
     Trail& trail = trails_[seen.track_id];
     if (trail.positions.empty()) trail.first_frame = frame;
     if (trail.positions.size() == trail_length) trail.positions.pop_front();
-    trail.positions.emplace_back(cv::Point2f(seen.x, seen.y) * (1 << fraction_bits));
+    const cv::Point position = cv::Point2f(seen.x, seen.y) * (1 << fraction_bits);
+    if (wraps_ && !trail.positions.empty() &&
+        std::abs(position.x - trail.positions.back().x) > canvas_.cols << (fraction_bits - 2))
+      trail.positions.clear();
+    trail.positions.push_back(position);
     // In a fast pan, whole trails would paint over the picture.
     const double longest = (1 << fraction_bits) * std::max(canvas_.rows, canvas_.cols) / 25.0;
     while (trail.positions.size() > 2 &&
@@ -81,6 +88,7 @@ class OverlayExporter final : public Exporter {
 
   io::OutputFile file_;
   TrailColour colour_;
+  bool wraps_ = false;  ///< Tracks leap over a seam and the poles.
   std::unique_ptr<Mp4Writer> writer_;
   std::map<std::int64_t, Trail> trails_;
   cv::Mat canvas_;

@@ -101,6 +101,7 @@ Plate plate_of(const Solution& solution, int segment, bool overscan) {
 
 std::vector<std::string> plate_warnings(const Solution& solution, int segment, const ExportOptions& options) {
   using enum ExportKind;
+  if (is_spherical(solution.segments.at(segment).calibration.camera)) return {};
   const bool has_matchmove = options.has(usd) || options.has(gltf) || options.has(ae) || options.has(nuke);
   const bool has_plates = options.has(blender) || options.has(stmap);
   std::vector<std::string> warnings;

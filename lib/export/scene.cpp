@@ -39,6 +39,11 @@ std::string_view Scene::lacks_points() const {
   return "the shot has no 3D points, as the camera does not travel; film while moving sideways";
 }
 
+std::string_view Scene::lacks_lens() const {
+  if (poses_.empty() || !is_spherical(camera())) return lacks_poses();
+  return "this export needs a lens, and the camera is a 360° one; colmap, nerfstudio and ply take it";
+}
+
 void Scene::observe(const FrameTracks& tracks, const video::ColourFrame* picture) {
   const FramePose* frame = row(tracks.frame);
   if (frame == nullptr || !frame->solved) return;

@@ -38,6 +38,7 @@ class Scene : public ExportSource {
   /// For Exporter::obstacle.
   std::string_view lacks_poses() const;
   std::string_view lacks_points() const;
+  std::string_view lacks_lens() const;
 
   void observe(const FrameTracks& tracks, const video::ColourFrame* picture);
   /// Red, green and blue; gray without pictures.

@@ -49,7 +49,7 @@ class StmapExporter final : public Exporter {
         undistort_(stmap_files(path)[0]),
         redistort_(stmap_files(path)[1]) {}
 
-  std::string_view obstacle(const Scene& scene) const override { return scene.lacks_poses(); }
+  std::string_view obstacle(const Scene& scene) const override { return scene.lacks_lens(); }
   bool looks_at_pictures() const override { return false; }
 
   void finish(const Scene& scene) override {

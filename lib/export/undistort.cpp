@@ -3,7 +3,7 @@
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 
-#include "camera/projection.hpp"
+#include "camera/rays.hpp"
 
 namespace lktrack::exports {
 namespace {
@@ -23,6 +23,12 @@ bool sees_whole_border(const Camera& lens, const Camera& pinhole) {
     }
   }
   return true;
+}
+
+std::string as_jpeg(const cv::Mat& picture) {
+  std::vector<std::uint8_t> bytes;
+  cv::imencode(".jpg", picture, bytes, {cv::IMWRITE_JPEG_QUALITY, 95});
+  return {bytes.begin(), bytes.end()};
 }
 
 }  // namespace
@@ -76,9 +82,36 @@ cv::Mat Undistorter::resample(const cv::Mat& picture, const Camera& lens, const 
 }
 
 std::string Undistorter::undistort(const cv::Mat& picture, const Camera& lens, const Camera& pinhole) {
-  std::vector<std::uint8_t> bytes;
-  cv::imencode(".jpg", resample(picture, lens, pinhole), bytes, {cv::IMWRITE_JPEG_QUALITY, 95});
-  return {bytes.begin(), bytes.end()};
+  return as_jpeg(resample(picture, lens, pinhole));
+}
+
+Camera CubeFaces::camera(const Camera& sphere) {
+  const int half = std::max(static_cast<int>(sphere.fx), 1);
+  return centred_camera(2 * half, 2 * half, half);
+}
+
+Quaterniond CubeFaces::sphere_from_face(int face) {
+  const Vec3d degrees = face < 4 ? Vec3d{0, 90.0 * face, 0} : Vec3d{face == 4 ? 90.0 : -90.0, 0, 0};
+  return from_rotation_vector(to_radians(1) * degrees);
+}
+
+std::string CubeFaces::cut(const cv::Mat& picture, const Camera& sphere, int face) {
+  constexpr int rim = 2;  // Of the cubic filter, which must wrap around the seam but not from pole to pole.
+  cv::Mat& map = maps_.at(face);
+  if (map.empty()) {
+    const Camera pinhole = camera(sphere);
+    const Quaterniond turn = sphere_from_face(face);
+    map.create(pinhole.height, pinhole.width, CV_32FC2);
+    map.forEach<cv::Vec2f>([&](cv::Vec2f& source, const int* at) {
+      const Vec2d pixel =
+          pixel_of_ray(sphere, rotate_unit(turn, Vec3d{at[1] - pinhole.cx, at[0] - pinhole.cy, pinhole.fx}));
+      source = cv::Vec2d(pixel[0],
+                         std::clamp(pixel[1], rim - 1.0, std::max(sphere.height - rim - 1e-3, rim - 1.0)));
+    });
+  }
+  cv::Mat view;
+  cv::remap(picture, view, map, cv::noArray(), cv::INTER_CUBIC, cv::BORDER_WRAP);
+  return as_jpeg(view);
 }
 
 }  // namespace lktrack::exports

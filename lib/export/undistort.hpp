@@ -5,7 +5,7 @@
 #include <string>
 
 #include "camera/camera.hpp"
-#include "math/matrix.hpp"
+#include "math/rotation.hpp"
 
 namespace lktrack::exports {
 
@@ -39,6 +39,22 @@ class Undistorter {
   Border border_;
   std::array<double, 2> focals_{};
   cv::Mat map_, unseen_;
+};
+
+/// Cuts a 360° picture into the pinhole views of a cube: front, right, back, left, up and down.
+class CubeFaces {
+ public:
+  static constexpr int count = 6;
+
+  /// 90° across, and in its middle as sharp as the sphere.
+  static Camera camera(const Camera& sphere);
+  static Quaterniond sphere_from_face(int face);
+
+  /// As a JPEG file.
+  std::string cut(const cv::Mat& picture, const Camera& sphere, int face);
+
+ private:
+  std::array<cv::Mat, count> maps_;
 };
 
 }  // namespace lktrack::exports

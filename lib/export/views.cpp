@@ -5,7 +5,7 @@
 #include <opencv2/imgproc.hpp>
 #include <unordered_set>
 
-#include "camera/projection.hpp"
+#include "camera/rays.hpp"
 #include "export/level.hpp"
 #include "io/axes.hpp"
 
@@ -20,22 +20,28 @@ double sharpness_of(const cv::Mat& picture) {
   return cv::norm(laplacian, cv::NORM_L2SQR);
 }
 
+std::optional<Vec2d> pixel_in_view(const Camera& lens, const View& view, const Vec2d& pixel) {
+  if (!view.sphere_from_face) return transfer_pixel(lens, view.camera, pixel);
+  const Vec3d ray = inverse_rotate_unit(*view.sphere_from_face, sphere_point(lens, pixel).bearing);
+  return is_in_front(ray) ? std::optional(project(view.camera, ray)) : std::nullopt;
+}
+
 /// The observations that the solver would call inliers, one for each point.
 std::vector<View::Feature> features_of(const Scene& scene, const FrameTracks& tracks, const View& view) {
   constexpr double largest_error = 2;
   const Camera lens = io::camera_at(scene.solution, *view.pose);
-  const SE3d cam_from_world = inverse(view.pose->world_from_camera);
+  const SE3d cam_from_world = inverse(view.world_from_camera());
   std::vector<View::Feature> features;
   std::unordered_set<std::size_t> taken;
   for (const Observation& seen : tracks.observations) {
     const std::optional<std::size_t> point = scene.point_of(seen.track_id);
     if (!point || scene.solution.landmarks[*point].segment != scene.segment) continue;
-    const std::optional<Vec2d> pixel = transfer_pixel(lens, view.camera, {seen.x, seen.y});
+    const std::optional<Vec2d> pixel = pixel_in_view(lens, view, {seen.x, seen.y});
     const Vec3d in_camera = cam_from_world * scene.solution.landmarks[*point].position;
     if (!pixel || in_camera[2] <= 0) continue;
     const auto [x, y] = pixel->values;
     const double error = norm(project(view.camera, in_camera) - *pixel);
-    const bool is_inside = x >= 0 && y >= 0 && x <= lens.width - 1 && y <= lens.height - 1;
+    const bool is_inside = x >= 0 && y >= 0 && x <= view.camera.width - 1 && y <= view.camera.height - 1;
     if (is_inside && error < largest_error && taken.insert(*point).second)
       features.push_back({*pixel, *point, error});
   }
@@ -87,6 +93,11 @@ ViewChooser::Step ViewChooser::add(const cv::Mat& picture) {
   return step;
 }
 
+void ViewExporter::begin(const Scene& scene) {
+  chooser_ = {scene, is_spherical(scene.camera()) ? std::max(plan_.most_views / CubeFaces::count, 2)
+                                                  : plan_.most_views};
+}
+
 void ViewExporter::add(const Scene& scene, const FrameTracks& tracks, const cv::Mat& picture) {
   if (scene.pose(tracks.frame) == nullptr) return;
   const ViewChooser::Step step = chooser_.add(picture);
@@ -99,10 +110,36 @@ void ViewExporter::add(const Scene& scene, const FrameTracks& tracks, const cv::
 
 void ViewExporter::keep_sharpest(const Scene& scene) {
   const FramePose* pose = scene.pose(best_tracks_.frame);
+  if (is_spherical(scene.camera())) return keep_faces(scene, *pose);
   const Camera lens = io::camera_at(scene.solution, *pose);
   View view{pose, inscribed_pinhole(lens), picture_name(pose->frame), {}};
   view.features = features_of(scene, best_tracks_, view);
-  const std::string jpeg = signed_picture(undistorter_.undistort(best_picture_, lens, view.camera));
+  keep(view, undistorter_.undistort(best_picture_, lens, view.camera));
+}
+
+/// A face with hardly a point of the scene shows the sky, or what carries the camera. The last digit of a
+/// picture's number is its face.
+void ViewExporter::keep_faces(const Scene& scene, const FramePose& pose) {
+  constexpr std::size_t share_of_fullest = 10;
+  std::vector<View> views;
+  std::size_t most = 0;
+  for (int face = 0; face < CubeFaces::count; ++face) {
+    View& view = views.emplace_back(View{&pose,
+                                         CubeFaces::camera(scene.camera()),
+                                         picture_name(10 * pose.frame + face),
+                                         {},
+                                         CubeFaces::sphere_from_face(face)});
+    view.features = features_of(scene, best_tracks_, view);
+    most = std::max(most, view.features.size());
+  }
+  for (int face = 0; face < CubeFaces::count; ++face) {
+    if (share_of_fullest * views[face].features.size() >= most)
+      keep(views[face], faces_.cut(best_picture_, scene.camera(), face));
+  }
+}
+
+void ViewExporter::keep(View view, std::string jpeg) {
+  jpeg = signed_picture(std::move(jpeg));
   if (file_holds(plan_.folder / "images" / view.name, jpeg)) ++unchanged_pictures_;
   folder_.write("images/" + view.name, jpeg);
   views_.push_back(std::move(view));

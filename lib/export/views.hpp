@@ -18,6 +18,11 @@ struct View {
   Camera camera;
   std::string name;  ///< Within images/.
   std::vector<Feature> features;
+  std::optional<Quaterniond> sphere_from_face{};  ///< Of a view that is cut from a 360° picture.
+
+  SE3d world_from_camera() const {
+    return sphere_from_face ? pose->world_from_camera * SE3d{*sphere_from_face, {}} : pose->world_from_camera;
+  }
 };
 
 /// Splits a segment's frames into `count` stretches of equal motion, and gives each frame's stretch.
@@ -54,7 +59,7 @@ class ViewExporter : public Exporter {
         folder_(plan_.folder) {}
 
   std::string_view obstacle(const Scene& scene) const final { return scene.lacks_points(); }
-  void begin(const Scene& scene) final { chooser_ = {scene, plan_.most_views}; }
+  void begin(const Scene& scene) final;
   void add(const Scene& scene, const FrameTracks& tracks, const cv::Mat& picture) final;
   void finish(const Scene& scene) final;
 
@@ -64,6 +69,8 @@ class ViewExporter : public Exporter {
  private:
   virtual void describe(const Scene& scene, const std::vector<View>& views, io::OutputFolder& folder) = 0;
   void keep_sharpest(const Scene& scene);
+  void keep_faces(const Scene& scene, const FramePose& pose);
+  void keep(View view, std::string jpeg);
 
   DatasetPlan plan_;
   EarlierDataset earlier_;
@@ -73,6 +80,7 @@ class ViewExporter : public Exporter {
   cv::Mat best_picture_;
   FrameTracks best_tracks_;
   Undistorter undistorter_;
+  CubeFaces faces_;
   std::vector<View> views_;
 };
 

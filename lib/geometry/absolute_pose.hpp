@@ -9,7 +9,7 @@ namespace lktrack::geometry {
 
 struct PointOnRay {
   Vec3d point;  ///< In the world.
-  Vec3d ray;    ///< (x, y, 1) in the camera.
+  Vec3d ray;    ///< In the camera: (x, y, 1) in all matches, or a unit vector in any direction.
 };
 
 /// The cam_from_world that puts the most points within `tolerance` radians of their rays, by RANSAC.

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <opencv2/calib3d.hpp>
 
+#include "geometry/facing.hpp"
 #include "geometry/opencv_bridge.hpp"
 #include "geometry/triangulation.hpp"
 #include "geometry/two_view.hpp"
@@ -67,13 +68,30 @@ void add_plane_motions(const std::vector<RayPair>& pairs, double tolerance, std:
   }
 }
 
+/// A ray and its opposite obey the same epipolar constraint and homography, so each axis serves both ways.
+void add_motions(decltype(add_plane_motions)& add, const std::vector<RayPair>& pairs, double tolerance,
+                 std::vector<SE3d>& motions) {
+  if (std::ranges::all_of(pairs, [](const RayPair& pair) { return pair.a[2] == 1; }))
+    return add(pairs, tolerance, motions);
+  for (const Quaterniond& turn : turns_to_axes()) {
+    std::vector<RayPair> on_plane;
+    for (const RayPair& pair : pairs) {
+      const Vec3d a = rotate_unit(turn, pair.a), b = rotate_unit(turn, pair.b);
+      if (meets_plane_well(a) && meets_plane_well(b)) on_plane.push_back({a / a[2], b / b[2]});
+    }
+    std::vector<SE3d> turned;
+    if (on_plane.size() >= min_two_view_pairs) add(on_plane, 2 * tolerance, turned);
+    for (const SE3d& motion : turned) motions.push_back(SE3d{conjugate(turn), {}} * motion * SE3d{turn, {}});
+  }
+}
+
 }  // namespace
 
 std::vector<SE3d> relative_pose_candidates(const std::vector<RayPair>& pairs, double tolerance) {
   if (pairs.size() < min_two_view_pairs) return {};
   std::vector<SE3d> motions;
-  add_essential_motions(pairs, tolerance, motions);
-  add_plane_motions(pairs, tolerance, motions);
+  add_motions(add_essential_motions, pairs, tolerance, motions);
+  add_motions(add_plane_motions, pairs, tolerance, motions);
   const auto sort_by_support = [&] {
     std::stable_sort(motions.begin(), motions.end(), [&](const SE3d& x, const SE3d& y) {
       return support(x, pairs, tolerance) > support(y, pairs, tolerance);
@@ -85,7 +103,7 @@ std::vector<SE3d> relative_pose_candidates(const std::vector<RayPair>& pairs, do
   std::vector<RayPair> rest = pairs;
   std::erase_if(rest, [&](const RayPair& pair) { return explains(motions[0], pair, 2 * tolerance); });
   if (4 * rest.size() > pairs.size()) {
-    add_essential_motions(rest, tolerance, motions);
+    add_motions(add_essential_motions, rest, tolerance, motions);
     sort_by_support();
   }
 

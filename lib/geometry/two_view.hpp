@@ -1,6 +1,6 @@
 #pragma once
 
-// The motion between two cameras, from the rays (x, y, 1) of the points that both see.
+// The motion between two cameras, from the rays of the points that both see: all (x, y, 1), or unit vectors.
 
 #include <vector>
 

@@ -44,11 +44,25 @@ OptionGroup rig_group(RigOptions& rig) {
            flag_option("stereo", "Each frame comes with a right picture", rig.pushes_pairs).only_in({stream}),
            input_option("right-camera", "Its calibration, unless --camera holds both", rig.right_camera),
            number_option("baseline", "METRES", "Between the two cameras, as of a rectified pair",
-                         rig.baseline, 1e-4, 1e3)},
+                         rig.baseline, 1e-4, 1e3),
+           choice_option("projection", "equirectangular is 360° video; auto goes by the file's tag",
+                         rig.projection, projection_names)
+               .also_in({solve, probe})},
           OptionGroup::Role::parameters};
 }
 
+bool describes_a_lens(const JobOptions& job) {
+  const CameraOptions& camera = job.camera;
+  return camera.is_given() || camera.refine || camera.zoom || camera.readout_ms.value_or(0) > 0 ||
+         job.rig.is_stereo();
+}
+
 void check_rig(const JobOptions& job) {
+  if (job.rig.projection == Projection::equirectangular && describes_a_lens(job)) {
+    throw UsageError(
+        "a 360° picture needs no calibration and has no second camera; leave out --camera, --focal, --fov, "
+        "--refine-camera, --zoom, --readout and --right");
+  }
   check_stereo(job);
 }
 

@@ -2,7 +2,10 @@
 
 #include <fmt/format.h>
 
+#include "core/errors.hpp"
+#include "core/file_names.hpp"
 #include "io/calibration/stereo.hpp"
+#include "options/rig_schema.hpp"
 
 namespace lktrack::pipeline {
 namespace {
@@ -34,6 +37,41 @@ CameraSetup stereo_setup(const options::JobOptions& job, const video::ClipInfo& 
   setup.right = right;
   setup.known = KnownIntrinsics::all;
   setup.field_of_view.reset();
+  return setup;
+}
+
+bool films_sphere(const options::JobOptions& job, const video::ClipInfo& clip,
+                  std::vector<std::string>& warnings) {
+  using enum options::Projection;
+  if (job.rig.projection != automatic) return job.rig.projection == equirectangular;
+  if (clip.sphere == video::SphereTag::none) return false;
+  const char* obstacle = clip.sphere == video::SphereTag::other
+                             ? "it is not one equirectangular picture of the whole sphere"
+                         : job.kind == options::JobKind::stabilize ? "stabilize does not take that"
+                         : options::describes_a_lens(job)          ? "the options describe a lens"
+                                                                   : nullptr;
+  if (obstacle != nullptr) {
+    warnings.push_back(fmt::format("{} is tagged as 360° video, but {}, so it is taken for a flat picture",
+                                   job.clip().string(), obstacle));
+  }
+  return obstacle == nullptr;
+}
+
+/// A stitched picture has no one readout.
+CameraSetup sphere_setup(const options::JobOptions& job, const video::ClipInfo& clip,
+                         std::vector<std::string>& warnings) {
+  if (!job.output.camera.empty() || extension_of(job.output.trajectory) == ".chan")
+    throw UsageError("a 360° camera has no lens for --save-camera or a .chan file to hold");
+  if (std::abs(clip.width * clip.pixel_aspect / clip.height - 2) > 0.02) {
+    warnings.push_back(
+        fmt::format("the picture is {}x{}, not twice as wide as high; the path is right only if it still "
+                    "spans 360° by 180°",
+                    clip.width, clip.height));
+  }
+  CameraSetup setup = make_setup(job.camera, clip, warnings);
+  setup.camera = equirectangular_camera(clip.width, clip.height);
+  setup.known = KnownIntrinsics::all;
+  setup.readout_seconds = 0;
   return setup;
 }
 
@@ -73,6 +111,7 @@ CameraSetup make_setup(const options::CameraOptions& options, const video::ClipI
 
 CameraSetup make_setup(const options::JobOptions& job, const video::ClipInfo& clip,
                        std::vector<std::string>& warnings) {
+  if (films_sphere(job, clip, warnings)) return sphere_setup(job, clip, warnings);
   if (job.rig.is_stereo()) return stereo_setup(job, clip, warnings);
   return make_setup(job.camera, clip, warnings);
 }

@@ -67,14 +67,16 @@ CameraSetup setup_for_tracks(const JobOptions& options, const io::TrackTable& ta
   const auto [width, height] = frame_size(options, table, clip);
   clip.width = width;
   clip.height = height;
-  if (!table.setup) return make_setup(options.camera, clip, report.warnings);
+  if (!table.setup) return make_setup(options, clip, report.warnings);
 
   CameraSetup setup = *table.setup;
   if (options.tracked_clip.empty()) {
     clip.rotation = ((setup.readout_along_x ? 270 : 0) + (setup.readout_reversed ? 180 : 0)) % 360;
     if (setup.known != KnownIntrinsics::all) clip.pixel_aspect = setup.camera.fy / setup.camera.fx;
   }
-  const CameraSetup given = make_setup(options.camera, clip, report.warnings);
+  if (is_spherical(setup.camera)) clip.sphere = video::SphereTag::equirectangular;
+  const CameraSetup given = make_setup(options, clip, report.warnings);
+  if (is_spherical(setup.camera) || is_spherical(given.camera)) return given;
   if (options.camera.is_given()) {
     setup.camera = given.camera;
     setup.known = given.known;

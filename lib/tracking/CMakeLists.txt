@@ -18,7 +18,7 @@ embed_kernels(kernel_source layout.h thresholds.cl lanes.cl algebra.cl image.cl 
               reference.cl align.cl neighbours.cl shift.cl match.cl judge.cl update.cl corners.cl rank.cl refill.cl
               descriptor.cl report.cl)
 embed_kernels(rig_source layout.h thresholds.cl lanes.cl algebra.cl image.cl lucas_kanade.cl reference.cl align.cl
-              stereo.cl)
+              stereo.cl sphere.cl)
 embed_kernels(pair_flow_source layout.h lanes.cl algebra.cl image.cl pyramid.cl pair_flow.cl)
 
 lktrack_add_module(tracking

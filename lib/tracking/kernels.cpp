@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <climits>
+#include <utility>
 
 #include "tracking/plan.hpp"
 
@@ -142,14 +143,53 @@ void Kernels::enqueue(const Step& step, const cl::Buffer& frame, const cl::Buffe
                       const cl::Buffer& records, std::vector<Launch>* log) {
   step_ = step;
   log_ = log;
+  sphere_ ? track_in_charts(*sphere_, frame, mask, records) : track(frame, mask, nullptr, records);
+}
+
+/// Without a `corner_mask`, corners start wherever tracks may go.
+void Kernels::track(const cl::Buffer& frame, const cl::Buffer& mask, const cl::Buffer* corner_mask,
+                    const cl::Buffer& records) {
   build_pyramid(frame, pyramids_, levels_needed(settings_));
   const Pass& pass = match_tracks();
   const LaunchRange slots = groups(settings_.slots);
   launch("update_tracks", slots, pyramids_, mask, tracks_, frame_counts_, pass.matches, pass.anchors,
          occupants_);
-  add_corners(mask);
+  const int masked = std::exchange(step_.masked, step_.masked || corner_mask != nullptr);
+  add_corners(corner_mask != nullptr ? *corner_mask : mask);
+  step_.masked = masked;
   launch("report", slots, pyramids_, mask, tracks_, references_, frame_counts_, pass.matches, pass.anchors,
          pattern_, records);
+}
+
+LaunchRange Kernels::pixels() const {
+  const Level& size = settings_.levels[0];
+  if (cpu_) return {cl::NDRange(1, size.height), cl::NDRange(1, 1)};
+  return {cl::NDRange(32 * divide_up(size.width, 32), 8 * divide_up(size.height, 8)), cl::NullRange};
+}
+
+void Kernels::set_up_sphere(const cl::Program& rig_program, const Charts& charts) {
+  for (const char* name :
+       {"draw_charts", "mark_chart_parts", "mask_chart_parts", "chart_seeds", "cross_charts"})
+    kernels_[name] = cl::Kernel(rig_program, name);
+  const auto picture = [&] {
+    return cl::Buffer(
+        queue_.getInfo<CL_QUEUE_CONTEXT>(), CL_MEM_READ_WRITE,
+        static_cast<std::size_t>(settings_.levels[0].width) * settings_.levels[0].height + frame_guard);
+  };
+  sphere_ = {charts, picture(), picture(), picture(), picture()};
+  launch("mark_chart_parts", pixels(), charts, sphere_->parts);
+  if (settings_.seeds > 0) launch("chart_seeds", {settings_.slots, cl::NullRange}, charts, tracks_);
+}
+
+void Kernels::track_in_charts(const Sphere& sphere, const cl::Buffer& frame, const cl::Buffer& mask,
+                              const cl::Buffer& records) {
+  launch("draw_charts", pixels(), sphere.charts, frame, sphere.frame);
+  if (step_.masked) {
+    launch("draw_charts", pixels(), sphere.charts, mask, sphere.mask);
+    launch("mask_chart_parts", pixels(), sphere.parts, sphere.mask, sphere.masked_parts);
+  }
+  track(sphere.frame, sphere.mask, step_.masked ? &sphere.masked_parts : &sphere.parts, records);
+  launch("cross_charts", groups(settings_.slots), sphere.charts, pyramids_, tracks_, references_, records);
 }
 
 void Kernels::set_up_stereo(const cl::Program& rig_program, const EpipolarTable& lines) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -39,6 +40,9 @@ class Kernels {
   /// Queues the right picture of the frame that was queued last.
   void enqueue_right(const cl::Buffer& frame, const cl::Buffer& records);
 
+  /// Frames, masks, seeds and records are then those of a 360° picture, and the settings those of its charts.
+  void set_up_sphere(const cl::Program& rig_program, const Charts& charts);
+
   /// Queues only the last step of a frame, for tracks whose places are known. They take the first slots.
   void enqueue_known(const cl::Buffer& frame, std::span<const Track> tracks, const cl::Buffer& records);
 
@@ -51,6 +55,17 @@ class Kernels {
     cl::Buffer anchors;
   };
 
+  /// A 360° frame as it is tracked.
+  struct Sphere {
+    Charts charts;
+    cl::Buffer frame, mask, parts, masked_parts;
+  };
+
+  void track(const cl::Buffer& frame, const cl::Buffer& mask, const cl::Buffer* corner_mask,
+             const cl::Buffer& records);
+  void track_in_charts(const Sphere& sphere, const cl::Buffer& frame, const cl::Buffer& mask,
+                       const cl::Buffer& records);
+  LaunchRange pixels() const;
   LaunchRange groups(int count) const;
   void build_pyramid(const cl::Buffer& frame, const cl::Buffer& pyramids, int levels);
   const Pass& match_tracks();
@@ -74,6 +89,7 @@ class Kernels {
   cl::Buffer constants_, pattern_, pyramids_, tracks_, references_, frame_counts_;
   cl::Buffer occupants_, candidates_, priorities_, free_slots_;
   cl::Buffer right_pyramids_, epipolar_lines_, right_matches_;
+  std::optional<Sphere> sphere_;
   std::array<Pass, 2> passes_;
 };
 

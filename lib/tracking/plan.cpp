@@ -92,6 +92,14 @@ Settings plan_settings(const TrackerOptions& options, int width, int height) {
   return settings;
 }
 
+std::array<int, 2> charts_size(int width, int height) {
+  // The same is cut from each side, so that Yin's pixels are the frame's own.
+  const auto cut = [](int pixels, int degrees, int core) {
+    return pixels - 2 * (pixels * (degrees - core - 2 * CHART_MARGIN) / (2 * degrees));
+  };
+  return {cut(width, 360, 270), 2 * cut(height, 180, 90)};
+}
+
 int levels_needed(const Settings& settings) {
   return std::max({settings.lk_levels, settings.patch_level + 1, settings.descriptor_level + 1,
                    settings.thumbnail_level + 1});

@@ -16,4 +16,7 @@ int plan_run_length(const Settings& settings, bool gpu);
 
 DescriptorPattern make_descriptor_pattern();
 
+/// The width and height of the picture that holds both charts of a 360° frame.
+std::array<int, 2> charts_size(int width, int height);
+
 }  // namespace lktrack::tracking

@@ -20,11 +20,10 @@ std::vector<std::int64_t> assign_seed_ids(const std::vector<SeedPoint>& seeds) {
   return ids;
 }
 
-std::vector<Track> initial_tracks(const Settings& settings, const std::vector<SeedPoint>& seeds,
+std::vector<Track> initial_tracks(int slots, const GrayImage& picture, const std::vector<SeedPoint>& seeds,
                                   std::int64_t first_frame) {
-  const auto width = static_cast<float>(settings.levels[0].width),
-             height = static_cast<float>(settings.levels[0].height);
-  std::vector<Track> tracks(settings.slots);
+  const auto width = static_cast<float>(picture.width), height = static_cast<float>(picture.height);
+  std::vector<Track> tracks(slots);
   for (std::size_t i = 0; i < seeds.size(); ++i) {
     const SeedPoint& seed = seeds[i];
     if (seed.x < -0.5F || seed.y < -0.5F || seed.x > width - 0.5F || seed.y > height - 0.5F) continue;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <vector>
+#include "core/frame.hpp"
 
 #include "core/tracks.hpp"
 #include "tracking/layout.hpp"
@@ -11,7 +12,7 @@ namespace lktrack::tracking {
 std::vector<std::int64_t> assign_seed_ids(const std::vector<SeedPoint>& seeds);
 
 /// All slots before the first frame: the seeds that lie in the image wait in theirs, and the rest are free.
-std::vector<Track> initial_tracks(const Settings& settings, const std::vector<SeedPoint>& seeds,
+std::vector<Track> initial_tracks(int slots, const GrayImage& picture, const std::vector<SeedPoint>& seeds,
                                   std::int64_t first_frame);
 
 }  // namespace lktrack::tracking

@@ -88,7 +88,9 @@ class Tracker::Impl {
 
   void start(const Frame& first) {
     validate_frame_size(first.image.width, first.image.height);
-    settings_ = plan_settings(options_, first.image.width, first.image.height);
+    size_ = {first.image.width, first.image.height};
+    const auto [width, height] = is_spherical(cameras.camera) ? charts_size(size_[0], size_[1]) : size_;
+    settings_ = plan_settings(options_, width, height);
     if (cameras.right)
       settings_.right_level = std::min(settings_.descriptor_level + 1, levels_needed(settings_) - 1);
     const int wanted = options_.run_length > 0 ? options_.run_length
@@ -97,19 +99,22 @@ class Tracker::Impl {
         options_.live ? 1 : fit_run_length(device->impl().limits, settings_, wanted, device->info().name);
     clip_ = std::make_unique<Clip>(
         Clip{{device->impl(), program_, compute_, settings_,
-              initial_tracks(settings_, options_.seeds, first.index)},
+              initial_tracks(settings_.slots, first.image, options_.seeds, first.index)},
              {{settings_.slots, assign_seed_ids(options_.seeds)}, first.image.width, first.image.height}});
     if (cameras.right) {
       clip_->kernels.set_up_stereo(device->impl().rig_program(program_.shape, options_.window),
                                    *make_epipolar_table(cameras.camera, *cameras.right));
+    } else if (is_spherical(cameras.camera)) {
+      const float2 per_radian{{static_cast<float>(cameras.camera.fx), static_cast<float>(cameras.camera.fy)}};
+      clip_->kernels.set_up_sphere(device->impl().rig_program(program_.shape, options_.window),
+                                   {per_radian, size_[0], size_[1]});
     }
   }
 
   void check_size(const Frame& frame, const GrayImage& image, const char* what) const {
-    const Level& full = settings_.levels[0];
-    if (!image.empty() && image.width == full.width && image.height == full.height) return;
+    if (!image.empty() && std::array{image.width, image.height} == size_) return;
     throw InputError(fmt::format("{} {} is {}x{}, but the clip is {}x{}", what, frame.index, image.width,
-                                 image.height, full.width, full.height));
+                                 image.height, size_[0], size_[1]));
   }
 
   void upload(Frame pushed, Run& run) {
@@ -134,7 +139,11 @@ class Tracker::Impl {
     uploads_.flush();
 
     Step step{{}, frame.index, ring_, !frame.mask.empty(), static_cast<int>(place) * settings_.slots};
-    std::ranges::copy(letterbox_.update(frame.image), step.picture.s);
+    if (const Level& charts = settings_.levels[0]; is_spherical(cameras.camera)) {
+      step.picture = {{0, 0, static_cast<float>(charts.width - 1), static_cast<float>(charts.height - 1)}};
+    } else {
+      std::ranges::copy(letterbox_.update(frame.image), step.picture.s);
+    }
     run.steps.push_back(step);
     ring_ = (ring_ + 1) % PYRAMID_RING;
   }
@@ -199,6 +208,7 @@ class Tracker::Impl {
   Program program_;
   cl::CommandQueue uploads_;
   cl::CommandQueue compute_;
+  std::array<int, 2> size_{};  ///< Of a frame.
   Settings settings_{};
   std::unique_ptr<Clip> clip_;  ///< From the first frame on.
   Letterbox letterbox_;

@@ -142,6 +142,8 @@ void Clip::describe(const Options& options) {
   }
   info_.declared_frames = stream().frames;
   info_.codec = avcodec_get_name(stream().codec->codec_id);
+  if (stream().is_spherical)
+    info_.sphere = stream().is_one_whole_sphere ? SphereTag::equirectangular : SphereTag::other;
   info_.hdr = is_hdr(frame);
   info_.is_pipe = stream().is_pipe || input_ == "-";
   if (uses_only_low_bits(frame)) {

@@ -25,7 +25,9 @@ struct StreamInfo {
   bool has_timestamps = false;
   bool declares_length = false;  ///< If not, the recording may just stop in the middle of a frame.
   bool is_pipe = false;
-  bool is_still = false;  ///< One image, or a sequence of image files.
+  bool is_still = false;             ///< One image, or a sequence of image files.
+  bool is_spherical = false;         ///< By its tag.
+  bool is_one_whole_sphere = false;  ///< And equirectangular.
   std::vector<std::string> warnings;
 };
 

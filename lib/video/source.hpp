@@ -13,6 +13,10 @@
 
 namespace lktrack::video {
 
+/// What a file's spherical metadata says. `other` is a cube map, a part of the sphere, or one sphere for each
+/// eye.
+enum class SphereTag : std::uint8_t { none, equirectangular, other };
+
 /// What is known of a clip once it is open. Sizes and the aspect are those of the upright frame.
 struct ClipInfo {
   int width = 0;
@@ -27,6 +31,7 @@ struct ClipInfo {
   std::string codec;
   bool hdr = false;
   bool is_pipe = false;  ///< It cannot be opened a second time.
+  SphereTag sphere = SphereTag::none;
 };
 
 /// One upright frame in 8-bit colour for display, HDR tone-mapped.

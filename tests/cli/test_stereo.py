@@ -96,12 +96,13 @@ def test_unequal_lengths_are_named(pair):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("lead", [1, 6])
-def test_clips_that_are_frames_apart_are_named(pair, lead):
+@pytest.mark.parametrize("lead, tolerance", [(1, 0.15), (6, 1)])
+def test_clips_that_are_frames_apart_are_named(pair, lead, tolerance):
+    """Matches measure a small lead. A large one is found from thumbnails, in whole frames."""
     ahead = edited(pair / "right.y4m", "ahead.y4m", f"trim=start_frame={lead},setpts=PTS-STARTPTS")
     message = refusal(3, *arguments(pair, right=ahead))
     assert "ahead.y4m are not synchronised: the right side is about" in message
-    assert float(message.split("about ")[1].split()[0]) == pytest.approx(lead, abs=0.15)
+    assert float(message.split("about ")[1].split()[0]) == pytest.approx(lead, abs=tolerance)
 
 
 @pytest.mark.slow

@@ -5,6 +5,7 @@
 
 #include "renderer/presets.hpp"
 #include "renderer/renderer.hpp"
+#include "renderer/stereo.hpp"
 #include "tracking/tracker.hpp"
 
 namespace {
@@ -13,14 +14,42 @@ using namespace lktrack;
 using namespace lktrack::tracking;
 
 std::vector<FrameTracks> track(const std::shared_ptr<TrackerDevice>& device, const TrackerOptions& options,
-                               const std::vector<Frame>& frames) {
+                               const std::vector<Frame>& frames, const CameraSetup& cameras = {}) {
   Tracker tracker(device, options);
+  tracker.set_cameras(cameras);
   std::vector<FrameTracks> all;
   for (const Frame& frame : frames) {
     for (FrameTracks& done : tracker.push(frame)) all.push_back(std::move(done));
   }
   for (FrameTracks& done : tracker.finish()) all.push_back(std::move(done));
   return all;
+}
+
+/// The left picture of the last pair is blank.
+bool matches_pairs(const std::shared_ptr<TrackerDevice>& device, const TrackerOptions& options) {
+  const render::Clip clip = render::preset("walk", 3, 66, 32);
+  CameraSetup cameras{clip.camera};
+  const RigCamera& mounted = cameras.right.emplace(render::right_camera(clip.camera, 0.2, true));
+  render::Renderer left(clip), right(render::right_clip(clip, mounted));
+  std::vector<Frame> frames;
+  for (int index = 0; index < 3; ++index)
+    frames.emplace_back(left.frame(index)).right = right.frame(index).image;
+  std::memset(frames[2].image.pixels.get(), 128, frames[2].image.size());
+  const std::vector<FrameTracks> done = track(device, options, frames, cameras);
+  std::printf("%zu and %zu right matches\n", done[1].right.size(), done[2].right.size());
+  return done[1].right.size() >= 3 && done[2].right.size() >= 2;
+}
+
+bool tracks_sphere(const std::shared_ptr<TrackerDevice>& device, const TrackerOptions& options) {
+  render::Clip clip = render::preset("pan", 2, 80, 40);
+  clip.camera = equirectangular_camera(80, 40);
+  render::Renderer renderer(clip);
+  std::vector<Frame> frames = {renderer.frame(0), renderer.frame(1)};
+  frames[1].mask = allocate_image(80, 40);
+  std::memset(frames[1].mask.pixels.get(), 255, frames[1].mask.size());
+  const std::size_t count = track(device, options, frames, {clip.camera})[1].observations.size();
+  std::printf("%zu tracks on the sphere\n", count);
+  return count >= 3;
 }
 
 }  // namespace
@@ -41,6 +70,9 @@ int main(int argc, char** /*argv*/) try {
   options.max_features = 11;
   options.seeds = {{{}, {}, 30, 12, {}}};
   const std::vector<FrameTracks> affine = track(device, options, frames);
+
+  options.max_features = 7;
+  if (!matches_pairs(device, options) || !tracks_sphere(device, options)) return 1;
 
   frames.pop_back();
   options.motion_model = MotionModel::translation;

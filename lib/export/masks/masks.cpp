@@ -63,7 +63,7 @@ class MaskExporter final : public Exporter {
       : Exporter(folder), most_views_(most_views), earlier_(find_earlier_masks(folder)), folder_(folder) {}
 
   std::string_view obstacle(const Scene& scene) const override {
-    if (scene.poses().empty() || !scene.solution.residuals.empty()) return scene.lacks_poses();
+    if (!scene.lacks_lens().empty() || !scene.solution.residuals.empty()) return scene.lacks_lens();
     return "what moves is measured while solving, so ask for masks when the job starts";
   }
 

@@ -93,7 +93,8 @@ Matchmove make_matchmove(const Scene& scene, bool overscan) {
 }
 
 std::string_view MatchmoveExporter::obstacle(const Scene& scene) const {
-  return scene.poses().empty() ? scene.lacks_poses() : format_obstacle(make_matchmove(scene, overscan_));
+  const std::string_view lack = scene.lacks_lens();
+  return !lack.empty() ? lack : format_obstacle(make_matchmove(scene, overscan_));
 }
 
 std::vector<std::string> MatchmoveExporter::caveats(const Scene& scene) const {

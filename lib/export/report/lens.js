@@ -46,9 +46,10 @@ function readoutShare(pixel) {
 
 /** A solved frame's `centre`, and `project`, which gives a point's pixel or null. cameras.hpp explains the numbers. */
 function cameraOf({ segment, numbers }) {
-  const { fx, fy, cx, cy, distort, fold } = lenses[segment], [focal, w] = numbers;
+  const { model, fx, fy, cx, cy, distort, fold } = lenses[segment], [focal, w] = numbers;
   const [u, shift, turn, travel] = [2, 5, 8, 11].map((start) => numbers.slice(start, start + 3));
   const throughLens = ([x, y, z]) => {
+    if (model === "equirectangular") return [fx * Math.atan2(x, z) + cx, fy * Math.atan2(y, Math.hypot(x, z)) + cy];
     if (z <= 0 || x * x + y * y > fold * z * z) return null;
     const bent = distort(x / z, y / z);
     return [focal * bent[0] + cx, ((focal * fy) / fx) * bent[1] + cy];

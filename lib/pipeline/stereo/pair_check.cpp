@@ -37,19 +37,23 @@ void PairCheck::add(const Frame& frame) {
 }
 
 void PairCheck::add(const FrameTracks& frame) {
-  if (!frame.observations.empty()) sample(frame);
-  previous_ = frame.observations;
+  sample(frame.observations);
+  previous_ = std::move(current_.observations);
+  current_.observations = frame.observations;
+  current_.right = frame.right;
   if (frames_ < next_check_) return;
   next_check_ *= 4;
   refuse_clear_faults();
 }
 
-void PairCheck::sample(const FrameTracks& frame) {
+void PairCheck::sample(const std::vector<Observation>& next) {
+  const FrameTracks& frame = current_;
+  if (frame.observations.empty()) return;
   const RigCamera other_way{left_, inverse(right_.cam_from_body)};
   const double tolerance = 1.5 * scene::pixel_unit(left_);
   const std::size_t stride = frame.right.size() / matches_sampled + 1;
   const auto weight = static_cast<double>(stride);
-  double fitting = 0;
+  double fitting = 0, only_as_given = 0, only_swapped = 0;
   for (std::size_t i = frames_ % stride; i < frame.right.size(); i += stride) {
     const Observation* seen = observation_of(frame.observations, frame.right[i].track_id);
     if (seen == nullptr) continue;
@@ -58,18 +62,23 @@ void PairCheck::sample(const FrameTracks& frame) {
     const auto swapped = geometry::stereo_point(right_.camera, other_way, {seen->x, seen->y}, in_right);
     const bool fits = point && point->fits(tolerance), fits_swapped = swapped && swapped->fits(tolerance);
     if (fits) fitting += weight;
-    if (fits != fits_swapped) (fits ? as_given_ : swapped_) += weight;
+    if (fits != fits_swapped) (fits ? only_as_given : only_swapped) += weight;
 
     const Observation* before = observation_of(previous_, seen->track_id);
-    if (!point || before == nullptr || misses_.size() == most_misses) continue;
+    const Observation* after = observation_of(next, seen->track_id);
+    if (!point || before == nullptr || after == nullptr || misses_.size() == most_misses) continue;
     const auto earlier = geometry::stereo_point(left_, right_, {before->x, before->y}, in_right);
-    const double change = earlier ? point->off_line - earlier->off_line : 0;
+    const auto later = geometry::stereo_point(left_, right_, {after->x, after->y}, in_right);
+    const double change = earlier && later ? (later->off_line - earlier->off_line) / 2 : 0;
     if (std::abs(change) > tolerance / 5)
       misses_.push_back({static_cast<float>(point->off_line), static_cast<float>(change)});
   }
   const auto tracks = static_cast<double>(frame.observations.size());
   ++frames_;
   poor_frames_ += fitting < poor_match_share * tracks ? 1 : 0;
+  swapped_frames_ +=
+      only_swapped * tracking::tracks_per_swap_probe > std::max(only_as_given, poor_match_share * tracks) ? 1
+                                                                                                          : 0;
   tracks_ += tracks;
   fitting_ += fitting;
 }
@@ -118,9 +127,8 @@ std::string PairCheck::lead_in_words(double frames) const {
 
 void PairCheck::refuse_clear_faults() const {
   std::optional<double> lead = lead_from_misses();
-  const double swapped = swapped_ * tracking::tracks_per_swap_probe;
-  const bool looks_swapped = swapped > 1.5 * as_given_ && swapped > poor_match_share * tracks_;
-  if (looks_swapped && !lead) {
+  // Clips that are far apart in time fit that way too, but only now and then.
+  if (4 * swapped_frames_ > 3 * frames_ && !lead) {
     throw InputError(
         fmt::format("{} and {} seem to be swapped: they fit the calibration only the other way round; "
                     "exchange the two sides",
@@ -131,7 +139,8 @@ void PairCheck::refuse_clear_faults() const {
     throw InputError(lead_in_words(*lead) + "; cut as many from the start of the other side");
 }
 
-void PairCheck::close() const {
+void PairCheck::close() {
+  sample({});
   refuse_clear_faults();
   if (fitting_ >= least_match_share * tracks_) return;
   throw InputError(fmt::format(

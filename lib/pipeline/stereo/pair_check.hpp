@@ -14,20 +14,19 @@ class PairCheck {
   void add(const Frame& frame);
   /// These two throw InputError once a fault is clear.
   void add(const FrameTracks& frame);
-  void close() const;
+  void close();
 
   /// Adds lesser faults to the report, once that has its solution.
   void add_doubts(JobReport& report) const;
 
  private:
-  /// A match's distance from its epipolar line, and how much the left track's last step changed it, in
-  /// pixels.
+  /// A match's distance from its epipolar line, and how much a frame of the left track's motion changes it.
   struct Miss {
     float distance = 0;
     float change = 0;
   };
 
-  void sample(const FrameTracks& frame);
+  void sample(const std::vector<Observation>& next);
   void refuse_clear_faults() const;
   std::optional<double> lead_from_misses() const;
   bool has_many_poor_frames() const;
@@ -38,10 +37,10 @@ class PairCheck {
   RigCamera right_;
   ClipLag lag_;
   std::vector<Observation> previous_;
+  FrameTracks current_;  ///< It is sampled once the next frame shows how its tracks move.
   std::vector<Miss> misses_;
-  std::int64_t frames_ = 0, poor_frames_ = 0, next_check_ = 256;
-  /// Of all frames: the tracks, the matches that fit, those that fit only so, and only with swapped sides.
-  double tracks_ = 0, fitting_ = 0, as_given_ = 0, swapped_ = 0;
+  std::int64_t frames_ = 0, poor_frames_ = 0, swapped_frames_ = 0, next_check_ = 256;
+  double tracks_ = 0, fitting_ = 0;  ///< Of all frames: the tracks, and the matches that fit.
 };
 
 }  // namespace lktrack::pipeline

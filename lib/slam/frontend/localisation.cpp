@@ -1,6 +1,6 @@
 #include "slam/frontend/localisation.hpp"
 
-#include "camera/projection.hpp"
+#include "camera/rays.hpp"
 #include "geometry/absolute_pose.hpp"
 #include "geometry/two_view.hpp"
 #include "math/statistics.hpp"
@@ -10,13 +10,13 @@ namespace lktrack::slam {
 
 std::optional<Vec2d> pixel_in(const Map& map, const Landmark& point, const CameraState& state) {
   const Vec3d local = map.scaled_point(point, state.cam_from_world);
-  if (!is_in_front(local)) return {};
-  return project(with_focal(map.camera, state.focal), local);
+  if (!is_spherical(map.camera) && !is_in_front(local)) return {};
+  return pixel_of_ray(with_focal(map.camera, state.focal), local);
 }
 
 double miss_distance(const Map& map, const LandmarkMatch& match, const CameraState& state) {
   const std::optional<Vec2d> pixel = pixel_in(map, *match.point, state);
-  return pixel ? norm(*pixel - match.keypoint->pixel(map.readout)) : HUGE_VAL;
+  return pixel ? pixel_distance(map.camera, *pixel, match.keypoint->pixel(map.readout)) : HUGE_VAL;
 }
 
 std::vector<LandmarkMatch> match_by_track(const Context& context, const Map& map,
@@ -80,7 +80,7 @@ std::optional<Localised> search_pose(const Context& context, const Map& map,
   std::vector<geometry::RayPair> directions;
   for (const LandmarkMatch& match : evenly_sampled(matches, options.max_matches_for_first_pose)) {
     Vec3d ray;
-    if (!unproject(camera, match.keypoint->pixel(map.readout), ray)) continue;
+    if (!ray_through(camera, match.keypoint->pixel(map.readout), ray)) continue;
     directions.push_back({map.scaled_point(*match.point, near.cam_from_world), ray});
     const double rho = match.point->inverse_depth;
     if (map.has_depth(*match.point) && rho > 0.02 * map.keyframes[match.point->anchor].typical_rho) {

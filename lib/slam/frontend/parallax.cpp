@@ -1,6 +1,6 @@
 #include "slam/frontend/parallax.hpp"
 
-#include "camera/projection.hpp"
+#include "camera/rays.hpp"
 #include "math/statistics.hpp"
 
 namespace lktrack::slam {
@@ -14,8 +14,8 @@ std::vector<geometry::RayPair> shared_rays(const Map& map, const Keypoints& a, d
   std::vector<geometry::RayPair> pairs;
   for (const auto& [in_a, in_b] : evenly_sampled(std::move(shared), limit)) {
     geometry::RayPair pair;
-    if (unproject(camera_a, in_a->pixel(map.readout), pair.a) &&
-        unproject(camera_b, in_b->pixel(map.readout), pair.b)) {
+    if (ray_through(camera_a, in_a->pixel(map.readout), pair.a) &&
+        ray_through(camera_b, in_b->pixel(map.readout), pair.b)) {
       pairs.push_back(pair);
     }
   }

@@ -4,7 +4,7 @@
 #include <map>
 #include <numeric>
 
-#include "camera/projection.hpp"
+#include "camera/rays.hpp"
 #include "geometry/triangulation.hpp"
 #include "math/statistics.hpp"
 #include "slam/calibration/intrinsics_prior.hpp"
@@ -86,8 +86,10 @@ std::vector<double> track_errors(const Map& map) {
       const CameraState state = map.camera_state(seen.frame);
       const Vec3d local = map.scaled_point(point, state.cam_from_world);
       const Vec2d pixel{seen.x - map.readout * seen.slip_x, seen.y - map.readout * seen.slip_y};
-      squares +=
-          local[2] > 0 ? squared_norm(project(with_focal(map.camera, state.focal), local) - pixel) : 1e4;
+      const Camera camera = with_focal(map.camera, state.focal);
+      squares += depth_along_ray(camera, local) > 0
+                     ? squared_pixel_distance(camera, pixel_of_ray(camera, local), pixel)
+                     : 1e4;
     }
     errors.push_back(std::sqrt(squares / static_cast<double>(point.observations.size())));
   }

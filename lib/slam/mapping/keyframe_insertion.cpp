@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "camera/projection.hpp"
+#include "camera/rays.hpp"
 #include "geometry/triangulation.hpp"
 #include "math/statistics.hpp"
 #include "slam/stereo/stereo_mapping.hpp"
@@ -54,14 +54,14 @@ int insert_keyframe(const Context& context, Map& map, int frame, const CameraSta
     Vec3d ray;
     if (known == TrackIndex::none) {
       if (has_room_for(context, map, seen.track, keypoints.size()) &&
-          unproject(lens, seen.pixel(map.readout), ray)) {
+          ray_through(lens, seen.pixel(map.readout), ray)) {
         map.add_landmark({ray, rho, {observation}, seen.track});
         map.landmarks.back().is_trusted = context.is_trusted(seen.track);
       }
       continue;
     }
     Landmark& point = map.landmarks[known];
-    if (map.translates && !map.has_depth(point) && unproject(lens, seen.pixel(map.readout), ray)) {
+    if (map.translates && !map.has_depth(point) && ray_through(lens, seen.pixel(map.readout), ray)) {
       triangulate_vague_landmark(map, point, state, ray);
     }
     point.observations.push_back(observation);
@@ -78,7 +78,7 @@ void update_typical_rho(Map& map, int keyframe) {
   for (std::size_t i = 0; i < own.landmarks.size(); i += own.landmarks.size() / sample_size + 1) {
     const Landmark& point = map.landmarks[own.landmarks[i]];
     if (point.is_outlier || !map.has_depth(point)) continue;
-    if (const double z = map.scaled_point(point, own.cam_from_world)[2]; z > 0)
+    if (const double z = depth_along_ray(map.camera, map.scaled_point(point, own.cam_from_world)); z > 0)
       rhos.push_back(point.inverse_depth / z);
   }
   if (rhos.size() < fewest) return;

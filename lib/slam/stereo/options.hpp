@@ -19,8 +19,9 @@ struct StereoOptions {
   /// pixel units.
   double max_error_ratio = 3;
   double tolerated_error = 0.5;
-  /// The scale is doubtful if the disparities' common offset changes it by this share.
-  double tolerated_scale_share = 0.03;
+  /// The scale is doubtful if a common offset of the disparities would change it by this share. That is a
+  /// first-order figure, and the true error is about half as large again.
+  double tolerated_scale_share = 0.015;
   /// A path counts as at least this many typical depths long, since its unit does not shrink with it.
   double shortest_path = 0.3;
 };

@@ -155,6 +155,7 @@ struct Extension {
 
 void select_camera_model(Candidate& best) {
   const Context& context = best.context();
+  if (is_spherical(context.setup.camera)) return;
   reread_field_of_view(best);
   if (context.setup.known != KnownIntrinsics::none)
     context.setup.refine ? refine_calibration(best) : question_calibration(best);

@@ -18,6 +18,7 @@ Footprint footprint_of(const Context& context, int first_frame, int end_frame,
   for (int frame = first_frame; frame < end_frame;
        frame += (end_frame - first_frame) / options.sampled_frames + 1, ++frames) {
     std::bitset<side * side> is_occupied;
+    std::bitset<side> on_horizon;
     std::array<int, 4> at_border{};
     std::vector<Vec2d>& pixels = sum.samples.emplace_back();
     for (const Keypoint& seen : context.frames.keypoints(frame)) {
@@ -25,6 +26,7 @@ Footprint footprint_of(const Context& context, int first_frame, int end_frame,
       pixels.push_back({seen.x, seen.y});
       const int col = std::clamp(static_cast<int>(side * seen.x / camera.width), 0, side - 1);
       const int row = std::clamp(static_cast<int>(side * seen.y / camera.height), 0, side - 1);
+      if (std::abs(seen.y - camera.cy) < camera.height / (2.0 * side)) on_horizon.set(col);
       if (is_occupied[row * side + col]) continue;
       is_occupied.set(row * side + col);
       at_border = {at_border[0] + (col == 0), at_border[1] + (col == side - 1), at_border[2] + (row == 0),
@@ -33,6 +35,11 @@ Footprint footprint_of(const Context& context, int first_frame, int end_frame,
     if (pixels.size() < options.min_group_tracks) continue;
     sum.presence += 1;
     sum.area += static_cast<double>(is_occupied.count()) / (side * side);
+    // A sphere has no borders. There the scene is what lies all around, since a carrier is below or above.
+    if (is_spherical(camera)) {
+      sum.borders += 4.0 * static_cast<double>(on_horizon.count()) / side;
+      continue;
+    }
     // A band along one border only touches the ends of two others.
     for (const int cells : at_border) sum.borders += std::min(cells / (side / 2.0), 1.0);
   }

@@ -3,11 +3,17 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "camera/rays.hpp"
 #include "math/statistics.hpp"
 #include "scene/map.hpp"
 
 namespace lktrack::slam {
 namespace {
+
+double distance_between(const Camera& camera, const Keypoint& a, const Keypoint& b) {
+  return is_spherical(camera) ? pixel_distance(camera, a.pixel(0), b.pixel(0))
+                              : std::hypot(a.x - b.x, a.y - b.y);
+}
 
 /// How far each track of both frames moves, in pixel units.
 std::vector<double> displacements(const Context& context, int from, int to) {
@@ -15,7 +21,7 @@ std::vector<double> displacements(const Context& context, int from, int to) {
   std::vector<double> distances;
   for_each_shared_track(context.frames.keypoints(from), context.frames.keypoints(to),
                         [&](const Keypoint& a, const Keypoint& b) {
-                          distances.push_back(std::hypot(a.x - b.x, a.y - b.y) / unit);
+                          distances.push_back(distance_between(context.setup.camera, a, b) / unit);
                         });
   return distances;
 }
@@ -82,7 +88,7 @@ std::vector<bool> find_still_tracks(const Context& context, int first_frame, int
     for (const Keypoint& seen : context.frames.keypoints(frame)) {
       Extent& extent = extents.try_emplace(seen.track, Extent{seen, flow}).first->second;
       extent.reach =
-          std::max(extent.reach, std::hypot(seen.x - extent.first.x, seen.y - extent.first.y) / unit);
+          std::max(extent.reach, distance_between(context.setup.camera, seen, extent.first) / unit);
       const double passed = flow - extent.flow_at_start;
       is_still[seen.track] = (passed > options.flowing_distance || context.setup.turntable) &&
                              extent.reach < std::clamp(options.still_share_of_flow * passed,

@@ -2,8 +2,9 @@
 
 #include <algorithm>
 
+#include "camera/rays.hpp"
 #include "geometry/triangulation.hpp"
-#include "solver/reprojection.hpp"
+#include "solver/rig_reprojection.hpp"
 
 namespace lktrack::slam {
 namespace {
@@ -39,14 +40,14 @@ struct OpenFit {
   }
 };
 
-/// Gauss-Newton on the point (u, v, 1)/ρ in the first camera, with ρ kept from going negative.
+/// Gauss-Newton on the point ray/ρ in the first camera, with ρ kept from going negative.
 void fit_point(const Context& context, const Map& map, const std::vector<SampledKeypoint>& sample,
                TrackFit& fit) {
   const PosedView &first = *sample.front().from, &last = *sample.back().from;
   const Mat3d axes = transpose(first.view.rotation);
   Vec3d ray, last_ray;
-  unproject(first.view.camera, sample.front().pixel, ray);
-  unproject(last.view.camera, sample.back().pixel, last_ray);
+  ray_through(first.view.camera, sample.front().pixel, ray);
+  ray_through(last.view.camera, sample.back().pixel, last_ray);
   const SE3d last_from_first = last.cam_from_world * inverse(first.cam_from_world);
   // Centres that differ only by rounding are no baseline.
   const bool has_baseline = std::ranges::any_of(sample, [&](const SampledKeypoint& seen) {
@@ -55,23 +56,32 @@ void fit_point(const Context& context, const Map& map, const std::vector<Sampled
   double rho = has_baseline && norm(last_from_first.translation) > 1e-9
                    ? std::max(geometry::triangulate(last_from_first, ray, last_ray).rho, 0.0)
                    : 0;
+  const Matrix<double, 3, 2> steps = ray_steps(map.camera, ray), world_steps = axes * steps;
   double squares = 0;
   Mat3d hessian;
   for (int iteration = 0;; ++iteration) {
     Vec3d gradient, step;
     hessian = {};
     squares = 0;
-    for (const SampledKeypoint& seen : sample) {
-      const solver::Reprojection at = solver::reproject(seen.from->view, first.view.pivot, axes * ray, rho);
-      if (!is_in_front(at.scaled_point)) {
+    const auto add = [&](const auto& at, const Vec2d& pixel) {
+      if (!at.is_seen()) {
         squares += solver::unseen_distance * solver::unseen_distance;
-        continue;
+        return;
       }
-      Matrix<double, 2, 3> jacobian = at.d_res_d_direction * axes;
+      Matrix<double, 2, 3> jacobian;
+      jacobian.set_block(0, 0, at.d_res_d_direction * world_steps);
       jacobian.set_block(0, 2, at.d_res_d_rho);
       solver::add_product(hessian, jacobian, jacobian);
-      solver::add_product(gradient, jacobian, at.pixel - seen.pixel);
-      squares += squared_norm(at.pixel - seen.pixel);
+      solver::add_product(gradient, jacobian, at.residual(pixel));
+      squares += squared_norm(at.residual(pixel));
+    };
+    for (const auto& [from, pixel] : sample) {
+      if (is_spherical(map.camera)) {
+        add(solver::reproject_in_rig(from->view, {map.camera, {}}, first.view.pivot, axes * ray, rho, pixel),
+            pixel);
+      } else {
+        add(solver::reproject(from->view, first.view.pivot, axes * ray, rho), pixel);
+      }
     }
     hessian(2, 2) += 1e-6;
     if (iteration == 2 || !solve_positive_definite(hessian, -gradient, step)) break;
@@ -81,13 +91,14 @@ void fit_point(const Context& context, const Map& map, const std::vector<Sampled
                               rho * hessian.block<2, 1>(0, 2) - gradient.block<2, 1>(0, 0), sideways);
       step = {sideways[0], sideways[1], -rho};
     }
-    ray += {step[0], step[1], 0};
+    ray += steps * Vec2d{step[0], step[1]};
     rho += step[2];
   }
   const VerificationOptions& options = context.options.verification;
   fit.map = first.map;
   for (const SampledKeypoint& seen : sample)
-    fit.reach = std::max(fit.reach, norm(seen.pixel - sample.front().pixel) / map.pixel_unit());
+    fit.reach =
+        std::max(fit.reach, pixel_distance(map.camera, seen.pixel, sample.front().pixel) / map.pixel_unit());
   fit.rmse = std::sqrt(squares / static_cast<double>(sample.size()));
   fit.is_inlier =
       fit.rmse < std::clamp(options.inlier_track_sigmas * map.noise,

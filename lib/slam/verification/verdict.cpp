@@ -154,7 +154,7 @@ class SegmentJudge {
           "alone, and not in metres; a scene this far needs a wider baseline");
     }
     const StereoOptions& limits = context_.options.stereo;
-    const auto [left, right, scale_doubt] = measure_agreement(map);
+    const auto [left, right, scale_doubt] = measure_agreement(context_, map);
     context_.log("the pair's median errors are {:.2f} and {:.2f} px, and its scale is in doubt by {:.1f}%",
                  left, right, 100 * scale_doubt);
     if (right > std::max(limits.max_error_ratio * left, limits.tolerated_error * map.pixel_unit()) ||

@@ -1,5 +1,10 @@
 #include "video/demux/container.hpp"
 
+extern "C" {
+#include <libavutil/spherical.h>
+#include <libavutil/stereo3d.h>
+}
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -32,13 +37,13 @@ double positive_or_zero(AVRational ratio) {
   return ratio.num > 0 && ratio.den > 0 ? av_q2d(ratio) : 0;
 }
 
-const std::uint8_t* display_matrix(const AVStream& stream) {
+const std::uint8_t* stream_side_data(const AVStream& stream, AVPacketSideDataType type) {
 #if LIBAVCODEC_VERSION_MAJOR >= 61
-  const AVPacketSideData* entry = av_packet_side_data_get(
-      stream.codecpar->coded_side_data, stream.codecpar->nb_coded_side_data, AV_PKT_DATA_DISPLAYMATRIX);
+  const AVPacketSideData* entry =
+      av_packet_side_data_get(stream.codecpar->coded_side_data, stream.codecpar->nb_coded_side_data, type);
   return entry != nullptr ? entry->data : nullptr;
 #else
-  return av_stream_get_side_data(&stream, AV_PKT_DATA_DISPLAYMATRIX, nullptr);
+  return av_stream_get_side_data(&stream, type, nullptr);
 #endif
 }
 
@@ -170,8 +175,17 @@ StreamInfo Container::describe() const {
   info.name = name_;
   info.codec = own(avcodec_parameters_alloc());
   if (avcodec_parameters_copy(info.codec.get(), video_->codecpar) < 0) throw std::bad_alloc();
-  if (const std::uint8_t* matrix = display_matrix(*video_))
+  if (const std::uint8_t* matrix = stream_side_data(*video_, AV_PKT_DATA_DISPLAYMATRIX))
     info.orientation = orientation_from_matrix(matrix);
+  if (const auto* sphere =
+          reinterpret_cast<const AVSphericalMapping*>(stream_side_data(*video_, AV_PKT_DATA_SPHERICAL))) {
+    const auto* eyes = reinterpret_cast<const AVStereo3D*>(stream_side_data(*video_, AV_PKT_DATA_STEREO3D));
+    // Apple tags flat video too, and FFmpeg 7 numbers that after the tile, as it does half spheres and
+    // fisheyes.
+    info.is_spherical = sphere->projection <= AV_SPHERICAL_EQUIRECTANGULAR_TILE;
+    info.is_one_whole_sphere = sphere->projection == AV_SPHERICAL_EQUIRECTANGULAR &&
+                               (eyes == nullptr || eyes->type == AV_STEREO3D_2D);
+  }
   info.pixel_aspect = positive_or_zero(video_->sample_aspect_ratio);
   info.is_pipe = file_.is_pipe();
 
