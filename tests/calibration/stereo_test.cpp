@@ -17,9 +17,10 @@ io::FittedPair fitted_pair(std::string_view first, std::optional<std::string_vie
 
 /// The files in tests/calibration/pairs all describe this pair.
 void check_example_pair(const io::FittedPair& pair) {
-  CHECK(std::vector{pair.left.fx, pair.left.cy, pair.left.distortion[0]} == std::vector{500, 241, -0.25});
+  CHECK(std::vector{pair.left.fx, pair.left.cy, pair.left.distortion[0]} ==
+        std::vector<double>{500, 241, -0.25});
   const Camera& right = pair.right.camera;
-  CHECK(std::vector{right.fx, right.cy, right.distortion[0]} == std::vector{510, 238, -0.2});
+  CHECK(std::vector{right.fx, right.cy, right.distortion[0]} == std::vector<double>{510, 238, -0.2});
   CHECK(norm(centre_of(pair.right.cam_from_body) - Vec3d{0.125, 0, 0}) < 1e-9);
   CHECK(norm(rotate_unit(pair.right.cam_from_body.rotation, Vec3d{0, 0, 1}) - Vec3d{0.28, 0, 0.96}) < 1e-9);
 }

@@ -81,7 +81,7 @@ def test_a_right_camera_that_starts_late_still_gives_metres(pair):
     late = edited(pair / "right.y4m", "late.y4m", "lut=y=0:enable='lt(n,15)'")
     summary = solve(*arguments(pair, right=late))
     check_in_metres(pair, summary)
-    assert any("few tracks of" in warning for warning in summary["warnings"])
+    assert any("in 15 of 24 frames, few tracks of" in warning for warning in summary["warnings"])
 
 
 def test_swapped_sides_are_named(pair):
@@ -149,3 +149,16 @@ def test_a_manifest_gives_each_clip_its_right_side(pair):
     (pair / "list.csv").write_text("input,right,camera\nvideo.y4m,right.y4m,camchain.yaml\n")
     lktrack("batch", pair / "list.csv", "--out-dir", "out", "--end", 9, *FEW)
     assert load("out/video.summary.json")["segments"][0]["units"] == "metres"
+
+
+@pytest.mark.slow
+def test_a_path_without_a_unit_takes_the_metres_of_the_map_that_it_joins():
+    """After a blackout, only the left camera comes back."""
+    clip = render("clip", "walk", frames=70)
+    left = edited(clip / "video.y4m", "left.y4m", "lut=y=0:enable='between(n,25,32)'")
+    right = edited(clip / "right.y4m", "right.y4m", "lut=y=0:enable='gte(n,25)'")
+    summary = solve(*arguments(clip, left, right), "--max-features", 400)
+    assert [segment["units"] for segment in summary["segments"]] == ["metres"]
+    truth = np.loadtxt(clip / "groundtruth.tum")[:, 1:4]
+    travelled = np.linalg.norm(numbers(rows("path.csv")[-1], "tx ty tz"))
+    assert travelled == pytest.approx(np.linalg.norm(truth[-1] - truth[0]), rel=0.02)

@@ -41,6 +41,21 @@ TEST_CASE("a rotation is fitted despite wrong matches") {
   CHECK(angle_between(fit_rotation(rays_of(scene_ahead(), b_from_a)).b_from_a, b_from_a.rotation) < 1e-7);
 }
 
+TEST_CASE("a motion and a pose are found from rays that point sideways or back") {
+  const SE3d b_from_a = Random(4).pose(0.1, 0.5);
+  for (const Vec3d& corner : {Vec3d{-3, -2, -9}, Vec3d{4, -2, -2}, Vec3d{-3, -9, -2}}) {
+    std::vector<RayPair> pairs;
+    std::vector<PointOnRay> matches;
+    for (const Vec3d& point : points_in_box(100, corner, corner + Vec3d{5, 4, 4})) {
+      pairs.push_back({normalized(point), normalized(b_from_a * point)});
+      matches.push_back({point, pairs.back().b});
+    }
+    const SE3d motion = relative_pose_candidates(pairs, 1e-4).at(0);
+    CHECK(angle_between(motion.translation, b_from_a.translation) < 1e-3);
+    CHECK(norm(find_absolute_pose(matches, 1e-3).value_or(SE3d()).translation - b_from_a.translation) < 1e-3);
+  }
+}
+
 TEST_CASE("the true motion is among the candidates, for a cloud and for a plane") {
   Random random(3);
   for (int trial = 0; trial < 10; ++trial) {

@@ -1,5 +1,6 @@
 // Takes every kernel through a clip small enough for a simulator, and fails unless the tracks are right.
 
+#include <cmath>
 #include <cstdio>
 #include <cstring>
 
@@ -28,7 +29,8 @@ std::vector<FrameTracks> track(const std::shared_ptr<TrackerDevice>& device, con
 /// The left picture of the last pair is blank.
 bool matches_pairs(const std::shared_ptr<TrackerDevice>& device, const TrackerOptions& options) {
   const render::Clip clip = render::preset("walk", 3, 66, 32);
-  CameraSetup cameras{clip.camera};
+  CameraSetup cameras;
+  cameras.camera = clip.camera;
   const RigCamera& mounted = cameras.right.emplace(render::right_camera(clip.camera, 0.2, true));
   render::Renderer left(clip), right(render::right_clip(clip, mounted));
   std::vector<Frame> frames;
@@ -40,16 +42,22 @@ bool matches_pairs(const std::shared_ptr<TrackerDevice>& device, const TrackerOp
   return done[1].right.size() >= 3 && done[2].right.size() >= 2;
 }
 
-bool tracks_sphere(const std::shared_ptr<TrackerDevice>& device, const TrackerOptions& options) {
-  render::Clip clip = render::preset("pan", 2, 80, 40);
-  clip.camera = equirectangular_camera(80, 40);
+/// A seed at the edge of one chart is turned into the other, and lands 5° from where it began.
+bool tracks_sphere(const std::shared_ptr<TrackerDevice>& device, TrackerOptions options) {
+  render::Clip clip = render::preset("pan", 3, 128, 64);
+  CameraSetup cameras;
+  cameras.camera = clip.camera = equirectangular_camera(128, 64);
+  clip.fps = 8;
   render::Renderer renderer(clip);
-  std::vector<Frame> frames = {renderer.frame(0), renderer.frame(1)};
-  frames[1].mask = allocate_image(80, 40);
-  std::memset(frames[1].mask.pixels.get(), 255, frames[1].mask.size());
-  const std::size_t count = track(device, options, frames, {clip.camera})[1].observations.size();
-  std::printf("%zu tracks on the sphere\n", count);
-  return count >= 3;
+  std::vector<Frame> frames = {renderer.frame(0), renderer.frame(1), renderer.frame(2)};
+  frames[0].mask = allocate_image(128, 64);
+  std::memset(frames[0].mask.pixels.get(), 255, frames[0].mask.size());
+  options.detect_corners = false;
+  options.seeds = {{{}, {}, 15.6F, 32, {}}};
+  const std::vector<Observation> last = track(device, options, frames, cameras)[2].observations;
+  const float x = last.empty() ? 0 : last[0].x;
+  std::printf("the seed on the sphere ends at x = %.2f\n", x);
+  return std::abs(x - (15.6 - 5 * 128 / 360.0)) < 0.4;
 }
 
 }  // namespace

@@ -23,6 +23,7 @@ ClipLag::Thumbnail ClipLag::thumbnail_of(const GrayImage& image) {
 void ClipLag::add(const Frame& frame) {
   constexpr std::size_t most_frames = 1200;
   if (changes_[0].size() == most_frames) return;
+  numbers_.push_back(frame.index);
   for (const int side : {0, 1}) {
     const Thumbnail now = thumbnail_of(side == 0 ? frame.image : frame.right);
     Thumbnail& change = changes_[side].emplace_back();
@@ -35,24 +36,29 @@ void ClipLag::add(const Frame& frame) {
   }
 }
 
-double ClipLag::likeness(int lead) const {
-  const int count = static_cast<int>(changes_[0].size());
+double ClipLag::likeness(int lead, const std::vector<int>& places) const {
   double sum = 0;
-  // The first change is from nothing.
-  for (int right = 1 + std::max(-lead, 0); right < count - std::max(lead, 0); ++right) {
+  for (const int right : places) {
+    // The first change is from nothing.
+    if (std::min(right, right + lead) < 1 || right + lead >= std::ssize(numbers_)) continue;
     const Thumbnail& left = changes_[0][right + lead];
     sum += std::inner_product(left.begin(), left.end(), changes_[1][right].begin(), 0.0F);
   }
-  return sum / (count - std::abs(lead));
+  return sum / static_cast<double>(places.size());
 }
 
-std::optional<int> ClipLag::lead() const {
-  const int reach = std::min(static_cast<int>(changes_[0].size()) / 2, 150);
-  if (reach == 0) return {};
+std::optional<int> ClipLag::lead(const std::vector<std::int64_t>& witnesses) const {
+  constexpr int reach = 150;
+  constexpr double least_likeness = 0.05;
+  std::vector<int> places;
+  for (int place = 0; place < std::ssize(numbers_); ++place) {
+    if (std::ranges::binary_search(witnesses, numbers_[place])) places.push_back(place);
+  }
+  if (places.empty()) return {};
   int best = 0;
-  double most = std::max(2 * likeness(0), 0.05);
+  double most = std::max(2 * likeness(0, places), least_likeness);
   for (int lead = -reach; lead <= reach; ++lead) {
-    if (const double value = likeness(lead); value > most) most = value, best = lead;
+    if (const double value = likeness(lead, places); value > most) most = value, best = lead;
   }
   return best != 0 ? std::optional(best) : std::nullopt;
 }

@@ -41,6 +41,7 @@ void PairCheck::add(const FrameTracks& frame) {
   previous_ = std::move(current_.observations);
   current_.observations = frame.observations;
   current_.right = frame.right;
+  current_.frame = frame.frame;
   if (frames_ < next_check_) return;
   next_check_ *= 4;
   refuse_clear_faults();
@@ -75,7 +76,7 @@ void PairCheck::sample(const std::vector<Observation>& next) {
   }
   const auto tracks = static_cast<double>(frame.observations.size());
   ++frames_;
-  poor_frames_ += fitting < poor_match_share * tracks ? 1 : 0;
+  if (fitting < poor_match_share * tracks) poor_frames_.push_back(frame.frame);
   swapped_frames_ +=
       only_swapped * tracking::tracks_per_swap_probe > std::max(only_as_given, poor_match_share * tracks) ? 1
                                                                                                           : 0;
@@ -116,7 +117,7 @@ std::optional<double> PairCheck::lead_from_misses() const {
 }
 
 bool PairCheck::has_many_poor_frames() const {
-  return poor_frames_ > std::max<std::int64_t>(frames_ / 10, 4) || 2 * poor_frames_ > frames_;
+  return std::ssize(poor_frames_) > std::min(std::max<std::int64_t>(frames_ / 10, 4), frames_ / 2);
 }
 
 std::string PairCheck::lead_in_words(double frames) const {
@@ -134,7 +135,7 @@ void PairCheck::refuse_clear_faults() const {
                     "exchange the two sides",
                     left_name_, right_name_));
   }
-  if (!lead && has_many_poor_frames()) lead = lag_.lead();
+  if (!lead && has_many_poor_frames()) lead = lag_.lead(poor_frames_);
   if (lead && std::abs(*lead) >= 0.5)
     throw InputError(lead_in_words(*lead) + "; cut as many from the start of the other side");
 }
@@ -152,7 +153,7 @@ void PairCheck::close() {
 void PairCheck::add_doubts(JobReport& report) const {
   if (has_many_poor_frames()) {
     report.warnings.push_back(fmt::format("in {} of {} frames, few tracks of {} are found in {}",
-                                          poor_frames_, frames_, left_name_, right_name_));
+                                          poor_frames_.size(), frames_, left_name_, right_name_));
   }
   constexpr double harmless_lead = 0.05;
   const double lead = lead_from_misses().value_or(0);

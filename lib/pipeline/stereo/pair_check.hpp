@@ -39,7 +39,8 @@ class PairCheck {
   std::vector<Observation> previous_;
   FrameTracks current_;  ///< It is sampled once the next frame shows how its tracks move.
   std::vector<Miss> misses_;
-  std::int64_t frames_ = 0, poor_frames_ = 0, swapped_frames_ = 0, next_check_ = 256;
+  std::vector<std::int64_t> poor_frames_;  ///< In which few matches fit.
+  std::int64_t frames_ = 0, swapped_frames_ = 0, next_check_ = 256;
   double tracks_ = 0, fitting_ = 0;  ///< Of all frames: the tracks, and the matches that fit.
 };
 

@@ -56,6 +56,9 @@ struct VerificationOptions {
   /// its life, up to a limit in pixel units.
   double still_share_of_flow = 0.03;
   double max_still_reach = 4;
+  /// A part of a 360° picture shows what carries the camera if still tracks make this share of its
+  /// observations.
+  double carrier_still_share = 0.25;
 
   /// A track fits a pass if its RMS error is under so many standard deviations, or under so many pixel units.
   double inlier_track_sigmas = 4;

@@ -43,6 +43,33 @@ int frames_per_step(const Context& context) {
       static_cast<int>(context.options.verification.flow_seconds / context.frames.frame_period()), 2, 30);
 }
 
+/// What carries a 360° camera keeps its part of the sphere, but its reflections and its brief tracks do not
+/// stand still. So a track goes with it if it stays in cells that still tracks hold. The horizon is spared,
+/// since the far scene stands still there too.
+void add_carrier_tracks(const Context& context, int first_frame, int end_frame, std::vector<bool>& is_still) {
+  constexpr int columns = 32, rows = 16;
+  const Camera& camera = context.setup.camera;
+  const auto for_each_in_cell = [&](auto visit) {
+    for (int frame = first_frame; frame < end_frame; ++frame) {
+      for (const Keypoint& seen : context.frames.keypoints(frame)) {
+        const int column = std::clamp(static_cast<int>(columns * seen.x / camera.width), 0, columns - 1);
+        const int row = std::clamp(static_cast<int>(rows * seen.y / camera.height), 0, rows - 1);
+        visit(seen.track, row * columns + column, row == rows / 2 || row == rows / 2 - 1);
+      }
+    }
+  };
+  std::vector<double> surplus(std::size_t{columns} * rows);
+  for_each_in_cell([&](int track, int cell, bool /*is_horizon*/) {
+    surplus[cell] += (is_still[track] ? 1 : 0) - context.options.verification.carrier_still_share;
+  });
+  std::vector<int> votes(is_still.size());
+  for_each_in_cell([&](int track, int cell, bool is_horizon) {
+    votes[track] += !is_horizon && surplus[cell] > 0 ? 1 : -1;
+  });
+  for (std::size_t track = 0; track < votes.size(); ++track)
+    is_still[track] = is_still[track] || votes[track] > 0;
+}
+
 }  // namespace
 
 bool has_still_group(const Context& context, int first_frame, int end_frame) {
@@ -95,6 +122,7 @@ std::vector<bool> find_still_tracks(const Context& context, int first_frame, int
                                                        1.5 * options.still_distance, options.max_still_reach);
     }
   }
+  if (is_spherical(context.setup.camera)) add_carrier_tracks(context, first_frame, end_frame, is_still);
   return is_still;
 }
 
