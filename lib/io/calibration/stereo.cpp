@@ -28,6 +28,15 @@ std::vector<StereoPair> pairs_in_texts(std::string_view first, std::optional<std
   return {{left, second ? cameras_in_text(*second, notes).front() : left, {}}};
 }
 
+/// Of two files, names the one that cannot be parsed.
+std::string parsable_text(const std::filesystem::path& file) try {
+  std::string text = read_plain_text(file, max_calibration_bytes);
+  if (calibration::cameras_in_lines(text).empty()) calibration::parse_document(text);
+  return text;
+} catch (const calibration::Invalid& error) {
+  throw InputError(fmt::format("the calibration {} {}", file.string(), error.what()));
+}
+
 /// Encoders drop an odd last row or column, which leaves all other pixels where they were.
 Camera without_odd_edge(Camera camera, const ClipGeometry& clip) {
   if (camera.width / 2 * 2 == clip.width) camera.width = clip.width;
@@ -83,9 +92,9 @@ StereoCalibration parse_stereo_calibration(std::string_view first, std::optional
 
 StereoCalibration read_stereo_calibration(const std::filesystem::path& first,
                                           const std::filesystem::path& second) {
-  const std::string text = read_plain_text(first, max_calibration_bytes);
-  if (second.empty()) return parse_stereo_calibration(text, {}, first.string());
-  return parse_stereo_calibration(text, read_plain_text(second, max_calibration_bytes),
+  if (second.empty())
+    return parse_stereo_calibration(read_plain_text(first, max_calibration_bytes), {}, first.string());
+  return parse_stereo_calibration(parsable_text(first), parsable_text(second),
                                   fmt::format("{} with {}", first.string(), second.string()));
 }
 

@@ -62,9 +62,12 @@ PairAgreement measure_agreement(const Context& context, const Map& map) {
     const Landmark& point = map.landmarks[i];
     if (!point.is_reobservation() && point.observations.size() > 1) equations.add(map, rig, point);
   }
-  Vec2d step;
-  const bool is_solved = solve_positive_definite(equations.hessian, -equations.gradient, step);
-  return {median(equations.errors[0]), median(equations.errors[1]), is_solved ? std::abs(step[1]) : 0};
+  Mat2d covariance;
+  double doubt = 0;
+  // A camera that hardly travels shows nothing, so only what exceeds its standard deviation counts.
+  if (solve_positive_definite(equations.hessian, Mat2d::identity(), covariance))
+    doubt = std::abs((covariance * equations.gradient)[1]) - noise * std::sqrt(covariance(1, 1));
+  return {median(equations.errors[0]), median(equations.errors[1]), std::max(doubt, 0.0)};
 }
 
 }  // namespace lktrack::slam

@@ -20,8 +20,8 @@ struct StereoOptions {
   double max_error_ratio = 3;
   double tolerated_error = 0.5;
   /// The scale is doubtful if a common offset of the disparities would change it by this share. That is a
-  /// first-order figure, and the true error is about half as large again.
-  double tolerated_scale_share = 0.015;
+  /// first-order figure, and the true error is larger.
+  double tolerated_scale_share = 0.01;
   /// A path counts as at least this many typical depths long, since its unit does not shrink with it.
   double shortest_path = 0.3;
 };

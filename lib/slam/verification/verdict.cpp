@@ -160,10 +160,8 @@ class SegmentJudge {
     if (right > std::max(limits.max_error_ratio * left, limits.tolerated_error * map.pixel_unit()) ||
         scale_doubt > limits.tolerated_scale_share) {
       doubt("stereo_mismatch",
-            fmt::format(
-                "the right camera contradicts the left one's motion by {:.1f} px, so the scale may be wrong; "
-                "calibrate the pair again, and check that the clips are synchronised",
-                right));
+            "the right camera contradicts the depths that the left one's motion gives, so the scale may be "
+            "wrong; calibrate the pair again, and check that the clips are synchronised");
     }
   }
 
