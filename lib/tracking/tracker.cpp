@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "core/errors.hpp"
+#include "tracking/epipolar_table.hpp"
 #include "tracking/kernels.hpp"
 #include "tracking/letterbox.hpp"
 #include "tracking/plan.hpp"
@@ -36,6 +37,8 @@ class Tracker::Impl {
     if (!clip_) start(frame);
     check_size(frame, frame.image, "frame");
     if (!frame.mask.empty()) check_size(frame, frame.mask, "the mask of frame");
+    if (!cameras.right) frame.right = {};
+    if (!frame.right.empty()) check_size(frame, frame.right, "the right picture of frame");
     Run& run = runs_[filling_];
     upload(std::move(frame), run);
     if (static_cast<int>(run.frames.size()) < run_length_) return;
@@ -54,6 +57,7 @@ class Tracker::Impl {
 
   const std::shared_ptr<TrackerDevice> device;
   std::map<std::string, double> kernel_seconds;
+  CameraSetup cameras;
   bool has_run = false;
   FrameTracks latest;
 
@@ -63,6 +67,7 @@ class Tracker::Impl {
     cl::Buffer image;
     cl::Buffer mask;
     GrayImage sent_mask;
+    cl::Buffer right{};
   };
 
   struct Run {
@@ -83,22 +88,33 @@ class Tracker::Impl {
 
   void start(const Frame& first) {
     validate_frame_size(first.image.width, first.image.height);
-    settings_ = plan_settings(options_, first.image.width, first.image.height);
+    size_ = {first.image.width, first.image.height};
+    const auto [width, height] = is_spherical(cameras.camera) ? charts_size(size_[0], size_[1]) : size_;
+    settings_ = plan_settings(options_, width, height);
+    if (cameras.right)
+      settings_.right_level = std::min(settings_.descriptor_level + 1, levels_needed(settings_) - 1);
     const int wanted = options_.run_length > 0 ? options_.run_length
                                                : plan_run_length(settings_, program_.shape.vector == 1);
     run_length_ =
         options_.live ? 1 : fit_run_length(device->impl().limits, settings_, wanted, device->info().name);
     clip_ = std::make_unique<Clip>(
         Clip{{device->impl(), program_, compute_, settings_,
-              initial_tracks(settings_, options_.seeds, first.index)},
+              initial_tracks(settings_.slots, first.image, options_.seeds, first.index)},
              {{settings_.slots, assign_seed_ids(options_.seeds)}, first.image.width, first.image.height}});
+    if (cameras.right) {
+      clip_->kernels.set_up_stereo(device->impl().rig_program(program_.shape, options_.window),
+                                   *make_epipolar_table(cameras.camera, *cameras.right));
+    } else if (is_spherical(cameras.camera)) {
+      const float2 per_radian{{static_cast<float>(cameras.camera.fx), static_cast<float>(cameras.camera.fy)}};
+      clip_->kernels.set_up_sphere(device->impl().rig_program(program_.shape, options_.window),
+                                   {per_radian, size_[0], size_[1]});
+    }
   }
 
   void check_size(const Frame& frame, const GrayImage& image, const char* what) const {
-    const Level& full = settings_.levels[0];
-    if (!image.empty() && image.width == full.width && image.height == full.height) return;
+    if (!image.empty() && std::array{image.width, image.height} == size_) return;
     throw InputError(fmt::format("{} {} is {}x{}, but the clip is {}x{}", what, frame.index, image.width,
-                                 image.height, full.width, full.height));
+                                 image.height, size_[0], size_[1]));
   }
 
   void upload(Frame pushed, Run& run) {
@@ -113,12 +129,21 @@ class Tracker::Impl {
       staging.sent_mask = frame.mask;
       uploads_.enqueueWriteBuffer(staging.mask, CL_FALSE, 0, bytes, frame.mask.pixels.get());
     }
+    if (!frame.right.empty()) {
+      if (staging.right() == nullptr)
+        staging.right = {device->impl().context, CL_MEM_READ_ONLY, bytes + frame_guard};
+      uploads_.enqueueWriteBuffer(staging.right, CL_FALSE, 0, bytes, frame.right.pixels.get());
+    }
     uploads_.enqueueWriteBuffer(staging.image, CL_FALSE, 0, bytes, frame.image.pixels.get(), nullptr,
                                 &run.uploaded);
     uploads_.flush();
 
     Step step{{}, frame.index, ring_, !frame.mask.empty(), static_cast<int>(place) * settings_.slots};
-    std::ranges::copy(letterbox_.update(frame.image), step.picture.s);
+    if (const Level& charts = settings_.levels[0]; is_spherical(cameras.camera)) {
+      step.picture = {{0, 0, static_cast<float>(charts.width - 1), static_cast<float>(charts.height - 1)}};
+    } else {
+      std::ranges::copy(letterbox_.update(frame.image), step.picture.s);
+    }
     run.steps.push_back(step);
     ring_ = (ring_ + 1) % PYRAMID_RING;
   }
@@ -136,6 +161,7 @@ class Tracker::Impl {
       const Staging& staging = run.staging[i];
       clip_->kernels.enqueue(run.steps[i], staging.image, run.steps[i].masked ? staging.mask : staging.image,
                              run.records, options_.profile ? &run.launches : nullptr);
+      if (!run.frames[i].right.empty()) clip_->kernels.enqueue_right(staging.right, run.records);
     }
     compute_.enqueueReadBuffer(run.records, CL_FALSE, 0, run.frames.size() * frame_bytes,
                                run.results.pixels.get(), nullptr, &run.finished);
@@ -149,10 +175,12 @@ class Tracker::Impl {
       const std::int64_t id = slot < settings_.seeds ? slot : std::int64_t{settings_.seeds} + record.id;
       if (!(record.flags & RECORD_OBSERVED)) continue;
       latest.observations.push_back({id, record.x, record.y});
+      if (record.right_x > 0) latest.right.push_back({id, record.right_x, record.right_y});
       if (record.flags & RECORD_DESCRIBED)
         latest.descriptors.push_back({id, std::bit_cast<Descriptor>(record.descriptor)});
     }
     std::ranges::sort(latest.observations, {}, &Observation::track_id);
+    std::ranges::sort(latest.right, {}, &Observation::track_id);
     std::ranges::sort(latest.descriptors, {}, &TrackDescriptor::track_id);
   }
 
@@ -180,6 +208,7 @@ class Tracker::Impl {
   Program program_;
   cl::CommandQueue uploads_;
   cl::CommandQueue compute_;
+  std::array<int, 2> size_{};  ///< Of a frame.
   Settings settings_{};
   std::unique_ptr<Clip> clip_;  ///< From the first frame on.
   Letterbox letterbox_;
@@ -202,6 +231,10 @@ Tracker::~Tracker() = default;
 
 ImageAllocator Tracker::allocator() const {
   return impl_->device->allocator();
+}
+
+void Tracker::set_cameras(const CameraSetup& setup) {
+  impl_->cameras = setup;
 }
 
 std::vector<FrameTracks> Tracker::push(Frame frame) try {

@@ -3,11 +3,17 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "camera/rays.hpp"
 #include "math/statistics.hpp"
 #include "scene/map.hpp"
 
 namespace lktrack::slam {
 namespace {
+
+double distance_between(const Camera& camera, const Keypoint& a, const Keypoint& b) {
+  return is_spherical(camera) ? pixel_distance(camera, a.pixel(0), b.pixel(0))
+                              : std::hypot(a.x - b.x, a.y - b.y);
+}
 
 /// How far each track of both frames moves, in pixel units.
 std::vector<double> displacements(const Context& context, int from, int to) {
@@ -15,7 +21,7 @@ std::vector<double> displacements(const Context& context, int from, int to) {
   std::vector<double> distances;
   for_each_shared_track(context.frames.keypoints(from), context.frames.keypoints(to),
                         [&](const Keypoint& a, const Keypoint& b) {
-                          distances.push_back(std::hypot(a.x - b.x, a.y - b.y) / unit);
+                          distances.push_back(distance_between(context.setup.camera, a, b) / unit);
                         });
   return distances;
 }
@@ -35,6 +41,33 @@ double flow_of(const VerificationOptions& options, std::vector<double> distances
 int frames_per_step(const Context& context) {
   return std::clamp(
       static_cast<int>(context.options.verification.flow_seconds / context.frames.frame_period()), 2, 30);
+}
+
+/// What carries a 360° camera keeps its part of the sphere, but its reflections and its brief tracks do not
+/// stand still. So a track goes with it if it stays in cells that still tracks hold. The horizon is spared,
+/// since the far scene stands still there too.
+void add_carrier_tracks(const Context& context, int first_frame, int end_frame, std::vector<bool>& is_still) {
+  constexpr int columns = 32, rows = 16;
+  const Camera& camera = context.setup.camera;
+  const auto for_each_in_cell = [&](auto visit) {
+    for (int frame = first_frame; frame < end_frame; ++frame) {
+      for (const Keypoint& seen : context.frames.keypoints(frame)) {
+        const int column = std::clamp(static_cast<int>(columns * seen.x / camera.width), 0, columns - 1);
+        const int row = std::clamp(static_cast<int>(rows * seen.y / camera.height), 0, rows - 1);
+        visit(seen.track, row * columns + column, row == rows / 2 || row == rows / 2 - 1);
+      }
+    }
+  };
+  std::vector<double> surplus(std::size_t{columns} * rows);
+  for_each_in_cell([&](int track, int cell, bool /*is_horizon*/) {
+    surplus[cell] += (is_still[track] ? 1 : 0) - context.options.verification.carrier_still_share;
+  });
+  std::vector<int> votes(is_still.size());
+  for_each_in_cell([&](int track, int cell, bool is_horizon) {
+    votes[track] += !is_horizon && surplus[cell] > 0 ? 1 : -1;
+  });
+  for (std::size_t track = 0; track < votes.size(); ++track)
+    is_still[track] = is_still[track] || votes[track] > 0;
 }
 
 }  // namespace
@@ -82,13 +115,14 @@ std::vector<bool> find_still_tracks(const Context& context, int first_frame, int
     for (const Keypoint& seen : context.frames.keypoints(frame)) {
       Extent& extent = extents.try_emplace(seen.track, Extent{seen, flow}).first->second;
       extent.reach =
-          std::max(extent.reach, std::hypot(seen.x - extent.first.x, seen.y - extent.first.y) / unit);
+          std::max(extent.reach, distance_between(context.setup.camera, seen, extent.first) / unit);
       const double passed = flow - extent.flow_at_start;
       is_still[seen.track] = (passed > options.flowing_distance || context.setup.turntable) &&
                              extent.reach < std::clamp(options.still_share_of_flow * passed,
                                                        1.5 * options.still_distance, options.max_still_reach);
     }
   }
+  if (is_spherical(context.setup.camera)) add_carrier_tracks(context, first_frame, end_frame, is_still);
   return is_still;
 }
 
