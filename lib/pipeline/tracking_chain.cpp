@@ -16,6 +16,7 @@ tracking::TrackerOptions tracker_options_of(const JobRun& run) {
   const JobOptions& options = run.options;
   tracking::TrackerOptions tracker = options.tracker;
   tracker.live = run.is_live();
+  tracker.assembles_in_background = !tracker.live && options.kind == options::JobKind::track;
   tracker.detect_corners = options.points.empty();
   const std::filesystem::path& points = tracker.detect_corners ? options.add_points : options.points;
   if (!points.empty()) tracker.seeds = io::read_points(points);

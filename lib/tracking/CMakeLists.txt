@@ -24,6 +24,6 @@ embed_kernels(pair_flow_source layout.h lanes.cl algebra.cl image.cl pyramid.cl 
 lktrack_add_module(tracking
   SOURCES descriptor_pattern.cpp device.cpp footprint.cpp kernels.cpp letterbox.cpp limits.cpp options.cpp pinned_images.cpp
           plan.cpp pocl_cache.cpp program_cache.cpp seeds.cpp shot_splitter.cpp tone_change.cpp track_assembler.cpp
-          describer.cpp epipolar_table.cpp tracker.cpp transition_finder.cpp pair_flow.cpp picture_view.cpp ${embedded}
+          describer.cpp epipolar_table.cpp tracker.cpp transition_finder.cpp pair_flow.cpp picture_view.cpp run_assembler.cpp ${embedded}
   PUBLIC lktrack_core
   PRIVATE OpenCL::OpenCL fmt::fmt)

@@ -53,8 +53,10 @@ struct TrackerOptions {
   bool detect_corners = true;  ///< False tracks only the seeds.
   bool descriptors = true;     ///< Fill FrameTracks::descriptors.
 
-  int run_length = 0;    ///< Frames queued for each wait on the device; 0 chooses. It never changes a result.
-  bool live = false;     ///< Wait for the device after every frame, for Tracker::latest.
+  int run_length = 0;  ///< Frames queued for each wait on the device; 0 chooses. It never changes a result.
+  bool live = false;   ///< Wait for the device after every frame, for Tracker::latest.
+  /// Lets each frame come out a run later, so that another thread can make its tracks.
+  bool assembles_in_background = false;
   bool profile = false;  ///< Time each kernel, for Tracker::kernel_seconds.
 };
 

@@ -11,8 +11,8 @@
 #include "tracking/kernels.hpp"
 #include "tracking/letterbox.hpp"
 #include "tracking/plan.hpp"
+#include "tracking/run_assembler.hpp"
 #include "tracking/seeds.hpp"
-#include "tracking/shot_splitter.hpp"
 
 namespace lktrack::tracking {
 
@@ -34,7 +34,7 @@ class Tracker::Impl {
   }
 
   void push(Frame frame, std::vector<FrameTracks>& done) {
-    if (!clip_) start(frame);
+    if (!assembler_) start(frame);
     check_size(frame, frame.image, "frame");
     if (!frame.mask.empty()) check_size(frame, frame.mask, "the mask of frame");
     if (!cameras.right) frame.right = {};
@@ -48,11 +48,11 @@ class Tracker::Impl {
   }
 
   void finish(std::vector<FrameTracks>& done) {
-    if (!clip_) return;
+    if (!assembler_) return;
     submit(runs_[filling_]);
     collect(runs_[1 - filling_], done);
     collect(runs_[filling_], done);
-    clip_->splitter.finish(done);
+    assembler_->finish(done);
   }
 
   const std::shared_ptr<TrackerDevice> device;
@@ -81,11 +81,6 @@ class Tracker::Impl {
     std::vector<Launch> launches;
   };
 
-  struct Clip {
-    Kernels kernels;
-    ShotSplitter splitter;
-  };
-
   void start(const Frame& first) {
     validate_frame_size(first.image.width, first.image.height);
     size_ = {first.image.width, first.image.height};
@@ -97,17 +92,20 @@ class Tracker::Impl {
                                                : plan_run_length(settings_, program_.shape.vector == 1);
     run_length_ =
         options_.live ? 1 : fit_run_length(device->impl().limits, settings_, wanted, device->info().name);
-    clip_ = std::make_unique<Clip>(
-        Clip{{device->impl(), program_, compute_, settings_,
-              initial_tracks(settings_.slots, first.image, options_.seeds, first.index)},
-             {{settings_.slots, assign_seed_ids(options_.seeds)}, first.image.width, first.image.height}});
+    kernels_ =
+        std::make_unique<Kernels>(device->impl(), program_, compute_, settings_,
+                                  initial_tracks(settings_.slots, first.image, options_.seeds, first.index));
+    assembler_ =
+        std::make_unique<RunAssembler>(ShotSplitter({settings_.slots, assign_seed_ids(options_.seeds)},
+                                                    first.image.width, first.image.height),
+                                       options_.assembles_in_background);
     if (cameras.right) {
-      clip_->kernels.set_up_stereo(device->impl().rig_program(program_.shape, options_.window),
-                                   *make_epipolar_table(cameras.camera, *cameras.right));
+      kernels_->set_up_stereo(device->impl().rig_program(program_.shape, options_.window),
+                              *make_epipolar_table(cameras.camera, *cameras.right));
     } else if (is_spherical(cameras.camera)) {
       const float2 per_radian{{static_cast<float>(cameras.camera.fx), static_cast<float>(cameras.camera.fy)}};
-      clip_->kernels.set_up_sphere(device->impl().rig_program(program_.shape, options_.window),
-                                   {per_radian, size_[0], size_[1]});
+      kernels_->set_up_sphere(device->impl().rig_program(program_.shape, options_.window),
+                              {per_radian, size_[0], size_[1]});
     }
   }
 
@@ -151,17 +149,16 @@ class Tracker::Impl {
   void submit(Run& run) {
     if (run.frames.empty()) return;
     const int frame_bytes = settings_.slots * static_cast<int>(sizeof(Record));
-    if (run.results.empty()) {
-      run.results = device->allocator()(frame_bytes, run_length_);
+    if (run.results.empty()) run.results = device->allocator()(frame_bytes, run_length_);
+    if (run.records() == nullptr)
       run.records = {device->impl().context, CL_MEM_WRITE_ONLY, run.results.size()};
-    }
     const std::vector<cl::Event> uploaded = {run.uploaded};
     compute_.enqueueBarrierWithWaitList(&uploaded);
     for (std::size_t i = 0; i < run.steps.size(); ++i) {
       const Staging& staging = run.staging[i];
-      clip_->kernels.enqueue(run.steps[i], staging.image, run.steps[i].masked ? staging.mask : staging.image,
-                             run.records, options_.profile ? &run.launches : nullptr);
-      if (!run.frames[i].right.empty()) clip_->kernels.enqueue_right(staging.right, run.records);
+      kernels_->enqueue(run.steps[i], staging.image, run.steps[i].masked ? staging.mask : staging.image,
+                        run.records, options_.profile ? &run.launches : nullptr);
+      if (!run.frames[i].right.empty()) kernels_->enqueue_right(staging.right, run.records);
     }
     compute_.enqueueReadBuffer(run.records, CL_FALSE, 0, run.frames.size() * frame_bytes,
                                run.results.pixels.get(), nullptr, &run.finished);
@@ -188,12 +185,8 @@ class Tracker::Impl {
     if (run.frames.empty()) return;
     run.finished.wait();
     has_run = true;
-    for (int i = 0; const Frame& frame : run.frames) {
-      const auto* records = reinterpret_cast<const Record*>(run.results.row(i++));
-      if (options_.live) note_latest(frame, records);
-      clip_->splitter.add(frame.index, frame.time, {records, static_cast<std::size_t>(settings_.slots)},
-                          done);
-    }
+    if (options_.live) note_latest(run.frames.back(), reinterpret_cast<const Record*>(run.results.row(0)));
+    assembler_->add(run.frames, run.results, done);
     for (const auto& [kernel, event] : run.launches) {
       const cl_ulong begin = event.getProfilingInfo<CL_PROFILING_COMMAND_START>();
       kernel_seconds[kernel] +=
@@ -210,7 +203,8 @@ class Tracker::Impl {
   cl::CommandQueue compute_;
   std::array<int, 2> size_{};  ///< Of a frame.
   Settings settings_{};
-  std::unique_ptr<Clip> clip_;  ///< From the first frame on.
+  std::unique_ptr<Kernels> kernels_;  ///< Both are there from the first frame on.
+  std::unique_ptr<RunAssembler> assembler_;
   Letterbox letterbox_;
   std::array<Run, 2> runs_;
   int filling_ = 0;

@@ -40,7 +40,8 @@ TEST_ON_DEVICES(runs_do_not_matter, "results depend neither on the run length no
     std::vector<std::jthread> threads(lengths.size());
     for (std::size_t i = 0; i < lengths.size(); ++i) {
       threads[i] = std::jthread([&, i] {
-        Tracker tracker(device, {.max_features = 300, .run_length = lengths[i]});
+        Tracker tracker(
+            device, {.max_features = 300, .run_length = lengths[i], .assembles_in_background = i % 2 == 1});
         for (Frame frame : frames) {
           const GrayImage pooled = tracker.allocator()(320, 200);
           std::copy_n(frame.image.pixels.get(), pooled.size(), pooled.pixels.get());

@@ -23,6 +23,8 @@ double parallax_degrees(const Map& map, const Landmark& point, const Vec3d& posi
     const int keyframe = point.observations[point.observations.size() - back].frame;
     widest = std::max(widest, angle_between(first, map.centre(keyframe) - position));
   }
+  if (std::ranges::any_of(point.observations, &KeyframeObservation::camera))
+    widest = std::max(widest, norm(map.other_cameras[0].cam_from_body.translation) / norm(first));
   return to_degrees(widest);
 }
 

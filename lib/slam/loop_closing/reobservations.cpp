@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "camera/rays.hpp"
 #include "slam/mapping/landmark_weights.hpp"
 
 namespace lktrack::slam {
@@ -24,9 +25,10 @@ std::optional<Landmark> make_reobservation(const Context& context, const Map& ma
 
   const Landmark& better = map.has_depth(later) && !map.has_depth(earlier) ? later : earlier;
   const Vec3d local = map.scaled_point(better, map.keyframes[seen.front().frame].cam_from_world);
-  if (seen.size() < 2 || !(local[2] > 0)) return {};
-  const Vec3d uv_rho = Vec3d{local[0], local[1], better.inverse_depth} / local[2];
-  reobservation.bearing = {uv_rho[0], uv_rho[1], 1};
+  const double depth = depth_along_ray(map.camera, local);
+  if (seen.size() < 2 || !(depth > 0)) return {};
+  const Vec3d uv_rho = Vec3d{local[0], local[1], better.inverse_depth} / depth;
+  reobservation.bearing = {uv_rho[0], uv_rho[1], is_spherical(map.camera) ? local[2] / depth : 1};
   reobservation.inverse_depth = uv_rho[2];
   reobservation.rho_information = better.rho_information;
   return reobservation;
@@ -60,7 +62,8 @@ void inherit_depths(Map& map, const std::vector<TrackPair>& pairs, int keyframe)
     if (later.anchor != keyframe) continue;
     const Landmark& earlier = *map.find_landmark(pair.earlier);
     later.inverse_depth =
-        earlier.inverse_depth / map.scaled_point(earlier, map.keyframes[keyframe].cam_from_world)[2];
+        earlier.inverse_depth /
+        depth_along_ray(map.camera, map.scaled_point(earlier, map.keyframes[keyframe].cam_from_world));
     later.rho_information = earlier.rho_information;
   }
 }
