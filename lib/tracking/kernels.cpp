@@ -176,7 +176,7 @@ void Kernels::set_up_sphere(const cl::Program& rig_program, const Charts& charts
         queue_.getInfo<CL_QUEUE_CONTEXT>(), CL_MEM_READ_WRITE,
         static_cast<std::size_t>(settings_.levels[0].width) * settings_.levels[0].height + frame_guard);
   };
-  sphere_ = {charts, picture(), picture(), picture(), picture()};
+  sphere_ = std::make_unique<Sphere>(Sphere{charts, picture(), picture(), picture(), picture()});
   launch("mark_chart_parts", pixels(), charts, sphere_->parts);
   if (settings_.seeds > 0) launch("chart_seeds", {settings_.slots, cl::NullRange}, charts, tracks_);
 }

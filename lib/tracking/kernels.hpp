@@ -1,6 +1,6 @@
 #pragma once
 
-#include <optional>
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -89,7 +89,7 @@ class Kernels {
   cl::Buffer constants_, pattern_, pyramids_, tracks_, references_, frame_counts_;
   cl::Buffer occupants_, candidates_, priorities_, free_slots_;
   cl::Buffer right_pyramids_, epipolar_lines_, right_matches_;
-  std::optional<Sphere> sphere_;
+  std::unique_ptr<Sphere> sphere_;
   std::array<Pass, 2> passes_;
 };
 

@@ -24,7 +24,9 @@ def walk(tmp_path_factory):
     """A solved walk, with its exports."""
     folder = render(tmp_path_factory.mktemp("walk"), "walk", 40)
     outputs = ("--out", "tracks.csv", "--summary", "summary.json", "--export-frames", 18)
-    lktrack("video.y4m", *SPHERE, *outputs, "--export", "colmap=set", "--export", "nerfstudio=set", cwd=folder)
+    lktrack(
+        "video.y4m", *SPHERE, *outputs, "--export", "colmap=set", "--export", "nerfstudio=set", cwd=folder
+    )
     return folder
 
 
@@ -40,10 +42,15 @@ def bearings(pixels):
 
 
 def tagged(video):
-    """An MP4 with Google's spherical metadata at the end of its track. The index is last, so no offset moves."""
+    """An MP4 with Google's spherical metadata in its track. The index is last, so no offset moves."""
     ffmpeg("-i", video, "-frames:v", 3, "-pix_fmt", "yuv420p", "plain.mp4")
     data = bytearray(Path("plain.mp4").read_bytes())
-    members = {"Spherical": "true", "Stitched": "true", "StitchingSoftware": "", "ProjectionType": "equirectangular"}
+    members = {
+        "Spherical": "true",
+        "Stitched": "true",
+        "StitchingSoftware": "",
+        "ProjectionType": "equirectangular",
+    }
     text = "".join(f"<GSpherical:{name}>{value}</GSpherical:{name}>" for name, value in members.items())
     body = b"uuid" + bytes.fromhex("ffcc8263f8554a938814587a02521fdd") + text.encode()
     for name in (b"moov", b"trak"):
@@ -91,7 +98,9 @@ def test_a_mask_holds_on_the_whole_sphere(walk):
     mask = np.full((HEIGHT, WIDTH), 255, np.uint8)
     mask[200:], mask[:, :60] = 0, 0
     Path("mask.pgm").write_bytes(b"P5 %d %d 255\n" % (WIDTH, HEIGHT) + mask.tobytes())
-    lktrack(walk / "video.y4m", *SPHERE, "--mask", "mask.pgm", "--end", 5, "--no-solve", "--out", "tracks.csv")
+    lktrack(
+        walk / "video.y4m", *SPHERE, "--mask", "mask.pgm", "--end", 5, "--no-solve", "--out", "tracks.csv"
+    )
     pixels = np.array([numbers(row, "x y") for row in rows("tracks.csv")])
     assert len(pixels) > 1000 and pixels[:, 1].max() < 201 and pixels[:, 0].min() > 58
 
@@ -106,7 +115,9 @@ def test_the_exported_views_show_what_their_poses_say(walk):
     for view in transforms["frames"][:6]:
         frame, face = divmod(int(view["file_path"][-10:-4]), 10)
         faces.add(face)
-        in_world = np.c_[x.ravel(), -y.ravel(), -np.ones(x.size)] @ np.array(view["transform_matrix"])[:3, :3].T
+        in_world = (
+            np.c_[x.ravel(), -y.ravel(), -np.ones(x.size)] @ np.array(view["transform_matrix"])[:3, :3].T
+        )
         rays = Rotation.from_quat(numbers(poses[frame], "qx qy qz qw")).inv().apply(in_world)
         column = (np.arctan2(rays[:, 0], rays[:, 2]) / (2 * np.pi) + 0.5) * WIDTH
         row = (np.arctan2(rays[:, 1], np.hypot(rays[:, 0], rays[:, 2])) / np.pi + 0.5) * HEIGHT

@@ -1,6 +1,7 @@
 """Stereo pairs, rendered with exact truth."""
 
 import json
+import re
 from pathlib import Path
 
 import numpy as np
@@ -81,7 +82,8 @@ def test_a_right_camera_that_starts_late_still_gives_metres(pair):
     late = edited(pair / "right.y4m", "late.y4m", "lut=y=0:enable='lt(n,15)'")
     summary = solve(*arguments(pair, right=late))
     check_in_metres(pair, summary)
-    assert any("in 15 of 24 frames, few tracks of" in warning for warning in summary["warnings"])
+    # A track is sought again every fourth frame.
+    assert re.match("in 1[5-8] of 24 frames, few tracks of", summary["warnings"][0])
 
 
 def test_swapped_sides_are_named(pair):
@@ -136,7 +138,9 @@ def test_other_mistakes_are_named(pair):
 
 @pytest.mark.slow
 def test_live_poses_are_in_metres(pair):
-    lines = [json.loads(line) for line in lktrack(*arguments(pair), "--live", "--no-solve").stdout.splitlines()]
+    lines = [
+        json.loads(line) for line in lktrack(*arguments(pair), "--live", "--no-solve").stdout.splitlines()
+    ]
     solved = [line for line in lines if line["status"] == "solved"]
     assert len(solved) > FRAMES / 2
     truth = np.loadtxt(pair / "groundtruth.tum")[:, 1:4]

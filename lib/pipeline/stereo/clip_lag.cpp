@@ -12,8 +12,8 @@ ClipLag::Thumbnail ClipLag::thumbnail_of(const GrayImage& image) {
   for (int y = 0; y < rows * samples; ++y) {
     const std::uint8_t* line = image.row(y * image.height / (rows * samples));
     for (int x = 0; x < columns * samples; ++x) {
-      cells[y / samples * columns + x / samples] +=
-          static_cast<float>(line[x * image.width / (columns * samples)]);
+      const int column = x * image.width / (columns * samples);
+      cells[y / samples * columns + x / samples] += static_cast<float>(line[column]);
     }
   }
   for (float& cell : cells) cell /= samples * samples;
