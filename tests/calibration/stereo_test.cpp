@@ -76,9 +76,10 @@ TEST_CASE("a rectified pair comes from its projections, or from one camera and a
   const std::string left = "450 0 300 0 0 450 200 0 0 0 1 0\n",
                     right = "450 0 300 -56.25 0 450 200 0 0 0 1 0\n";
   const std::string lens = "Camera.fx: 450\nCamera.fy: 450\nCamera.cx: 300\nCamera.cy: 200\n";
-  for (const std::string& text :
-       {"P0: " + left + "P1: " + right, "P2: " + left + "P3: " + right, left + right,
-        lens + "Camera.bf: 56.25", read_file("tests/calibration/pairs/kitti_raw.txt")}) {
+  const std::vector<std::string> texts = {"P0: " + left + "P1: " + right, "P2: " + left + "P3: " + right,
+                                          left + right, lens + "Camera.bf: 56.25",
+                                          read_file("tests/calibration/pairs/kitti_raw.txt")};
+  for (const std::string& text : texts) {
     CAPTURE(text);
     check_rectified_pair(fitted_pair(text, {}, {}, clip));
   }
