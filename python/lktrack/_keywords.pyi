@@ -25,6 +25,15 @@ class TrackOptions(TypedDict, total=False):
     turntable: bool | None
     readout: float | str | None
     no_loops: bool | None
+    right: FileName | None
+    right_camera: FileName | None
+    baseline: float | str | None
+    projection: Literal["auto", "perspective", "equirectangular"] | None
+    imu: FileName | None
+    imu_calibration: FileName | None
+    imu_offset: float | str | None
+    gps: FileName | None
+    gps_offset: float | str | None
     drop_tracks: FileName | ArrayLike | None
     drop_above: float | str | None
     ground: str | ArrayLike | None
@@ -82,6 +91,15 @@ class StreamOptions(TypedDict, total=False):
     turntable: bool | None
     readout: float | str | None
     no_loops: bool | None
+    stereo: bool | None
+    right_camera: FileName | None
+    baseline: float | str | None
+    projection: Literal["auto", "perspective", "equirectangular"] | None
+    imu: FileName | None
+    imu_calibration: FileName | None
+    imu_offset: float | str | None
+    gps: FileName | None
+    gps_offset: float | str | None
     drop_tracks: FileName | ArrayLike | None
     drop_above: float | str | None
     ground: str | ArrayLike | None
@@ -133,6 +151,12 @@ class SolveOptions(TypedDict, total=False):
     turntable: bool | None
     readout: float | str | None
     no_loops: bool | None
+    projection: Literal["auto", "perspective", "equirectangular"] | None
+    imu: FileName | None
+    imu_calibration: FileName | None
+    imu_offset: float | str | None
+    gps: FileName | None
+    gps_offset: float | str | None
     drop_tracks: FileName | ArrayLike | None
     drop_above: float | str | None
     add_tracks: Table | None
@@ -216,6 +240,9 @@ class StabilizeOptions(TypedDict, total=False):
     refine_camera: bool | None
     zoom: bool | None
     readout: float | str | None
+    imu: FileName | None
+    imu_calibration: FileName | None
+    imu_offset: float | str | None
     mask: FileName | None
     start: str | int | None
     end: str | int | None

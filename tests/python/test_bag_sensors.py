@@ -31,7 +31,7 @@ def left_rows():
 
 
 def track(rows, *words, code=0):
-    """The summary, and the distance from the first pose to the last as a multiple of the true one."""
+    """The summary, and the spread of the positions as a multiple of the true one."""
     bags.write("in_mcap", sorted(rows, key=lambda row: row[1]))
     files = ("--no-tracks", "--trajectory", "path.tum", "--summary", "s.json")
     assert cli.main(["in_mcap", "--max-features", "200", *files, *words]) == code
@@ -40,7 +40,7 @@ def track(rows, *words, code=0):
     found, truth = (np.loadtxt(name)[:, 1:4] for name in ("path.tum", "clip/groundtruth.tum"))
     summary = json.loads(Path("s.json").read_text())
     assert summary["segments"][0]["units"] == "metres"
-    return summary, np.linalg.norm(found[-1] - found[0]) / np.linalg.norm(truth[-1] - truth[0])
+    return summary, np.linalg.norm(found.std(axis=0)) / np.linalg.norm(truth.std(axis=0))
 
 
 def stereo_rows(right_delay=0, lost=()):
