@@ -104,6 +104,14 @@ bool holds_together(const Context& context, Map& map, const std::vector<TrackPai
   return still_fits(context, map, first_reobservation, noise_before);
 }
 
+/// A map is thinned when it has doubled since its last adjustment, which one that keeps being joined never
+/// has.
+void thin_past_budget(const Context& context, Map& map, int newest) {
+  std::size_t observations = 0;
+  for (const Keyframe& keyframe : map.keyframes) observations += keyframe.landmarks.size();
+  if (observations > context.options.mapping.observation_budget) cull_landmarks(context, map, newest);
+}
+
 }  // namespace
 
 void keep_loop_candidates(const Context& context, const Map& map, int keyframe,
@@ -145,6 +153,7 @@ bool close_loop(const Context& context, Map& map, int keyframe, const Recognitio
   move_keyframes(closed, poses);
   if (!holds_together(context, closed, track_pairs(found.matches), noise_before)) return false;
   map = std::move(closed);
+  thin_past_budget(context, map, keyframe);
   return true;
 }
 
@@ -160,6 +169,7 @@ bool merge_maps(const Context& context, Map& map, int keyframe, const Map& other
   }
   if (!holds_together(context, merged, track_pairs(found.matches), noise_before)) return false;
   map = std::move(merged);
+  thin_past_budget(context, map, keyframe);
   return true;
 }
 
