@@ -10,6 +10,7 @@
 
 #include "core/errors.hpp"
 #include "core/image_pool.hpp"
+#include "tracking/kept_variable.hpp"
 #include "tracking/opencl.hpp"
 #include "tracking/pocl_cache.hpp"
 
@@ -50,6 +51,8 @@ std::vector<cl::Device> all_devices() {
   std::vector<cl::Platform> platforms;
   std::vector<cl::Device> devices;
   try {
+    // Khronos's loader cuts this list at its first colon, which would leave a child process one driver.
+    const KeptVariable drivers("OCL_ICD_FILENAMES");
     cl::Platform::get(&platforms);
   } catch (const cl::Error&) {
     return {};

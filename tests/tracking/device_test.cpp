@@ -2,6 +2,7 @@
 
 #include "core/errors.hpp"
 #include "support/scratch_folder.hpp"
+#include "tracking/kept_variable.hpp"
 #include "tracking/tracking_support.hpp"
 
 using namespace lktrack;
@@ -16,6 +17,15 @@ struct CacheFolder {
 };
 
 }  // namespace
+
+TEST_CASE("a list in the environment that a loader cuts short is whole again afterwards") {
+  setenv("LKTRACK_TEST_LIST", "a.so:b.so", 1);
+  {
+    const KeptVariable kept("LKTRACK_TEST_LIST"), absent("LKTRACK_TEST_ABSENT");
+    std::getenv("LKTRACK_TEST_LIST")[4] = '\0';
+  }
+  CHECK(std::string(std::getenv("LKTRACK_TEST_LIST")) == "a.so:b.so");
+}
 
 TEST_CASE("auto prefers a discrete GPU, wherever it is listed") {
   using Type = OpenClDeviceInfo::Type;
