@@ -7,6 +7,10 @@ namespace {
 
 constexpr int similarity_size = 7;
 constexpr int pose_graph_iterations = 12;
+/// A graph of so many cameras is costly to factor. After a small step it keeps its factors, which hardly
+/// change.
+constexpr int costly_cameras = 500;
+constexpr double small_step = 0.05;
 
 using Step7 = Vector<double, similarity_size>;  // (ω, τ, ln s)
 using Block7 = Matrix<double, similarity_size, similarity_size>;
@@ -68,14 +72,17 @@ void optimise_pose_graph(std::vector<Sim3d>& cam_from_world, const std::vector<P
                          int fixed) {
   const int cameras = static_cast<int>(cam_from_world.size()), unknowns = similarity_size * cameras;
   Eigen::SimplicialLDLT<Eigen::SparseMatrix<double>> cholesky;
+  double last_step = HUGE_VAL;
   for (int iteration = 0; iteration < pose_graph_iterations; ++iteration) {
     NormalEquations equations{{}, Eigen::VectorXd::Zero(unknowns)};
     for (const PoseGraphEdge& edge : edges) equations.add_edge(edge, cam_from_world);
-    for (int i = 0; i < unknowns; ++i)
-      equations.hessian.emplace_back(i, i, i / similarity_size == fixed ? 1e12 : 1e-10);
-    Eigen::SparseMatrix<double> hessian(unknowns, unknowns);
-    hessian.setFromTriplets(equations.hessian.begin(), equations.hessian.end());
-    if (cholesky.compute(hessian).info() != Eigen::Success) return;
+    if (cameras < costly_cameras || last_step > small_step) {
+      for (int i = 0; i < unknowns; ++i)
+        equations.hessian.emplace_back(i, i, i / similarity_size == fixed ? 1e12 : 1e-10);
+      Eigen::SparseMatrix<double> hessian(unknowns, unknowns);
+      hessian.setFromTriplets(equations.hessian.begin(), equations.hessian.end());
+      if (cholesky.compute(hessian).info() != Eigen::Success) return;
+    }
     const Eigen::VectorXd steps = cholesky.solve(-equations.gradient);
     if (!steps.allFinite()) return;
     for (int camera = 0; camera < cameras; ++camera) {
@@ -83,7 +90,8 @@ void optimise_pose_graph(std::vector<Sim3d>& cam_from_world, const std::vector<P
       std::copy_n(steps.data() + similarity_size * camera, similarity_size, step.values);
       if (camera != fixed) cam_from_world[camera] = similarity_of(step) * cam_from_world[camera];
     }
-    if (steps.lpNorm<Eigen::Infinity>() < 1e-4) return;
+    last_step = steps.lpNorm<Eigen::Infinity>();
+    if (last_step < 1e-4) return;
   }
 }
 

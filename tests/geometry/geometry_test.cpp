@@ -85,7 +85,8 @@ TEST_CASE("an absolute pose is found far from the origin") {
 }
 
 TEST_CASE("the pose graph takes drift in pose and scale out of a ring") {
-  constexpr int cameras = 40;
+  const int cameras = GENERATE(40, 600);  // The larger ring reuses its factors.
+  const double share = 40.0 / cameras;
   std::vector<Sim3d> truth, estimate;
   Sim3d drift;
   for (int i = 0; i < cameras; ++i) {
@@ -93,7 +94,8 @@ TEST_CASE("the pose graph takes drift in pose and scale out of a ring") {
     truth.push_back(
         Sim3d::from(inverse(placed({3 * std::sin(angle), 0, 3 * std::cos(angle)}, {0, angle, 0}))));
     estimate.push_back(truth[i] * drift);
-    drift = drift * Sim3d{from_rotation_vector(Vec3d{0.004, 0.006, 0}), {0.01, 0, -0.02}, 1.01};
+    drift = drift * Sim3d{from_rotation_vector(share * Vec3d{0.004, 0.006, 0}), share * Vec3d{0.01, 0, -0.02},
+                          1 + share / 100};
   }
   std::vector<PoseGraphEdge> edges;
   for (int a = 0; a < cameras; ++a) {
