@@ -41,7 +41,7 @@ def is_rectified(topic: str) -> bool:
 
 def mounting_of(info: Any, rectified: bool) -> dict[str, Any]:
     """The lines of a ROS calibration file that place a camera in its stereo pair: the turn R, and P."""
-    r, p = (getattr(info, name if hasattr(info, name) else name.upper()) for name in "rp")
+    r, p = _matrices(info, "rp")
     if not (r.any() and p.any() and np.isfinite(r).all() and np.isfinite(p).all()):
         return {}
     turn = np.eye(3).ravel() if rectified else r
@@ -53,7 +53,7 @@ def mounting_of(info: Any, rectified: bool) -> dict[str, Any]:
 
 def calibration_of(info: Any, rectified: bool) -> Calibration | None:
     """None means that the camera is not calibrated."""
-    d, k, p = (getattr(info, name if hasattr(info, name) else name.upper()) for name in "dkp")
+    d, k, p = _matrices(info, "dkp")
     matrix = np.array(p.reshape(3, 4)[:, :3] if rectified else k.reshape(3, 3), float)
     if matrix[0, 0] == 0:
         return None
@@ -79,3 +79,8 @@ def calibration_of(info: Any, rectified: bool) -> Calibration | None:
         matrix[axis] /= bins[axis]
         matrix[axis, 2] -= 0.5
     return Calibration(width // bins[0], height // bins[1], tuple(matrix.ravel().tolist()), model, distortion)
+
+
+def _matrices(info: Any, letters: str) -> list[Any]:
+    """ROS 1 names them in upper case, and ROS 2 in lower."""
+    return [getattr(info, name if hasattr(info, name) else name.upper()) for name in letters]
